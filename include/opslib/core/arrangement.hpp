@@ -1,0 +1,121 @@
+// What host and device views have in common: a shape, a layout and how much memory is behind them.
+#pragma once
+
+#include <opslib/core/formats.hpp>
+
+namespace opslib::detail {
+
+// The offsets, in elements, that a view may touch. A bare pointer has no limits.
+struct bounds {
+    index_t lowest;
+    index_t end;
+};
+inline constexpr bounds unbounded{-max_index, max_index};
+
+// A fixed layout needs no shape of its own, which keeps its views in registers.
+struct no_shape {
+    OPSLIB_INLINE constexpr no_shape(const shape&) {}
+};
+
+template <class Layout>
+class arrangement {
+public:
+    using layout_type = Layout;
+
+    OPSLIB_COPYABLE(arrangement);
+
+    /// The extents in logical order.
+    OPSLIB_INLINE constexpr const opslib::shape& shape() const {
+        if constexpr (is_fixed<Layout>)
+            return Layout::extents;
+        else
+            return shape_;
+    }
+
+    OPSLIB_INLINE constexpr const Layout& layout() const { return layout_; }
+
+    /// The strides in logical order, for layouts without blocks. Empty if the view is not valid.
+    OPSLIB_INLINE constexpr opslib::strides strides() const
+        requires has_strides<Layout>
+    {
+        if constexpr (std::same_as<Layout, strided>) {
+            return layout_.strides();
+        } else {
+            opslib::strides steps;
+            if (geometry placed; place(layout_, shape(), placed))
+                for (const dimension& axis : placed.axes) steps.push_back(axis.stride);
+            return steps;
+        }
+    }
+
+    /// The elements from the lowest address to the highest, padding and gaps included.
+    /// `unknown` if the view is not valid.
+    OPSLIB_INLINE constexpr index_t storage_size() const {
+        geometry placed;
+        return place(layout_, shape(), placed) ? placed.end - placed.lowest : unknown;
+    }
+
+protected:
+    OPSLIB_INLINE constexpr arrangement(const opslib::shape& extents, const Layout& layout,
+                                        bounds limits)
+        : shape_(extents), layout_(layout), bounds_(limits) {}
+
+private:
+    OPSLIB_INLINE friend constexpr bounds bounds_of(const arrangement& tensor) {
+        return tensor.bounds_;
+    }
+
+    [[no_unique_address]] std::conditional_t<is_fixed<Layout>, no_shape, opslib::shape> shape_;
+    [[no_unique_address]] Layout layout_;
+    bounds bounds_;
+};
+
+// A host or a device view. `memory_space` is a tag that backends name too.
+template <class V>
+concept tensor_view = std::derived_from<V, arrangement<typename V::layout_type>> && requires {
+    typename V::value_type;
+    typename V::element_type;
+    typename V::memory_space;
+};
+
+inline namespace OPSLIB_ISA {
+
+[[gnu::cold]] constexpr status why_outside(const geometry& placed, bounds limits) {
+    if (placed.lowest < limits.lowest)
+        return {errc::buffer_too_small,
+                "the {text} reaches {} elements below its first, but its memory has {} there",
+                -placed.lowest, -limits.lowest};
+    if (placed.end > limits.end)
+        return {errc::buffer_too_small, "the {text} needs {} elements, but its memory holds {}",
+                placed.end, limits.end};
+    return too_large();
+}
+
+// Gives the geometry of a view that is fit to be read.
+template <tensor_view V>
+OPSLIB_INLINE constexpr status place_view(const V& tensor, geometry& out) {
+    if (const status placed = place(tensor.layout(), tensor.shape(), out); !placed) return placed;
+    constexpr index_t most = max_span_bytes / as_index(sizeof(typename V::value_type));
+    const bounds limits = bounds_of(tensor);
+    if (out.count != 0 && (out.lowest < limits.lowest || out.end > limits.end ||
+                           out.end - out.lowest > most || out.count > most))
+        return why_outside(out, limits);
+    return {};
+}
+
+template <tensor_view V>
+OPSLIB_INLINE constexpr status place_source(const V& tensor, geometry& out) {
+    if (const status placed = place_view(tensor, out); !placed) return with_text(placed, "source");
+    return {};
+}
+
+template <tensor_view V>
+OPSLIB_INLINE constexpr status place_destination(const V& tensor, geometry& out) {
+    if (const status placed = place_view(tensor, out); !placed)
+        return with_text(placed, "destination");
+    if constexpr (std::same_as<typename V::layout_type, strided>) return check_no_aliasing(out);
+    return {};
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

@@ -1,0 +1,53 @@
+// `a | b`.
+#pragma once
+
+#include <opslib/core/op.hpp>
+
+namespace opslib {
+
+/// The op that `first | second` gives.
+template <fusable_op First, fusable_op Second>
+class chain : public detail::built_in_op<chain<First, Second>> {
+    static_assert(!detail::writes_part<First>, "into_op must be the last op of its chain.");
+
+public:
+    /// Faults of the tensors are reported under the last op's name.
+    static constexpr std::string_view name = Second::name;
+
+    OPSLIB_INLINE constexpr chain(const First& first, const Second& second)
+        : first_(first), second_(second) {}
+    OPSLIB_INLINE constexpr chain(const chain&) = default;
+    OPSLIB_INLINE chain& operator=(const chain&) = default;
+
+    OPSLIB_INLINE constexpr const First& first() const { return first_; }
+    OPSLIB_INLINE constexpr const Second& second() const { return second_; }
+
+private:
+    friend detail::op_access;
+
+    OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
+        const status mapped = detail::map_source(first_, view);
+        return mapped ? detail::map_source(second_, view) : mapped;
+    }
+    OPSLIB_INLINE constexpr status map_destination(detail::window& view) const
+        requires detail::writes_part<Second>
+    {
+        return detail::op_access::map_destination(second_, view);
+    }
+
+    First first_;
+    Second second_;
+};
+
+inline namespace OPSLIB_ISA {
+
+/// An op that does `first`, then `second`, in one pass and with no temporary tensor.
+template <op First, op Second>
+constexpr auto operator|(const First& first, const Second& second) {
+    static_assert(fusable_op<First> && fusable_op<Second>,
+                  "Only built-in ops and ops with expand() can be chained: run this op by itself.");
+    return chain<First, Second>(first, second);
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib

@@ -1,0 +1,55 @@
+// Macros that keep files compiled for different instruction sets from sharing machine code.
+//
+// The linker keeps one copy of each inline function, and it could be the AVX-512 one. So functions
+// live in the inline namespace OPSLIB_ISA, and the types that such files pass to each other stay
+// outside it, with every member forced inline.
+#pragma once
+
+#if defined(__AVX512FP16__)
+#define OPSLIB_ISA isa_avx512fp16
+#elif defined(__AVX512VBMI2__)
+#define OPSLIB_ISA isa_avx512vbmi2
+#elif defined(__AVX512VBMI__)
+#define OPSLIB_ISA isa_avx512vbmi
+#elif defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
+#define OPSLIB_ISA isa_x86_64_v4
+#elif defined(__AVX512BW__)
+#define OPSLIB_ISA isa_avx512bw
+#elif defined(__AVX512F__)
+#define OPSLIB_ISA isa_avx512f
+#elif defined(__AVX2__) && defined(__BMI2__)
+#define OPSLIB_ISA isa_x86_64_v3
+#elif defined(__AVX2__)
+#define OPSLIB_ISA isa_avx2
+#elif defined(__AVX__)
+#define OPSLIB_ISA isa_avx
+#elif defined(__SSE4_2__)
+#define OPSLIB_ISA isa_sse4_2
+#elif defined(__SSE4_1__)
+#define OPSLIB_ISA isa_sse4_1
+#elif defined(__SSSE3__)
+#define OPSLIB_ISA isa_ssse3
+#elif defined(__SSE3__)
+#define OPSLIB_ISA isa_sse3
+#elif defined(__ARM_FEATURE_SVE)
+#define OPSLIB_ISA isa_sve
+#else
+#define OPSLIB_ISA isa_baseline
+#endif
+
+#define OPSLIB_INLINE [[gnu::always_inline]] inline
+#define OPSLIB_NOINLINE [[gnu::noinline]]
+
+// The implicit copy operations of a shared type, forced inline like its other members.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define OPSLIB_COPYABLE(type)                            \
+    OPSLIB_INLINE constexpr type(const type&) = default; \
+    OPSLIB_INLINE constexpr type& operator=(const type&) = default
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace opslib {
+inline namespace OPSLIB_ISA {}
+namespace detail {
+inline namespace OPSLIB_ISA {}
+}  // namespace detail
+}  // namespace opslib

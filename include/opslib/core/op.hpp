@@ -1,0 +1,177 @@
+// What an operator is, and shape inference.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <string_view>
+
+#include <opslib/core/result.hpp>
+#include <opslib/core/window.hpp>
+
+namespace opslib {
+namespace detail {
+
+// Built-in ops keep their hooks private and befriend this.
+struct op_access {
+    template <class Op, class Window>
+    OPSLIB_INLINE static constexpr auto map_source(const Op& operation, Window& view)
+        -> decltype(operation.map_source(view)) {
+        return operation.map_source(view);
+    }
+    template <class Op, class Window>
+    OPSLIB_INLINE static constexpr auto map_destination(const Op& operation, Window& view)
+        -> decltype(operation.map_destination(view)) {
+        return operation.map_destination(view);
+    }
+};
+
+inline namespace OPSLIB_ISA {
+
+template <class Op>
+concept has_name = requires { std::string_view(Op::name); };
+
+template <class Op>
+concept infers_shapes =
+    requires(const Op& operation, std::span<const shape> in, std::span<shape> out) {
+        { operation.infer_shapes(in, out) } -> std::same_as<status>;
+    };
+
+template <class Op>
+concept built_in =
+    requires(const Op& operation, window& view) { op_access::map_source(operation, view); };
+
+template <class Op>
+concept expands = requires(const Op& operation, const shape& in) { operation.expand(in); };
+
+// Ends in `into_op`.
+template <class Op>
+concept writes_part =
+    requires(const Op& operation, window& view) { op_access::map_destination(operation, view); };
+
+}  // namespace OPSLIB_ISA
+}  // namespace detail
+
+/// An operator: a copyable value with a static `name`, and either
+/// `status infer_shapes(std::span<const shape>, std::span<shape>) const`, or
+/// `expand(const shape&) const`, which gives built-in ops or a `result` of them.
+template <class Op>
+concept op =
+    std::copyable<Op> && detail::has_name<Op> && (detail::infers_shapes<Op> || detail::expands<Op>);
+
+/// An op that is built in or expands to built-in ops, and so has every backend, layout, plans and
+/// `|`.
+template <class Op>
+concept fusable_op = op<Op> && (detail::built_in<Op> || detail::expands<Op>);
+
+namespace detail::inline OPSLIB_ISA {
+
+template <class Op>
+constexpr status map_source(const Op& operation, window& view);
+
+template <class Op>
+constexpr status map_expansion(const Op& expansion, window& view) {
+    static_assert(fusable_op<Op>, "expand() must return built-in ops, or a result of them.");
+    static_assert(!writes_part<Op>, "expand() cannot return into_op: chain it after your op.");
+    return detail::map_source(expansion, view);
+}
+
+template <class Op>
+constexpr status map_expansion(const result<Op>& expansion, window& view) {
+    return expansion ? detail::map_expansion(*expansion, view) : expansion.error();
+}
+
+// Applies a fusable op to a window.
+template <class Op>
+constexpr status map_source(const Op& operation, window& view) {
+    if constexpr (built_in<Op>) {
+        if (const status mapped = op_access::map_source(operation, view); !mapped)
+            return blame(mapped, name_of<Op>);
+    } else {
+        const shape in = view.extents();
+        if constexpr (infers_shapes<Op>) {
+            shape out;
+            if (const status inferred = operation.infer_shapes({&in, 1}, {&out, 1}); !inferred)
+                return blame(inferred, name_of<Op>);
+        }
+        if (const status mapped = detail::map_expansion(operation.expand(in), view); !mapped)
+            return blame(mapped, name_of<Op>);
+    }
+    return {};
+}
+
+template <class Op>
+constexpr status infer_by_window(const Op& operation, std::span<const shape> in,
+                                 std::span<shape> out) {
+    if (in.size() != 1 || out.size() != 1)
+        return blame(status(errc::invalid_argument,
+                            "takes one input and one output, but was given {} and {}", in.size(),
+                            out.size()),
+                     name_of<Op>);
+    if (const status checked = check_shape(in[0]); !checked)
+        return blame(with_text(checked, "source"), name_of<Op>);
+    window view;
+    view.cover(in[0]);
+    const status mapped = detail::map_source(operation, view);
+    if (mapped) out[0] = view.extents();
+    return mapped;
+}
+
+template <class Op, class First, class... Rest>
+struct output_of : std::type_identity<First> {};
+template <class Op, class First, class... Rest>
+    requires requires { typename Op::template output_type<First, Rest...>; }
+struct output_of<Op, First, Rest...>
+    : std::type_identity<typename Op::template output_type<First, Rest...>> {};
+
+}  // namespace detail::inline OPSLIB_ISA
+
+/// The element type that the destination must have: the op's `template <class...> using
+/// output_type` (a `std::tuple` for several outputs), or else the first input's.
+template <class Op, class... In>
+using output_t = typename detail::output_of<Op, std::remove_cv_t<In>...>::type;
+
+inline namespace OPSLIB_ISA {
+
+/// Fills `out` with the shapes of an op's outputs. Extents may be `unknown`.
+template <op Op>
+constexpr status infer_shapes(const Op& operation, std::span<const shape> in,
+                              std::span<shape> out) {
+    if constexpr (fusable_op<Op>) {
+        return detail::infer_by_window(operation, in, out);
+    } else {
+        for (const shape& extents : in)
+            if (const status checked = detail::check_shape(extents); !checked)
+                return blame(with_text(checked, "source"), detail::name_of<Op>);
+        if (const status inferred = operation.infer_shapes(in, out); !inferred)
+            return blame(inferred, detail::name_of<Op>);
+        for (const shape& extents : out)
+            if (const status checked = detail::check_shape(extents); !checked)
+                return blame(with_text(checked, "result"), detail::name_of<Op>);
+        return {};
+    }
+}
+
+/// The shape of the output of an op with one input and one output.
+template <op Op>
+constexpr result<shape> infer_shape(const Op& operation, const shape& in) {
+    shape out;
+    if (const status inferred = opslib::infer_shapes(operation, {&in, 1}, {&out, 1}); !inferred)
+        return inferred;
+    return out;
+}
+
+}  // namespace OPSLIB_ISA
+
+namespace detail {
+
+// Gives a built-in op its `infer_shapes`.
+template <class Op>
+struct built_in_op {
+    OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
+                                                std::span<shape> out) const {
+        return infer_by_window(static_cast<const Op&>(*this), in, out);
+    }
+};
+
+}  // namespace detail
+}  // namespace opslib

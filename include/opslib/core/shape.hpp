@@ -1,0 +1,111 @@
+// Lists with one integer per axis.
+#pragma once
+
+#include <initializer_list>
+
+#include <opslib/core/inline_list.hpp>
+#include <opslib/core/status.hpp>
+
+namespace opslib {
+namespace detail {
+
+template <class Self, std::size_t Capacity = max_rank>
+class integer_list : public inline_list<index_t, Capacity> {
+public:
+    OPSLIB_INLINE constexpr integer_list() {}  // NOLINT: `= default` would zero every entry
+    OPSLIB_COPYABLE(integer_list);
+
+    OPSLIB_INLINE constexpr integer_list(std::initializer_list<integer> numbers) {
+        for (const integer number : numbers) this->push_back(number.value);
+    }
+    template <integer_range R>
+        requires(!std::derived_from<std::remove_cvref_t<R>, integer_list>)
+    OPSLIB_INLINE constexpr integer_list(R&& numbers) {
+        for (const integer number : numbers) this->push_back(number.value);
+    }
+
+    OPSLIB_INLINE friend constexpr bool operator==(const Self& a, const Self& b) {
+        if (given_size(a) != given_size(b)) return false;
+        for (std::size_t i = 0; i < a.size(); ++i)
+            if (a[i] != b[i]) return false;
+        return true;
+    }
+};
+
+// Inherited constructors cannot be forced inline, so each list spells its own.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define OPSLIB_INTEGER_LIST(type)                                                \
+    OPSLIB_INLINE constexpr type() : integer_list() {}                           \
+    OPSLIB_INLINE constexpr type(std::initializer_list<detail::integer> numbers) \
+        : integer_list(numbers) {}                                               \
+    template <detail::integer_range R>                                           \
+        requires(!std::same_as<std::remove_cvref_t<R>, type>)                    \
+    OPSLIB_INLINE constexpr type(R&& numbers) : integer_list(numbers) {}         \
+    OPSLIB_COPYABLE(type)
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace detail
+
+/// The extents of a tensor in logical order, from braces or any range of integers.
+/// `shape{}` is a scalar with one element.
+class shape : public detail::integer_list<shape> {
+public:
+    OPSLIB_INTEGER_LIST(shape);
+
+    OPSLIB_INLINE constexpr std::size_t rank() const { return size(); }
+
+    /// The number of elements, or `unknown` if it is not known, not valid or too large.
+    OPSLIB_INLINE constexpr index_t count() const {
+        index_t product = 1;
+        bool known = given_size(*this) <= max_rank;
+        for (const index_t extent : *this) {
+            if (extent == 0) return 0;
+            known = known && extent > 0 && detail::multiply(product, extent);
+        }
+        return known ? product : unknown;
+    }
+};
+
+/// The distance in elements between neighbours along each axis.
+class strides : public detail::integer_list<strides> {
+public:
+    OPSLIB_INTEGER_LIST(strides);
+};
+
+/// Axis numbers. Negative ones count from the end.
+class axes : public detail::integer_list<axes> {
+public:
+    OPSLIB_INTEGER_LIST(axes);
+};
+
+namespace detail::inline OPSLIB_ISA {
+
+// Accepts `unknown` extents.
+constexpr status check_shape(const shape& extents) {
+    if (given_size(extents) > max_rank)
+        return {errc::invalid_argument, "the {text} has {} axes, but the most is {}",
+                given_size(extents), max_rank};
+    for (std::size_t axis = 0; axis < extents.size(); ++axis)
+        if (extents[axis] < 0 && extents[axis] != unknown)
+            return {errc::invalid_argument, "axis {} of the {text} has the negative extent {}",
+                    axis, extents[axis]};
+    return {};
+}
+
+constexpr status check_same_shape(const shape& expected, const shape& destination) {
+    if (expected.rank() != destination.rank())
+        return {errc::shape_mismatch, "the result has {} axes, but the destination has {}",
+                expected.rank(), destination.rank()};
+    for (std::size_t axis = 0; axis < expected.rank(); ++axis) {
+        if (expected[axis] == unknown)
+            return {errc::not_known, "the extent of axis {} of the result is not known", axis};
+        if (expected[axis] != destination[axis])
+            return {errc::shape_mismatch,
+                    "axis {} of the result has extent {}, but the destination's has {}", axis,
+                    expected[axis], destination[axis]};
+    }
+    return {};
+}
+
+}  // namespace detail::inline OPSLIB_ISA
+}  // namespace opslib
