@@ -1,0 +1,43 @@
+// The form that every operator and layout lowers to, and the only one that kernels know.
+#pragma once
+
+#include <opslib/core/inline_list.hpp>
+
+namespace opslib::detail {
+
+// Strides are in bytes.
+struct loop {
+    index_t extent;
+    index_t src;
+    index_t dst;
+
+    friend bool operator==(const loop&, const loop&) = default;
+};
+
+// Loops of extent 1 are never kept, so 62 loops already count past `index_t`.
+inline constexpr std::size_t max_loops = 64;
+using loop_list = inline_list<loop, max_loops>;
+
+// Moves `element` bytes for each index of the loops. All sizes and offsets are in bytes.
+struct nest {
+    loop_list loops;  // innermost first, once simplified
+    index_t element = 0;
+    index_t src_offset = 0;
+    index_t dst_offset = 0;
+    // A partial block: each `run` contiguous bytes written are followed by `padding` zero bytes.
+    index_t run = 0;
+    index_t padding = 0;
+    bool writes_zeros = false;  // instead of reading a source
+
+    OPSLIB_INLINE constexpr nest() {}  // NOLINT: `= default` would zero every loop
+    OPSLIB_COPYABLE(nest);
+
+    OPSLIB_INLINE constexpr index_t count() const {
+        index_t product = 1;
+        for (const loop& level : loops) product *= level.extent;
+        return product;
+    }
+    OPSLIB_INLINE constexpr index_t bytes() const { return count() * element; }
+};
+
+}  // namespace opslib::detail

@@ -1,0 +1,64 @@
+// The definition of right: one element at a time, by logical index. Shares no code with the
+// planner.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include <opslib/core/transfer.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+class reference_mover {
+public:
+    reference_mover(const transfer& call, const std::byte* src, std::byte* dst)
+        : call_(call),
+          src_(src),
+          dst_(dst),
+          read_at_(call.from.origin),
+          write_at_(call.to.origin) {}
+
+    // The source and the destination have no byte in common.
+    void run() {
+        if (call_.clears_padding && !call_.dst.blocks.empty())
+            std::memset(dst_, 0, as_size(call_.dst.end * call_.element_size));
+        visit(0);
+    }
+
+private:
+    using tensor_index = inline_list<index_t, max_rank>;
+
+    void visit(std::size_t axis) {
+        if (axis == call_.to.axes.size()) {
+            std::memcpy(dst_ + byte_offset(call_.dst, write_at_),
+                        src_ + byte_offset(call_.src, read_at_), as_size(call_.element_size));
+            return;
+        }
+        for (index_t i = 0; i < call_.to.axes[axis].extent; ++i) {
+            set_index(call_.from, axis, i, read_at_);
+            set_index(call_.to, axis, i, write_at_);
+            visit(axis + 1);
+        }
+    }
+
+    static void set_index(const window& view, std::size_t axis, index_t i, tensor_index& index) {
+        const window_axis& along = view.axes[axis];
+        if (along.source != no_axis)
+            index[along.source] = view.origin[along.source] + i * along.step;
+    }
+
+    index_t byte_offset(const geometry& tensor, const tensor_index& index) const {
+        index_t offset = 0;
+        for (std::size_t axis = 0; axis < index.size(); ++axis)
+            offset += tensor.offset(axis, index[axis]);
+        return offset * call_.element_size;
+    }
+
+    const transfer& call_;
+    const std::byte* src_;
+    std::byte* dst_;
+    tensor_index read_at_;
+    tensor_index write_at_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
