@@ -1,0 +1,69 @@
+// What a CPU kernel is. These types are plain data that all instruction sets share, so a list of
+// kernels compiled for one can be run by a planner compiled for another.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <span>
+#include <string_view>
+
+#include <opslib/plan/nest.hpp>
+
+namespace opslib::detail {
+
+inline constexpr index_t cache_line = 64;
+
+// Where a call's bytes are likely to be, which decides on prefetching and streaming.
+enum class residence {
+    core,    // the caches of one core
+    shared,  // the last cache
+    memory,
+};
+
+// A nest and every decision about it.
+struct job {
+    // Runs units [first, last). Units take about equally long and write disjoint bytes.
+    using runner = void(const job&, const std::byte* src, std::byte* dst, index_t first,
+                        index_t last);
+
+    nest work;  // a kernel may rearrange it; its offsets are already in a runner's pointers
+    residence level = residence::core;
+    bool reused = false;  // by a plan, so that slow preparation pays
+    std::string_view kernel_name;
+    runner* run = nullptr;
+    index_t units = 1;
+    // For printing: the bytes that one step reads and writes in a row. Zero without blocking.
+    index_t read_run = 0;
+    index_t write_run = 0;
+
+    OPSLIB_INLINE job() {}  // NOLINT: `= default` would zero the notes
+    OPSLIB_INLINE job(const job&) = default;
+    OPSLIB_INLINE job& operator=(const job&) = default;
+
+    // Room for what `prepare` wants to tell the runner.
+    template <class Notes>
+    OPSLIB_INLINE Notes& start_notes() {
+        static_assert(sizeof(Notes) <= sizeof(notes_) && std::is_trivially_copyable_v<Notes>);
+        return *::new (static_cast<void*>(notes_)) Notes;
+    }
+    template <class Notes>
+    OPSLIB_INLINE const Notes& notes() const {
+        return *std::launder(reinterpret_cast<const Notes*>(notes_));
+    }
+
+private:
+    alignas(index_t) std::byte notes_[1088];
+};
+
+enum class fit { cannot, poor, good };
+
+struct kernel {
+    std::string_view name;
+    fit (*rate)(const job&);
+    void (*prepare)(job&);  // sets `run` and `units`
+};
+
+// Best first: a nest gets the first kernel that fits it well, else the first that can run it.
+using kernel_list = std::span<const kernel>;
+
+}  // namespace opslib::detail

@@ -1,0 +1,75 @@
+// Running jobs, on the calling thread or on an executor's.
+#pragma once
+
+#include <algorithm>
+
+#include <opslib/cpu/kernel.hpp>
+
+namespace opslib::detail {
+
+// An executor with its type erased, so that kernels and planner compile once for all of them.
+struct workers {
+    using task = void(const void* context, std::size_t index);
+
+    void* executor = nullptr;
+    std::size_t (*concurrency)(void* executor) = nullptr;
+    void (*parallel_for)(void* executor, std::size_t count, task* body,
+                         const void* context) = nullptr;
+};
+
+inline namespace OPSLIB_ISA {
+
+template <class Executor>
+workers workers_of(Executor& threads) {
+    return {const_cast<std::remove_const_t<Executor>*>(&threads),
+            [](void* self) {
+                return static_cast<std::size_t>(static_cast<Executor*>(self)->concurrency());
+            },
+            [](void* self, std::size_t count, workers::task* body, const void* context) {
+                static_cast<Executor*>(self)->parallel_for(
+                    count, [=](std::size_t i) { body(context, i); });
+            }};
+}
+
+// Less than this per task, and waking a thread costs more than it saves.
+inline constexpr index_t least_bytes_per_task = index_t{256} << 10;
+
+// Runs one of `shares` equal parts of a job.
+inline void run_share(const job& task, const std::byte* src, std::byte* dst, index_t share,
+                      index_t shares) {
+    const auto edge = [&](index_t i) {
+        return task.units / shares * i + task.units % shares * i / shares;
+    };
+    if (const index_t first = edge(share), last = edge(share + 1); first < last)
+        task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, first, last);
+}
+
+inline void run_jobs_on(const workers& threads, std::span<const job> jobs, const std::byte* src,
+                        std::byte* dst) {
+    index_t bytes = 0;
+    for (const job& task : jobs) bytes += task.work.bytes();
+    index_t shares = bytes / least_bytes_per_task;
+    if (shares > 1)
+        shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
+    shares = std::max<index_t>(shares, 1);
+    const auto run_one = [&](std::size_t share) {
+        for (const job& task : jobs) run_share(task, src, dst, as_index(share), shares);
+    };
+    if (shares == 1) return run_one(0);
+    threads.parallel_for(
+        threads.executor, as_size(shares),
+        [](const void* context, std::size_t share) {
+            (*static_cast<decltype(&run_one)>(context))(share);
+        },
+        &run_one);
+}
+
+OPSLIB_INLINE void run_jobs(const workers& threads, std::span<const job> jobs, const std::byte* src,
+                            std::byte* dst) {
+    if (threads.executor) return run_jobs_on(threads, jobs, src, dst);
+    for (const job& task : jobs)
+        task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, 0, task.units);
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

@@ -1,0 +1,75 @@
+// Calling a custom op's own `run` on host memory, which need never think about overlap.
+#pragma once
+
+#include <cstring>
+
+#include <opslib/core/custom_call.hpp>
+#include <opslib/core/view.hpp>
+#include <opslib/host/scratch.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// From a checked view's lowest byte to its highest.
+struct byte_span {
+    const std::byte* first = nullptr;
+    index_t size = 0;
+    index_t before_origin = 0;
+
+    template <tensor_view V>
+    explicit byte_span(const V& tensor) {
+        geometry placed;
+        if (!place_view(tensor, placed) || placed.count == 0) return;
+        constexpr index_t element = sizeof(typename V::value_type);
+        before_origin = -placed.lowest * element;
+        first = reinterpret_cast<const std::byte*>(tensor.data()) - before_origin;
+        size = (placed.end - placed.lowest) * element;
+    }
+
+    bool meets(const byte_span& other) const {
+        const index_t distance = distance_between(first, other.first);
+        return size != 0 && other.size != 0 && distance < size && -distance < other.size;
+    }
+};
+
+// Points a source at a copy of itself if it meets a destination.
+template <class T, class Layout, class... Dst>
+status set_aside(view<const T, Layout>& source, scratch& copy, const Dst&... destinations) {
+    const byte_span read(source);
+    if (!(read.meets(byte_span(destinations)) || ...)) return {};
+    std::size_t room = as_size(read.size) + alignof(T);
+    copy = allocate_scratch(as_index(room));
+    if (!copy) return no_scratch(read.size);
+    void* first = copy.get();
+    std::align(alignof(T), as_size(read.size), first, room);
+    std::memcpy(first, read.first, as_size(read.size));
+    source = moved_to(
+        source, reinterpret_cast<const T*>(static_cast<std::byte*>(first) + read.before_origin));
+    return {};
+}
+
+template <class Tuple>
+status check_pointers(const Tuple& tensors, const char* side) {
+    return check_each(tensors, [&](const auto& tensor) {
+        const index_t count = tensor.shape().count();
+        return tensor.data() || count == 0 ? status() : null_pointer(side, count);
+    });
+}
+
+// The views have passed `check_custom_call`. Each kind of memory has an overload.
+template <class Backend, class Op, class... Src, class... Dst>
+status run_custom(host_memory, const Backend& backend, const Op& operation,
+                  std::tuple<Src...> sources, const Dst&... destinations) {
+    status outcome = check_pointers(sources, "source");
+    if (outcome) outcome = check_pointers(std::tie(destinations...), "destination");
+    if (!outcome) return outcome;
+    scratch copies[sizeof...(Src)];
+    return std::apply(
+        [&](Src&... source) {
+            scratch* copy = copies;
+            if (!((outcome = set_aside(source, *copy++, destinations...)) && ...)) return outcome;
+            return operation.run(backend, std::as_const(source)..., destinations...);
+        },
+        sources);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,73 @@
+// Plans for the backends that run on host memory.
+#pragma once
+
+#include <opslib/core/plan_access.hpp>
+#include <opslib/host/schedule.hpp>
+
+namespace opslib::inline OPSLIB_ISA {
+
+/// Every decision for one op, pair of shapes and pair of layouts, and no tensor's address.
+/// Copies share their decisions.
+///
+/// Direct calls reach the kernels through this class too, so a file that declares
+/// `extern template class opslib::plan<opslib::cpu_t, float>;` compiles none of them.
+template <class Backend, class In, class Out>
+class plan {
+public:
+    /// Safe from many threads at once, at any alignment that the element types allow.
+    status run(const In* src, Out* dst) const {
+        return schedule_.run(reinterpret_cast<const std::byte*>(src),
+                             reinterpret_cast<std::byte*>(dst));
+    }
+
+    /// The kernel that moves most of the bytes.
+    std::string_view kernel_name() const { return schedule_.kernel_name(); }
+
+private:
+    friend detail::plan_access;
+    friend const detail::schedule& schedule_of(const plan& made) { return made.schedule_; }
+
+    explicit plan(detail::schedule&& decisions) : schedule_(std::move(decisions)) {}
+
+    // Defined outside the class: `extern template` does not hold back inline members.
+    static detail::host_engine engine(const Backend& backend);
+    static result<plan> make(const Backend& backend, const detail::transfer& call,
+                             const plan_options& options);
+    static status move(const Backend& backend, const detail::transfer& call, const In* src,
+                       Out* dst);
+    static std::vector<std::string_view> kernels(const Backend& backend,
+                                                 const detail::transfer& call);
+
+    detail::schedule schedule_;
+};
+
+template <class Backend, class In, class Out>
+detail::host_engine plan<Backend, In, Out>::engine(const Backend& backend) {
+    return engine_of(backend, detail::granule<detail::granule_of<In>>{});
+}
+
+template <class Backend, class In, class Out>
+result<plan<Backend, In, Out>> plan<Backend, In, Out>::make(const Backend& backend,
+                                                            const detail::transfer& call,
+                                                            const plan_options& options) {
+    result<detail::schedule> made = detail::schedule::make(call, engine(backend), options);
+    if (!made) return made.error();
+    return plan(std::move(*made));
+}
+
+template <class Backend, class In, class Out>
+status plan<Backend, In, Out>::move(const Backend& backend, const detail::transfer& call,
+                                    const In* src, Out* dst) {
+    const detail::host_engine chosen = engine(backend);
+    return detail::move_directly(call, {chosen.kernels}, chosen.threads,
+                                 reinterpret_cast<const std::byte*>(src),
+                                 reinterpret_cast<std::byte*>(dst));
+}
+
+template <class Backend, class In, class Out>
+std::vector<std::string_view> plan<Backend, In, Out>::kernels(const Backend& backend,
+                                                              const detail::transfer& call) {
+    return detail::able_kernels(call, engine(backend).kernels);
+}
+
+}  // namespace opslib::inline OPSLIB_ISA

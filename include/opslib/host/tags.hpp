@@ -1,0 +1,92 @@
+// The tags of the tuned CPU backends. Each has an overload of `engine_of`, which gives its kernels
+// and its threads.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include <opslib/core/backend.hpp>
+#include <opslib/cpu/kernel_list.hpp>
+#include <opslib/cpu/workers.hpp>
+
+namespace opslib {
+inline namespace OPSLIB_ISA {
+
+/// A CPU backend on the caller's threads: what `on(executor)` gives.
+template <class Backend>
+class parallel : public Backend {
+public:
+    template <executor Executor>
+    parallel(const Backend& backend, Executor& threads)
+        : Backend(backend), workers_(detail::workers_of(threads)) {}
+
+    /// The executor's own members, for the `run` overloads of custom ops.
+    std::size_t concurrency() const { return workers_.concurrency(workers_.executor); }
+    template <class F>
+    void parallel_for(std::size_t count, const F& body) const {
+        workers_.parallel_for(
+            workers_.executor, count,
+            [](const void* context, std::size_t i) {
+                (**static_cast<const F* const*>(context))(i);
+            },
+            &static_cast<const F* const&>(&body));
+    }
+
+private:
+    friend const detail::workers& workers_in(const parallel& backend) { return backend.workers_; }
+
+    detail::workers workers_;
+};
+
+/// The tuned kernels for one xsimd architecture, which the file must be compiled for.
+template <class Arch>
+struct simd : reference_t {
+    static_assert(Arch::supported(),
+                  "This file is not compiled for that architecture: add its -march or -m flags.");
+
+    /// The same on an executor's threads. The executor must outlive the result and its plans.
+    template <executor Executor>
+    parallel<simd> on(Executor& threads) const {
+        return {*this, threads};
+    }
+};
+
+/// The tuned kernels for the best architecture that the file is compiled for, on one thread.
+struct cpu_t : simd<xsimd::default_arch> {
+    /// The same on an executor's threads. The executor must outlive the result and its plans.
+    template <executor Executor>
+    parallel<cpu_t> on(Executor& threads) const {
+        return {*this, threads};
+    }
+};
+inline constexpr cpu_t cpu{};
+
+}  // namespace OPSLIB_ISA
+
+namespace detail::inline OPSLIB_ISA {
+
+struct host_engine {
+    kernel_list kernels;  // none for the reference
+    workers threads;
+};
+
+// Being of this namespace, it also lets overloads that are declared later be found.
+template <index_t Granule>
+struct granule {};
+
+template <index_t Granule>
+constexpr host_engine engine_of(reference_t, granule<Granule>) {
+    return {};
+}
+
+template <class Arch, index_t Granule>
+constexpr host_engine engine_of(simd<Arch>, granule<Granule>) {
+    return {cpu_kernels<Arch, Granule>(), {}};
+}
+
+template <class Backend, index_t Granule>
+host_engine engine_of(const parallel<Backend>& backend, granule<Granule> size) {
+    return {engine_of(static_cast<const Backend&>(backend), size).kernels, workers_in(backend)};
+}
+
+}  // namespace detail::inline OPSLIB_ISA
+}  // namespace opslib
