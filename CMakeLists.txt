@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.21)
+project(opslib VERSION 0.1.0 DESCRIPTION "Tensor operators for C++20" LANGUAGES CXX)
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(OPSLIB_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include)
+
+add_library(opslib INTERFACE)
+add_library(opslib::opslib ALIAS opslib)
+target_compile_features(opslib INTERFACE cxx_std_20)
+target_include_directories(opslib INTERFACE
+  $<BUILD_INTERFACE:${OPSLIB_INCLUDE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(opslib INTERFACE opslib::xsimd)
+
+if(NOT TARGET xsimd)
+  find_package(xsimd REQUIRED)
+endif()
+include(cmake/targets.cmake)
+
+option(OPSLIB_INSTALL "Give opslib install rules" ${PROJECT_IS_TOP_LEVEL})
+if(OPSLIB_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(OPSLIB_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
+option(OPSLIB_BUILD_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
+include(cmake/development.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+if(OPSLIB_BUILD_EXAMPLES)
+  # add_subdirectory(examples)
+endif()
+if(OPSLIB_BUILD_BENCHMARKS)
+  # add_subdirectory(bench)
+endif()
