@@ -1,0 +1,3 @@
+#include "support/kernels.hpp"
+
+OPSLIB_TEST_PLANS();
