@@ -9,6 +9,7 @@
 #include <opslib/core/plan_access.hpp>
 #include <opslib/host/custom.hpp>
 #include <opslib/host/plan.hpp>
+#include <opslib/print/host_plan.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {

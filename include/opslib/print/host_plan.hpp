@@ -1,0 +1,63 @@
+// The text of a plan for host memory: a line for the call, and three for each nest.
+#pragma once
+
+#include <opslib/host/plan.hpp>
+#include <opslib/print/values.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+inline std::string text_of_extents(const geometry& tensor) {
+    shape extents;
+    for (const dimension& axis : tensor.axes) extents.push_back(axis.extent);
+    return opslib::to_string(extents);
+}
+
+inline std::string text_of_loops(const nest& work) {
+    if (work.loops.empty()) return "none";
+    return joined(work.loops, [](const loop& level) {
+        return std::to_string(level.extent) + " x " +
+               opslib::to_string(strides{level.src, level.dst});
+    });
+}
+
+inline std::string text_of_blocking(const job& task) {
+    std::string text = "none";
+    if (task.read_run != 0 || task.write_run != 0)
+        text = std::to_string(task.read_run) + " bytes read and " + std::to_string(task.write_run) +
+               " written in a row";
+    if (task.level == residence::core) return text + ", for one core's caches";
+    return text + (task.level == residence::shared ? ", for the last cache" : ", for main memory");
+}
+
+inline std::string text_of_job(const job& task) {
+    std::string text = "\n  ";
+    text.append(task.kernel_name).append(task.work.writes_zeros ? " zeroes " : " moves ");
+    text += std::to_string(task.work.element) + "-byte elements";
+    if (task.work.padding != 0)
+        text.append(", with " + std::to_string(task.work.padding) + " zero bytes after each " +
+                    std::to_string(task.work.run));
+    text.append("\n    loops: ").append(text_of_loops(task.work));
+    return text.append("\n    blocking: ").append(text_of_blocking(task));
+}
+
+inline std::string text_of_schedule(const schedule& decisions) {
+    const transfer& call = decisions.call();
+    std::string text(*call.op);
+    text.append(" from ").append(text_of_extents(call.src));
+    text.append(" to ").append(text_of_extents(call.dst));
+    text.append(", kernel ").append(decisions.kernel_name());
+    for (const job& task : decisions.jobs()) text += text_of_job(task);
+    if (decisions.jobs().empty() && decisions.kernel_name() != reference_kernel)
+        text += "\n  too many nests to store: each run plans them anew";
+    return text;
+}
+
+template <class Backend, class In, class Out>
+    requires std::same_as<typename Backend::memory_space, host_memory>
+struct printer<plan<Backend, In, Out>> {
+    static std::string text(const plan<Backend, In, Out>& made) {
+        return text_of_schedule(schedule_of(made));
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
