@@ -5,7 +5,9 @@
 // outside it, with every member forced inline.
 #pragma once
 
-#if defined(__AVX512FP16__)
+#if defined(OPSLIB_ISA)
+// The build names it, for files whose flags differ in ways that this list does not tell apart.
+#elif defined(__AVX512FP16__)
 #define OPSLIB_ISA isa_avx512fp16
 #elif defined(__AVX512VBMI2__)
 #define OPSLIB_ISA isa_avx512vbmi2
