@@ -1,0 +1,89 @@
+#include "support/problem.hpp"
+
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "support/operation.hpp"
+#include "support/text.hpp"
+
+namespace bench {
+namespace {
+
+index_t size_of_dtype(std::string_view dtype) {
+    static constexpr std::pair<std::string_view, index_t> sizes[] = {
+        {"u8", 1},   {"i8", 1},  {"u16", 2}, {"i16", 2},    {"f16", 2},   {"bf16", 2},
+        {"u8x3", 3}, {"u32", 4}, {"i32", 4}, {"f32", 4},    {"u16x3", 6}, {"u64", 8},
+        {"i64", 8},  {"f64", 8}, {"c64", 8}, {"f32x3", 12}, {"c128", 16}};
+    std::string known;
+    for (const auto& [name, size] : sizes) {
+        if (name == dtype) return size;
+        known.append(" ").append(name);
+    }
+    throw std::runtime_error("dtype: " + in_quotes(dtype) + " is not one of" + known);
+}
+
+numbers parse_numbers(std::string_view text, std::string_view what) {
+    numbers values;
+    for (const std::string_view piece : split(text, ','))
+        values.push_back(parse_integer(piece, what));
+    return values;
+}
+
+template <class Op>
+window window_of(const Op& operation, const numbers& shape) {
+    opslib::infer_shape(operation, shape).error().check();
+    // A view tells its offset only by its address, so it needs memory, which stays untouched.
+    const auto count = static_cast<std::size_t>(opslib::shape(shape).count());
+    const std::unique_ptr<void, decltype(&std::free)> memory(std::malloc(count), std::free);
+    if (!memory) throw std::runtime_error("the shape " + join(shape) + " does not fit in memory");
+    const auto* origin = static_cast<const std::byte*>(memory.get());
+
+    const auto part = opslib::view_of(operation, opslib::view(origin, shape)).value();
+    const opslib::strides strides = part.strides();
+    return {part.data() - origin,
+            {part.shape().begin(), part.shape().end()},
+            {strides.begin(), strides.end()}};
+}
+
+index_t storage_bytes(const numbers& shape, const std::string& tag, index_t element_size) {
+    index_t count = opslib::shape(shape).count();
+    if (tag != "-") {
+        const opslib::view<std::byte, opslib::blocked> tensor(nullptr, shape, layout_of(tag, 0));
+        count = tensor.storage_size();
+        if (count < 0)
+            throw std::runtime_error("the format " + in_quotes(tag) + " does not fit the shape " +
+                                     join(shape));
+    }
+    if (count == 0) throw std::runtime_error("the shape " + join(shape) + " has nothing to move");
+    return count * element_size;
+}
+
+}  // namespace
+
+problem::problem(problem_text given)
+    : text(std::move(given)),
+      element_size(size_of_dtype(text.dtype)),
+      shape(parse_numbers(text.shape, "shape")),
+      sliced(window_of(slice_of(*this), shape)) {
+    if (text.perm == "-") {
+        order.resize(sliced.extents.size());
+        std::iota(order.begin(), order.end(), 0);
+    } else {
+        order = parse_numbers(text.perm, "perm");
+    }
+    output = window_of(operation_of(*this), shape);
+    for (index_t& axis : order)
+        if (axis < 0) axis += std::ssize(order);
+    src_bytes = storage_bytes(shape, text.from, element_size);
+    dst_bytes = storage_bytes(output.extents, text.to, element_size);
+}
+
+std::string join(const numbers& values) {
+    std::string joined;
+    for (const index_t value : values)
+        joined.append(joined.empty() ? "" : ",").append(std::to_string(value));
+    return joined;
+}
+
+}  // namespace bench

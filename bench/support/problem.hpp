@@ -1,0 +1,55 @@
+// What a benchmark moves. Free of opslib's headers, so that editing those rebuilds no peer.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using index_t = std::int64_t;
+using numbers = std::vector<index_t>;
+
+inline constexpr index_t kibibyte = index_t{1} << 10;
+inline constexpr index_t mebibyte = index_t{1} << 20;
+
+// A problem as a person writes it: one row of a table. "-" means none.
+struct problem_text {
+    std::string name;
+    std::string dtype;
+    std::string shape;
+    std::string slice = "-";
+    std::string perm = "-";
+    std::string from = "-";  // format tags; row-major without them
+    std::string to = "-";
+};
+
+// Elements of a row-major tensor, by their distances from its first.
+struct window {
+    index_t offset = 0;
+    numbers extents;
+    numbers strides;
+};
+
+// A slice and then a permutation, from a dense source to a dense destination.
+struct problem {
+    // Throws std::runtime_error, with the cause, unless the text is a problem that moves something.
+    explicit problem(problem_text given);
+
+    bool has_slice() const { return text.slice != "-"; }
+    bool has_formats() const { return text.from != "-" || text.to != "-"; }
+
+    problem_text text;
+    index_t element_size;
+    numbers shape;
+    numbers order;  // never negative; the identity if there is no permutation
+    window sliced;
+    window output;  // `sliced`, permuted
+    index_t src_bytes;
+    index_t dst_bytes;  // speeds count these
+};
+
+// "2,3,4".
+std::string join(const numbers& values);
+
+}  // namespace bench

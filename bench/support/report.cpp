@@ -1,0 +1,157 @@
+#include "support/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <limits>
+#include <utility>
+
+#include "support/text.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+double best_seconds(const measurement& row, const std::vector<std::string>& contenders) {
+    double best = absent;
+    for (const std::string& name : contenders) best = std::fmin(best, row.seconds_of(name));
+    return best;
+}
+
+std::string cell_of(double value, const column& figure) {
+    if (std::isnan(value)) return "-";
+    char digits[32];
+    std::snprintf(digits, sizeof digits, "%.*f", figure.decimals, value);
+    return digits;
+}
+
+std::vector<std::string> header_cells(const std::vector<column>& columns) {
+    std::vector<std::string> cells{"name"};
+    for (const column& figure : columns) cells.push_back(figure.name);
+    return cells;
+}
+
+std::vector<std::string> row_cells(const std::vector<column>& columns, const measurement& row) {
+    std::vector<std::string> cells{row.task.text.name};
+    for (const column& figure : columns) cells.push_back(cell_of(figure.value(row), figure));
+    return cells;
+}
+
+std::vector<std::string> mean_cells(const std::vector<column>& columns, const measurements& rows) {
+    std::vector<std::string> cells{"geomean"};
+    for (const column& figure : columns)
+        cells.push_back(cell_of(geometric_mean(figure, rows), figure));
+    return cells;
+}
+
+}  // namespace
+
+double measurement::seconds_of(const std::string& contender) const {
+    const auto found = seconds.find(contender);
+    return found == seconds.end() ? absent : found->second;
+}
+
+column speed_column(const std::string& contender) {
+    return {contender + "_GB/s",
+            [=](const measurement& row) {
+                return static_cast<double>(row.task.dst_bytes) / row.seconds_of(contender) / 1e9;
+            },
+            1};
+}
+
+column ratio_column(const std::string& name, const std::string& contender,
+                    const std::string& other) {
+    return {name, [=](const measurement& row) {
+                return row.seconds_of(other) / row.seconds_of(contender);
+            }};
+}
+
+column lead_column(const std::vector<std::string>& peers) {
+    return {"lead", [=](const measurement& row) {
+                return best_seconds(row, peers) / row.seconds_of("opslib");
+            }};
+}
+
+std::vector<column> peer_columns(const std::string& baseline,
+                                 const std::vector<std::string>& peers) {
+    std::vector<column> columns{speed_column(baseline), ratio_column("opslib", "opslib", baseline)};
+    for (const std::string& peer : peers) columns.push_back(ratio_column(peer, peer, baseline));
+    columns.push_back({"best_peer", [=](const measurement& row) {
+                           return row.seconds_of(baseline) / best_seconds(row, peers);
+                       }});
+    columns.push_back(lead_column(peers));
+    return columns;
+}
+
+double geometric_mean(const column& figure, const measurements& rows) {
+    double sum = 0;
+    int count = 0;
+    for (const measurement& row : rows) {
+        const double value = figure.value(row);
+        if (std::isnan(value)) continue;
+        sum += std::log(value);
+        ++count;
+    }
+    return count == 0 ? absent : std::exp(sum / count);
+}
+
+measurements worst_first(const column& figure, const measurements& rows) {
+    std::multimap<double, const measurement*> ranking;
+    for (const measurement& row : rows)
+        if (const double value = figure.value(row); !std::isnan(value))
+            ranking.emplace(value, &row);
+    measurements ranked;
+    for (const auto& [value, row] : ranking) ranked.push_back(*row);
+    return ranked;
+}
+
+void print_summary(const std::string& label, const column& figure, const measurements& rows) {
+    const measurements ranked = worst_first(figure, rows);
+    if (ranked.empty()) return;
+    std::printf("%s: geometric mean %.2f, worst %.2f (%s)\n", label.c_str(),
+                geometric_mean(figure, rows), figure.value(ranked[0]),
+                ranked[0].task.text.name.c_str());
+}
+
+table_printer::table_printer(std::vector<column> columns, const std::vector<problem>& problems)
+    : columns_(std::move(columns)), row_count_(problems.size()) {
+    for (const problem& task : problems) name_width_ = std::max(name_width_, task.text.name.size());
+}
+
+void table_printer::print_header() const { print_line("", header_cells(columns_), "kernel"); }
+
+void table_printer::print_row(const measurement& row, std::size_t number) const {
+    print_line(std::to_string(number) + '/' + std::to_string(row_count_), row_cells(columns_, row),
+               row.kernel);
+}
+
+void table_printer::print_means(const measurements& rows) const {
+    print_line("", mean_cells(columns_, rows), "");
+}
+
+void table_printer::print_line(const std::string& progress, const std::vector<std::string>& cells,
+                               const std::string& kernel) const {
+    std::printf("%7s  %-*s", progress.c_str(), static_cast<int>(name_width_), cells[0].c_str());
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+        std::printf("  %*s", std::max(7, static_cast<int>(columns_[i].name.size())),
+                    cells[i + 1].c_str());
+    std::printf("  %s\n", kernel.c_str());
+    std::fflush(stdout);
+}
+
+void write_tsv(const std::string& path, const std::vector<column>& columns,
+               const measurements& rows) {
+    std::ofstream file(path);
+    const auto write_line = [&](const std::vector<std::string>& cells) {
+        for (const std::string& cell : cells)
+            file << cell << (&cell == &cells.back() ? '\n' : '\t');
+    };
+    write_line(header_cells(columns));
+    for (const measurement& row : rows) write_line(row_cells(columns, row));
+    write_line(mean_cells(columns, rows));
+    if (!file.flush()) throw std::runtime_error("cannot write " + in_quotes(path));
+}
+
+}  // namespace bench

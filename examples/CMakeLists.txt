@@ -1,0 +1,1 @@
+# Each example is a folder with a CMakeLists.txt of its own, and checks its results under ctest.
