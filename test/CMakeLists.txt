@@ -15,3 +15,4 @@ function(opslib_add_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(kernels)

@@ -20,10 +20,6 @@ std::vector<table_case<Op>> read_table(const char* table, result<Op> (*op_of)(co
     return cases;
 }
 
-move_case plain_move(const std::string& label, const tensor_spec& src, const tensor_spec& dst) {
-    return {label, src, dst, {}, counting(detail::as_index(dst.extents.rank())), {}, {}, {}};
-}
-
 template <class Op>
 void add_moves(const std::vector<table_case<Op>>& table, std::vector<move_case>& moves) {
     for (const table_case<Op>& row : table) {

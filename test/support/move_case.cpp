@@ -93,6 +93,10 @@ std::vector<index_t> tensor_spec::positions() const {
     return all;
 }
 
+move_case plain_move(const std::string& label, const tensor_spec& src, const tensor_spec& dst) {
+    return {label, src, dst, {}, counting(detail::as_index(dst.extents.rank())), {}, {}, {}};
+}
+
 void set_answer(move_case& move, std::span<const index_t> read, std::span<const index_t> written) {
     const std::vector<index_t> from = move.src.positions();
     const std::vector<index_t> to = move.dst.positions();

@@ -46,6 +46,9 @@ struct move_case {
     std::vector<index_t> sources;
 };
 
+/// A copy from `src` to `dst`, with no answer yet.
+move_case plain_move(const std::string& label, const tensor_spec& src, const tensor_spec& dst);
+
 /// Sets `sources`, given that logical element `read[i]` goes to logical element `written[i]`.
 /// Both count in row-major order.
 void set_answer(move_case& move, std::span<const index_t> read, std::span<const index_t> written);
@@ -69,11 +72,17 @@ auto with_call(const move_case& move, const T* src, T* dst, F f) {
     return with_op(move, [&](const auto& operation) {
         return with_layout(move.src, [&](const auto& from) {
             return with_layout(move.dst, [&](const auto& to) {
-                return f(operation, view(src + move.src.origin, move.src.extents, from),
-                         view(dst + move.dst.origin, move.dst.extents, to));
+                return f(operation, view(src ? src + move.src.origin : src, move.src.extents, from),
+                         view(dst ? dst + move.dst.origin : dst, move.dst.extents, to));
             });
         });
     });
+}
+
+/// The same with null pointers, for plans and queries.
+template <class T, class F>
+auto with_null_call(const move_case& move, F f) {
+    return with_call<T>(move, nullptr, nullptr, f);
 }
 
 /// What destinations are preset to.
