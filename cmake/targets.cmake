@@ -7,3 +7,5 @@ get_target_property(opslib_xsimd_includes xsimd INTERFACE_INCLUDE_DIRECTORIES)
 add_library(opslib::xsimd INTERFACE IMPORTED)
 target_include_directories(opslib::xsimd INTERFACE ${opslib_xsimd_includes})
 unset(opslib_xsimd_includes)
+
+include(${CMAKE_CURRENT_LIST_DIR}/dispatch.cmake)

@@ -1,0 +1,17 @@
+// What the library behind `opslib::dispatch` exports.
+#pragma once
+
+#include <opslib/cpu/kernel.hpp>
+
+namespace opslib::detail {
+
+// The kernels of one instruction set, for every element size.
+struct kernel_set {
+    std::string_view name;
+    kernel_list kernels;
+};
+
+// Undefined at link time unless the program links the CMake target opslib::dispatch.
+const kernel_set& dispatched_kernels();
+
+}  // namespace opslib::detail
