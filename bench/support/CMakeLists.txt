@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_library(opslib_bench_support STATIC
-  check.cpp command_line.cpp problem.cpp report.cpp suite.cpp table.cpp)
+  check.cpp command_line.cpp operation.cpp problem.cpp report.cpp suite.cpp table.cpp)
 target_include_directories(opslib_bench_support PUBLIC ..)
 target_compile_definitions(opslib_bench_support PRIVATE
   OPSLIB_BENCH_TABLES="${PROJECT_SOURCE_DIR}/bench/tables")

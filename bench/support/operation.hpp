@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <numeric>
 #include <string>
 
 #include <opslib/core.hpp>
@@ -18,20 +17,10 @@ namespace bench {
 template <std::size_t Size>
 using element = std::array<std::byte, Size>;
 
-inline opslib::slice_op slice_of(const problem& task) {
-    return opslib::slice_op::parse(task.has_slice() ? task.text.slice : "").value();
-}
+opslib::slice_op slice_of(const problem& task);
+opslib::chain<opslib::slice_op, opslib::permute_op> operation_of(const problem& task);
 
-inline auto operation_of(const problem& task) {
-    return slice_of(task) | opslib::permute_op(opslib::axes(task.order));
-}
-
-inline opslib::blocked layout_of(std::string tag, std::size_t rank) {
-    if (tag == "-") {
-        tag.resize(rank);
-        std::iota(tag.begin(), tag.end(), 'a');
-    }
-    return opslib::blocked::parse(tag).value();
-}
+// Row-major for the tag "-".
+opslib::blocked layout_of(std::string tag, std::size_t rank);
 
 }  // namespace bench

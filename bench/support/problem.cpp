@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "support/operation.hpp"

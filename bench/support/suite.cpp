@@ -118,10 +118,8 @@ public:
         return true;
     }
 
-    bool ReportContext(const Context& context) override {
-        PrintBasicContext(&GetErrorStream(), context);
-        return true;
-    }
+    // The tables take the place of Google Benchmark's own console output.
+    bool ReportContext(const Context& /*context*/) override { return true; }
     void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 
 private:

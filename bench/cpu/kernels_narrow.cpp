@@ -1,0 +1,8 @@
+#include "cpu/planning.hpp"
+
+template class opslib::plan<opslib::cpu_t, bench::element<1>>;
+
+bench::planned bench::plan_narrow(const problem& task, buffers memory,
+                                  const plan_request& request) {
+    return plan_on_cpu<1, 2, 3, 6>(task, memory, request);
+}

@@ -1,0 +1,8 @@
+#include "cpu/planning.hpp"
+
+template class opslib::plan<opslib::cpu_t, bench::element<4>>;
+template class opslib::plan<opslib::cpu_t, bench::element<8>>;
+
+bench::planned bench::plan_wide(const problem& task, buffers memory, const plan_request& request) {
+    return plan_on_cpu<4, 8, 12, 16>(task, memory, request);
+}

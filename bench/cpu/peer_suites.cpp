@@ -1,0 +1,97 @@
+#include <filesystem>
+
+#include "cpu/suites.hpp"
+#include "peers/peers.hpp"
+#include "support/table.hpp"
+
+namespace bench {
+namespace {
+
+runner peer_runner([[maybe_unused]] const std::string& peer, [[maybe_unused]] const problem& task,
+                   [[maybe_unused]] buffers tensors) {
+#ifdef OPSLIB_BENCH_EIGEN
+    if (peer == "eigen") return eigen_runner(task, tensors);
+#endif
+#ifdef OPSLIB_BENCH_ONEDNN
+    if (peer == "onednn") return onednn_runner(task, tensors);
+#endif
+    return {};
+}
+
+suite peer_suite(arena& memory, const std::string& name, const std::vector<problem>& problems,
+                 const std::vector<std::string>& peers) {
+    return {
+        name,
+        "speed on one thread as a fraction of memcpy's, and the lead over the best peer",
+        problems,
+        [&memory, peers](const problem& task) {
+            std::vector<contender> contenders = beside_memcpy(memory)(task);
+            for (const std::string& peer : peers)
+                contenders.push_back(memory.peer(peer, peer_runner(peer, task, memory.tensors())));
+            return contenders;
+        },
+        peer_columns("memcpy", peers),
+        [peers](const measurements& rows) {
+            print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
+            print_summary("lead over the best peer", lead_column(peers), rows);
+        }};
+}
+
+std::vector<problem> reorder_problems() {
+    struct format {
+        std::string name, tag;
+    };
+    const format formats[] = {
+        {"nchw", "abcd"}, {"nhwc", "acdb"}, {"nChw8c", "aBcd8b"}, {"nChw16c", "aBcd16b"}};
+    std::vector<problem> problems;
+    for (const std::string dtype : {"f32", "u8"})
+        for (const index_t channels : {3, 24, 64, 250})
+            for (const format& from : formats)
+                for (const format& to : formats)
+                    if (&from != &to)
+                        problems.emplace_back(problem_text{.name = dtype + "_c" +
+                                                                   std::to_string(channels) + '_' +
+                                                                   from.name + "_to_" + to.name,
+                                                           .dtype = dtype,
+                                                           .shape = join({2, channels, 56, 56}),
+                                                           .from = from.tag,
+                                                           .to = to.tag});
+    return problems;
+}
+
+column nanoseconds(const std::string& name, const std::string& contender) {
+    return {name, [=](const measurement& row) { return row.seconds_of(contender) * 1e9; }, 1};
+}
+
+}  // namespace
+
+suite table_suite(arena& memory, const std::string& path) {
+    return peer_suite(memory, std::filesystem::path(path).stem().string(), read_table(path),
+                      {"eigen", "onednn"});
+}
+
+suite reorders_suite(arena& memory) {
+    return peer_suite(memory, "reorders", reorder_problems(), {"onednn"});
+}
+
+suite tiny_suite(arena& memory) {
+    const column plan_lead = ratio_column("plan_lead", "opslib", "eigen");
+    const column direct_lead = ratio_column("direct_lead", "direct", "eigen");
+    return {"tiny",
+            "time per call of a plan, a direct call and Eigen's shuffle, and the leads over Eigen",
+            read_table(built_in_table("tiny")),
+            [&memory](const problem& task) {
+                const buffers tensors = memory.load(task);
+                return std::vector{memory.ours("opslib", plan_native(task, tensors)),
+                                   memory.ours("direct", {direct_runner(task, tensors), ""}),
+                                   memory.peer("eigen", peer_runner("eigen", task, tensors))};
+            },
+            {nanoseconds("plan_ns", "opslib"), nanoseconds("direct_ns", "direct"),
+             nanoseconds("eigen_ns", "eigen"), plan_lead, direct_lead},
+            [=](const measurements& rows) {
+                print_summary("a plan's lead over Eigen", plan_lead, rows);
+                print_summary("a direct call's lead over Eigen", direct_lead, rows);
+            }};
+}
+
+}  // namespace bench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "support/problem.hpp"
+
+namespace bench {
+
+// Ranks 2 to 8 and every element size, with sources from 4 KiB to `largest_bytes` on a logarithmic
+// scale. Three in ten are sliced. A larger count only adds problems at the end.
+std::vector<problem> random_problems(index_t seed, index_t count, index_t largest_bytes);
+
+}  // namespace bench

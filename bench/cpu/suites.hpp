@@ -1,0 +1,33 @@
+// The suites of the CPU backend. Each keeps a reference to the arena.
+#pragma once
+
+#include <string>
+
+#include "cpu/arena.hpp"
+#include "support/suite.hpp"
+
+namespace bench {
+
+// Beside memcpy and the peers that were found at configure time.
+suite table_suite(arena& memory, const std::string& path);
+suite reorders_suite(arena& memory);
+suite tiny_suite(arena& memory);
+
+// Beside memcpy alone.
+suite random_suite(arena& memory, index_t seed, index_t count, index_t largest_bytes);
+suite threads_suite(arena& memory, int threads, index_t bytes);
+suite scaling_suite(arena& memory, index_t largest_bytes);
+suite cliffs_suite(arena& memory);
+
+// The contenders "memcpy" and "opslib", on one thread.
+inline auto beside_memcpy(arena& memory) {
+    return [&memory](const problem& task) {
+        const buffers tensors = memory.load(task);
+        return std::vector{memory.plain_copy("memcpy"),
+                           memory.ours("opslib", plan_native(task, tensors))};
+    };
+}
+
+inline column fraction_of_memcpy() { return ratio_column("opslib", "opslib", "memcpy"); }
+
+}  // namespace bench

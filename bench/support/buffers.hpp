@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+namespace bench {
+
+// A problem's two tensors in host memory.
+struct buffers {
+    std::byte* src = nullptr;
+    std::byte* dst = nullptr;
+};
+
+}  // namespace bench
