@@ -40,4 +40,18 @@ struct nest {
     OPSLIB_INLINE constexpr index_t bytes() const { return count() * element; }
 };
 
+inline namespace OPSLIB_ISA {
+
+constexpr bool only_moves(const nest& work) { return work.padding == 0 && !work.writes_zeros; }
+
+// Whether no later loop steps through the source more finely than loop `along`.
+constexpr bool reads_in_order(const nest& work, std::size_t along = 0) {
+    for (std::size_t i = along + 1; i < work.loops.size(); ++i)
+        if (work.loops[i].src != 0 &&
+            magnitude(work.loops[i].src) < magnitude(work.loops[along].src))
+            return false;
+    return true;
+}
+
+}  // namespace OPSLIB_ISA
 }  // namespace opslib::detail

@@ -1,6 +1,8 @@
 // Passes that bring nests which move the same bytes to the same form.
 #pragma once
 
+#include <utility>
+
 #include <opslib/plan/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -11,6 +13,11 @@ constexpr void flip(nest& work, loop& level) {
     work.dst_offset += (level.extent - 1) * level.dst;
     level.src = -level.src;
     level.dst = -level.dst;
+}
+
+// Moves a loop to an earlier position.
+constexpr void bring_forward(loop_list& loops, std::size_t from, std::size_t to) {
+    for (; from > to; --from) std::swap(loops[from], loops[from - 1]);
 }
 
 constexpr void write_forwards(nest& work) {
@@ -55,6 +62,13 @@ constexpr void fold_into_element(nest& work) {
     if (work.loops[0].src != work.element && !work.writes_zeros) return;
     work.element *= work.loops[0].extent;
     erase(work.loops, 0);
+}
+
+// The inverse: the element's bytes become the innermost loop.
+constexpr void unfold_element(nest& work) {
+    work.loops.push_back({work.element, 1, 1});
+    bring_forward(work.loops, work.loops.size() - 1, 0);
+    work.element = 1;
 }
 
 constexpr void simplify(nest& work) {

@@ -1,0 +1,77 @@
+// Any nest, one element at a time through tables of offsets, in blocks that suit the caches.
+#pragma once
+
+#include <opslib/cpu/blocking.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+template <class Mover>
+void move_elements(const panel& given, line_cursor& cursor) {
+    const panel part = given;
+    line_cursor ahead = cursor;
+    const index_t lines = divide_up(part.rows * part.element, cache_line);
+    for (index_t column = 0; column < part.columns; ++column) {
+        const std::byte* const src = part.src + part.column_src[column];
+        std::byte* const dst = part.dst + part.column_dst[column];
+        index_t row = 0;
+        for (; row + 4 <= part.rows; row += 4) {
+            OPSLIB_UNROLL
+            for (index_t k = row; k < row + 4; ++k)
+                Mover::move(dst + k * part.row_pitch, src + part.row_src[k], part.element);
+        }
+        for (; row < part.rows; ++row)
+            Mover::move(dst + row * part.row_pitch, src + part.row_src[row], part.element);
+        ahead.prefetch_lines(lines);
+    }
+    cursor = ahead;
+}
+
+// For elements of whole lanes, written in the order of the destination.
+template <class V>
+void stream_elements(const panel& given, line_cursor& cursor) {
+    const panel part = given;
+    line_cursor ahead = cursor;
+    for (index_t column = 0; column < part.columns; ++column) {
+        for (index_t row = 0; row < part.rows; ++row) {
+            const std::byte* const from = part.src + part.column_src[column] + part.row_src[row];
+            std::byte* const to = part.dst + part.column_dst[column] + row * part.element;
+            index_t done = 0;
+            for (; done + cache_line <= part.element; done += cache_line) {
+                OPSLIB_UNROLL
+                for (index_t i = done; i < done + cache_line; i += lane_bytes)
+                    V::stream(to + i, V::load(from + i));
+                ahead.prefetch_next();
+            }
+            if (done < part.element) ahead.prefetch_next();
+            for (; done < part.element; done += lane_bytes)
+                V::stream(to + done, V::load(from + done));
+        }
+    }
+    cursor = ahead;
+}
+
+template <class V, index_t Granule>
+struct blocks_kernel {
+    static constexpr std::string_view name = "blocks";
+
+    static fit rate(const job& task) {
+        const nest& work = task.work;
+        if (!only_moves(work) || work.loops.size() < 2 || work.element >= 2048) return fit::cannot;
+        if (work.count() < 256) return fit::poor;
+        const bool short_rows = work.loops[0].extent < 8;
+        const bool scattered = task.level != residence::core || work.element < cache_line / 2;
+        return short_rows || (scattered && !reads_in_order(work)) ? fit::good : fit::poor;
+    }
+
+    static void prepare(job& task) {
+        const index_t size = task.work.element;
+        prepare_blocks(task, arrange_any(task.work),
+                       {for_mover<panel_function, V, Granule>(
+                            size, [](auto mover) { return &move_elements<decltype(mover)>; }),
+                        size % lane_bytes == 0 ? &stream_elements<typename V::narrow> : nullptr,
+                        lane_bytes, 1, false},
+                       &run_blocks<V>);
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

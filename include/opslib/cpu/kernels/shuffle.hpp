@@ -1,0 +1,187 @@
+// Small cells whose bytes are reordered, dropped or padded on the way: BGR to RGB, RGBA to RGB, a
+// mirrored row of pixels, a batch of tiny matrices. Byte lookups are worked out from the nest.
+#pragma once
+
+#include <opslib/cpu/stretches.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// A group is as many cells as fit a lane, or one cell of several lanes. Each lane written is made
+// from a few lanes read.
+struct shuffle_notes {
+    static constexpr index_t max_lanes = 4;
+    static constexpr index_t max_loads = 4;
+    static constexpr index_t max_bytes = max_lanes * lane_bytes;
+    static constexpr std::int16_t zero = 0x7fff;
+
+    struct recipe {
+        index_t loads;
+        index_t offsets[max_loads];
+        std::byte positions[max_loads][lane_bytes];
+    };
+
+    stretch_notes stretch;
+    index_t cells;   // in a group
+    index_t lanes;   // written by a group
+    index_t margin;  // the cells at the end of a stretch that lanes would overrun
+    std::int16_t source_of[max_bytes];  // for each byte of a group
+    recipe recipes[max_lanes];
+};
+
+// Makes the same lane of `groups` groups.
+template <class V, index_t Loads>
+void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, std::byte* dst,
+                    loop groups) {
+    lane positions[Loads + 1];
+    index_t offsets[Loads + 1];
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < Loads; ++k) {
+        positions[k] = V::load(recipe.positions[k]);
+        offsets[k] = recipe.offsets[k];
+    }
+    const auto make = [&](index_t group) {
+        lane bytes{};
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < Loads; ++k)
+            bytes |= V::lookup(V::load(src + group * groups.src + offsets[k]), positions[k]);
+        V::store(dst + group * groups.dst, bytes);
+    };
+    index_t group = 0;
+    for (; group + 4 <= groups.extent; group += 4) {
+        prefetch(address_of(src, (group + 128) * groups.src));
+        prefetch(address_of(dst, (group + 128) * groups.dst));
+        make(group), make(group + 1), make(group + 2), make(group + 3);
+    }
+    for (; group < groups.extent; ++group) make(group);
+}
+
+template <class V>
+void shuffle_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
+    static constexpr decltype(&shuffle_groups<V, 0>) by_loads[] = {
+        &shuffle_groups<V, 0>, &shuffle_groups<V, 1>, &shuffle_groups<V, 2>, &shuffle_groups<V, 3>,
+        &shuffle_groups<V, 4>};
+    const auto& notes = task.notes<shuffle_notes>();
+    const loop cell = task.work.loops[notes.stretch.along];
+    const index_t groups = std::max<index_t>(count - notes.margin, 0) / notes.cells;
+    // Lanes take turns on what the first cache holds, the last first: it may reach into the next
+    // group.
+    const index_t batch = notes.lanes == 1 ? groups : 32;
+    for (index_t first = 0; first < groups; first += batch) {
+        const loop part{std::min(batch, groups - first), notes.cells * cell.src,
+                        notes.cells * cell.dst};
+        for (index_t k = notes.lanes; k-- > 0;)
+            by_loads[notes.recipes[k].loads](notes.recipes[k], src + first * part.src,
+                                             dst + first * part.dst + k * lane_bytes, part);
+    }
+    for (index_t i = groups * notes.cells; i < count; ++i)
+        for (index_t byte = 0; byte < cell.dst; ++byte)
+            dst[i * cell.dst + byte] = notes.source_of[byte] == shuffle_notes::zero
+                                           ? std::byte{}
+                                           : src[i * cell.src + notes.source_of[byte]];
+}
+
+// The loop that runs along the cells, or `max_loops` if there is none.
+constexpr std::size_t loop_along_cells(const nest& work) {
+    std::size_t found = max_loops;
+    index_t written = work.element;
+    index_t span = work.element;
+    for (std::size_t i = 0; i < work.loops.size() && span <= cache_line; ++i) {
+        const loop& level = work.loops[i];
+        const bool padded = work.padding == 0 || written >= work.run;
+        if (written == work.run) written += work.padding;
+        if (level.dst != written || written > shuffle_notes::max_bytes) break;
+        // Lanes read on past a cell, which is allowed only across short gaps.
+        if (padded && level.src != 0 && magnitude(level.src) < span + cache_line) found = i;
+        written *= level.extent;
+        span += magnitude(level.src) * (level.extent - 1);
+    }
+    return found;
+}
+
+inline void map_group_bytes(const nest& work, std::size_t along, shuffle_notes& notes) {
+    const loop& cell = work.loops[along];
+    std::fill_n(notes.source_of, shuffle_notes::max_bytes, shuffle_notes::zero);
+    const auto inner = std::span(work.loops).first(along);
+    odometer at(inner);
+    for (index_t left = count_of(inner); left > 0; --left, at.advance())
+        for (index_t i = 0; i < notes.cells; ++i)
+            for (index_t byte = 0; byte < work.element; ++byte)
+                notes.source_of[i * cell.dst + at.dst + byte] =
+                    static_cast<std::int16_t>(i * cell.src + at.src + byte);
+}
+
+// Covers the bytes of a lane with loads that start at a wanted byte and run the way the cells do.
+inline bool make_recipe(const std::int16_t* source_of, index_t direction,
+                        shuffle_notes::recipe& recipe) {
+    std::uint32_t wanted = 0;
+    for (index_t i = 0; i < lane_bytes; ++i)
+        wanted |= source_of[i] == shuffle_notes::zero ? 0 : 1U << i;
+    for (recipe.loads = 0; wanted != 0; ++recipe.loads) {
+        if (recipe.loads == shuffle_notes::max_loads) return false;
+        index_t nearest = max_index;
+        for (index_t i = 0; i < lane_bytes; ++i)
+            if (wanted >> i & 1U) nearest = std::min(nearest, direction * source_of[i]);
+        const index_t offset = direction > 0 ? nearest : 1 - lane_bytes - nearest;
+        recipe.offsets[recipe.loads] = offset;
+        for (index_t i = 0; i < lane_bytes; ++i) {
+            const index_t position = source_of[i] - offset;
+            const bool here = (wanted >> i & 1U) && position >= 0 && position < lane_bytes;
+            recipe.positions[recipe.loads][i] = static_cast<std::byte>(here ? position : 0x80);
+            if (here) wanted &= ~(1U << i);
+        }
+    }
+    return true;
+}
+
+inline void plan_shuffle(const nest& work, std::size_t along, shuffle_notes& notes) {
+    const loop& cell = work.loops[along];
+    notes.lanes = divide_up(cell.dst, lane_bytes);
+    // No more cells than three loads span, or one if that already fills most of a lane. One cell
+    // always works: it spans at most four lanes.
+    const index_t pitch = magnitude(cell.src);
+    const index_t most = std::max<index_t>(lane_bytes / cell.dst, 1);
+    const index_t in_one_load = std::min(most, lane_bytes / pitch);
+    notes.cells = 3 * in_one_load >= 2 * most
+                      ? in_one_load
+                      : std::clamp<index_t>(4 * lane_bytes / pitch, 1, most);
+    for (;; --notes.cells) {
+        map_group_bytes(work, along, notes);
+        bool made = true;
+        for (index_t k = 0; k < notes.lanes; ++k)
+            made &= make_recipe(notes.source_of + k * lane_bytes, cell.src > 0 ? 1 : -1,
+                                notes.recipes[k]);
+        if (made) break;
+    }
+    notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
+}
+
+template <class V, index_t Granule>
+struct shuffle_kernel {
+    static constexpr std::string_view name = "shuffle";
+
+    static fit rate(const job& task) {
+        const nest& work = task.work;
+        const std::size_t along =
+            V::has_lookup && !work.writes_zeros ? loop_along_cells(work) : max_loops;
+        if (along == max_loops) return fit::cannot;
+        const loop& cell = work.loops[along];
+        const bool pays =
+            cell.extent * cell.dst >= 2 * cache_line && (task.reused || work.bytes() >= 2048);
+        if (work.padding != 0) return pays ? fit::good : fit::poor;
+        // It must beat one move per element, and leave no loop out that reads the same lines.
+        const bool small = work.element < 8 && (along > 0 || magnitude(cell.src) < lane_bytes);
+        return pays && small && reads_in_order(work, along) ? fit::good : fit::poor;
+    }
+
+    static void prepare(job& task) {
+        if constexpr (V::has_lookup) {
+            auto& notes = task.start_notes<shuffle_notes>();
+            const std::size_t along = loop_along_cells(task.work);
+            plan_shuffle(task.work, along, notes);
+            prepare_stretches(task, notes.stretch, &shuffle_stretch<typename V::narrow>, along,
+                              4 * cache_line);
+        }
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,124 @@
+// Moving one element or one run of bytes, and choosing code by an element's size.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include <opslib/cpu/kernel.hpp>
+#include <opslib/cpu/primitives.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+template <index_t Value>
+using constant = std::integral_constant<index_t, Value>;
+
+// `choose(constant<size>)` if `size` is listed, else null. Sizes that are no multiple of `Granule`
+// cannot occur, and are not compiled.
+template <class Function, index_t Granule, index_t... Sizes, class Choose>
+constexpr Function* for_size(index_t size, Choose choose) {
+    Function* chosen = nullptr;
+    const auto consider = [&](auto candidate) {
+        if constexpr (candidate % Granule == 0)
+            if (size == candidate) chosen = choose(candidate);
+    };
+    (consider(constant<Sizes>{}), ...);
+    return chosen;
+}
+
+// The bytes from an address to the next multiple of `unit`, a power of two.
+OPSLIB_INLINE index_t bytes_to_boundary(const std::byte* address, index_t unit) {
+    return static_cast<index_t>((0 - address_of(address)) & as_size(unit - 1));
+}
+
+template <index_t Size>
+struct exact_move {
+    OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t) {
+        std::memcpy(to, from, Size);
+    }
+};
+
+// Any size from `Part` to twice that, as two parts that may overlap.
+template <index_t Part>
+struct paired_move {
+    OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
+        std::memcpy(to, from, Part);
+        std::memcpy(to + size - Part, from + size - Part, Part);
+    }
+};
+
+// Any size from a cache line up.
+template <class V>
+struct long_move {
+    OPSLIB_INLINE static void move_line(std::byte* to, const std::byte* from) {
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < cache_line; i += V::width) V::store(to + i, V::load(from + i));
+    }
+    OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
+        for (index_t done = 0; done < size - cache_line; done += cache_line)
+            move_line(to + done, from + done);
+        move_line(to + size - cache_line, from + size - cache_line);
+    }
+};
+
+// `choose(mover)`, with the mover that suits elements of `size` bytes.
+template <class Function, class V, index_t Granule, class Choose>
+constexpr Function* for_mover(index_t size, Choose choose) {
+    if (Function* exact = for_size<Function, Granule, 1, 2, 4, 8, 16, 32>(
+            size, [&](auto bytes) { return choose(exact_move<bytes>{}); }))
+        return exact;
+    if (size >= cache_line) return choose(long_move<V>{});
+    return for_size<Function, 2 * Granule, 2, 4, 8, 16, 32>(
+        as_index(std::bit_floor(as_size(size))),
+        [&](auto part) { return choose(paired_move<part>{}); });
+}
+
+// Up to a cache line.
+OPSLIB_INLINE void copy_short(std::byte* to, const std::byte* from, index_t size) {
+    if (size >= 32)
+        paired_move<32>::move(to, from, size);
+    else if (size >= 16)
+        paired_move<16>::move(to, from, size);
+    else if (size >= 8)
+        paired_move<8>::move(to, from, size);
+    else if (size >= 4)
+        paired_move<4>::move(to, from, size);
+    else if (size >= 2)
+        paired_move<2>::move(to, from, size);
+    else if (size == 1)
+        *to = *from;
+}
+
+// Stores a vector, or streams it lane by lane, for which `to` need only be aligned to a lane.
+template <class V>
+OPSLIB_INLINE void put(std::byte* to, typename V::vector bytes, bool streaming) {
+    if (!streaming) return V::store(to, bytes);
+    OPSLIB_UNROLL
+    for (index_t i = 0; i < V::width / lane_bytes; ++i)
+        V::narrow::stream(to + i * lane_bytes, lane_of(bytes, i));
+}
+
+// Part of a cache line. An ordinary store would hold up all later ones until the line had been
+// read.
+template <class V>
+OPSLIB_INLINE void stream_partial_line(std::byte* to, const std::byte* from, index_t size) {
+    if ((address_of(to) | as_size(size)) % lane_bytes != 0) return copy_short(to, from, size);
+    for (index_t done = 0; done < size; done += lane_bytes)
+        V::narrow::stream(to + done, V::narrow::load(from + done));
+}
+
+// Copies any run past the caches, and calls `each_line()` as it goes.
+template <class V, class EachLine>
+OPSLIB_INLINE void stream_bytes(std::byte* to, const std::byte* from, index_t size,
+                                EachLine each_line) {
+    index_t done = std::min(size, bytes_to_boundary(to, cache_line));
+    if (done != 0) stream_partial_line<V>(to, from, done);
+    for (; done + cache_line <= size; done += cache_line) {
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < cache_line; i += V::width)
+            V::stream(to + done + i, V::load(from + done + i));
+        each_line();
+    }
+    if (done != size) stream_partial_line<V>(to + done, from + done, size - done);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,279 @@
+// The SIMD operations that kernels are written in. Every difference between instruction sets,
+// compilers and versions of xsimd stays in this file.
+//
+// A vector is one or more lanes of 16 bytes. Shuffles never cross lanes, which is cheap everywhere;
+// lanes change places for free when they are loaded or stored one by one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+#include <xsimd/xsimd.hpp>
+
+#if defined(__SSE2__)
+#include <cpuid.h>
+#endif
+
+#include <opslib/core/index.hpp>
+
+// Loops over registers must unroll at -O2 as well.
+#define OPSLIB_UNROLL _Pragma("GCC unroll 16")
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+inline constexpr index_t lane_bytes = 16;
+
+template <class T, index_t Bytes>
+struct vector_type {
+    typedef T type __attribute__((vector_size(Bytes)));  // NOLINT: GCC ignores this on an alias
+};
+template <index_t Bytes>
+using byte_vector = typename vector_type<std::uint8_t, Bytes>::type;
+using lane = byte_vector<lane_bytes>;
+
+template <class Arch>
+struct xsimd_registers {
+    using batch = xsimd::batch<std::uint8_t, Arch>;
+    using native = typename batch::register_type;
+    static constexpr index_t width = batch::size;
+    using vector = byte_vector<width>;
+
+    OPSLIB_INLINE static vector load(const std::byte* from) {
+        return vector(native(batch::load_unaligned(reinterpret_cast<const std::uint8_t*>(from))));
+    }
+    OPSLIB_INLINE static void store(std::byte* to, vector bytes) {
+        batch(native(bytes)).store_unaligned(reinterpret_cast<std::uint8_t*>(to));
+    }
+};
+
+// What kernels know of an architecture:
+//   width, vector, load, store
+//   stream      an aligned store past the caches, to be followed by `finish_streaming`
+//   join        a vector from its lanes
+//   narrow      the same with vectors of one lane
+//   has_lookup  whether bytes can be shuffled freely; then `narrow` has
+//   lookup      the bytes at given positions of a lane, and zero for position 0x80
+template <class Arch>
+struct registers : xsimd_registers<Arch> {
+    using narrow = registers;
+
+    OPSLIB_INLINE static void stream(std::byte* to, lane bytes) {
+#if defined(__SSE2__)
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(bytes));
+#else
+        registers::store(to, bytes);
+#endif
+    }
+    OPSLIB_INLINE static lane join(const lane (&lanes)[1]) { return lanes[0]; }
+
+#if defined(__SSSE3__)
+    static constexpr bool has_lookup = std::is_base_of_v<xsimd::ssse3, Arch>;
+    OPSLIB_INLINE static lane lookup(lane bytes, lane positions) {
+        return lane(_mm_shuffle_epi8(__m128i(bytes), __m128i(positions)));
+    }
+#elif defined(__aarch64__)
+    static constexpr bool has_lookup = true;
+    OPSLIB_INLINE static lane lookup(lane bytes, lane positions) {
+        return lane(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(positions)));
+    }
+#else
+    static constexpr bool has_lookup = false;
+#endif
+};
+
+#if defined(__AVX2__)
+template <>
+struct registers<xsimd::avx2> : xsimd_registers<xsimd::avx2> {
+    using narrow = registers<xsimd::ssse3>;
+    static constexpr bool has_lookup = true;
+
+    OPSLIB_INLINE static void stream(std::byte* to, vector bytes) {
+        _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(bytes));
+    }
+    OPSLIB_INLINE static vector join(const lane (&lanes)[2]) {
+        return vector(_mm256_inserti128_si256(_mm256_castsi128_si256(__m128i(lanes[0])),
+                                              __m128i(lanes[1]), 1));
+    }
+};
+#endif
+
+#if defined(__AVX512BW__)
+template <>
+struct registers<xsimd::avx512bw> : xsimd_registers<xsimd::avx512bw> {
+    using narrow = registers<xsimd::ssse3>;
+    static constexpr bool has_lookup = true;
+
+    OPSLIB_INLINE static void stream(std::byte* to, vector bytes) {
+        _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(bytes));
+    }
+    OPSLIB_INLINE static vector join(const lane (&lanes)[4]) {
+        __m512i all = _mm512_castsi128_si512(__m128i(lanes[0]));
+        all = _mm512_inserti32x4(all, __m128i(lanes[1]), 1);
+        all = _mm512_inserti32x4(all, __m128i(lanes[2]), 2);
+        return vector(_mm512_inserti32x4(all, __m128i(lanes[3]), 3));
+    }
+};
+#endif
+
+// Architectures that differ in nothing that moves bytes share their kernels.
+template <class Arch>
+constexpr auto kernel_architecture() {
+#if defined(__SSE2__)
+    if constexpr (std::is_base_of_v<xsimd::avx512bw, Arch>)
+        return xsimd::avx512bw{};
+    else if constexpr (std::is_base_of_v<xsimd::avx512f, Arch> ||
+                       std::is_base_of_v<xsimd::avx2, Arch>)
+        return xsimd::avx2{};
+    else if constexpr (std::is_base_of_v<xsimd::avx, Arch> || std::is_base_of_v<xsimd::ssse3, Arch>)
+        return xsimd::ssse3{};
+    else if constexpr (std::is_base_of_v<xsimd::sse2, Arch>)
+        return xsimd::sse2{};
+    else
+#elif defined(__ARM_FEATURE_SVE)
+    if constexpr (!std::is_base_of_v<xsimd::neon, Arch>)
+        return xsimd::neon64{};
+    else
+#endif
+        return Arch{};
+}
+template <class Arch>
+using registers_for = registers<decltype(kernel_architecture<Arch>())>;
+
+template <index_t Size>
+using unsigned_of_size = std::conditional_t<
+    Size == 1, std::uint8_t,
+    std::conditional_t<Size == 2, std::uint16_t,
+                       std::conditional_t<Size == 4, std::uint32_t, std::uint64_t>>>;
+
+template <index_t Size, class Pattern, class Vector, int... Positions>
+OPSLIB_INLINE Vector shuffle_positions(Vector a, Vector b,
+                                       std::integer_sequence<int, Positions...>) {
+    using elements = typename vector_type<unsigned_of_size<Size>, sizeof(Vector)>::type;
+    constexpr int n = lane_bytes / Size;
+    constexpr int total = sizeof...(Positions);
+    return Vector(
+        __builtin_shufflevector(elements(a), elements(b),
+                                (Pattern::at(Positions % n, n) / n * total + Positions / n * n +
+                                 Pattern::at(Positions % n, n) % n)...));
+}
+
+// In each lane of `n` elements of `Size` bytes, element `i` becomes element `Pattern::at(i, n)` of
+// that lane of `a` followed by that lane of `b`. The compiler picks the instructions.
+template <index_t Size, class Pattern, class Vector>
+OPSLIB_INLINE Vector shuffle(Vector a, Vector b) {
+    return shuffle_positions<Size, Pattern>(
+        a, b, std::make_integer_sequence<int, sizeof(Vector) / Size>{});
+}
+
+template <int Half>
+struct zip_pattern {
+    static constexpr int at(int i, int n) { return Half * n / 2 + i / 2 + i % 2 * n; }
+};
+template <int Parity>
+struct unzip_pattern {
+    static constexpr int at(int i, int) { return 2 * i + Parity; }
+};
+struct evens_first_pattern {
+    static constexpr int at(int i, int n) { return 2 * i % n + 2 * i / n; }
+};
+struct reverse_pattern {
+    static constexpr int at(int i, int n) { return n - 1 - i; }
+};
+
+// In each lane: the elements of `a` and `b` in turn, the first half in `low`.
+template <index_t Size, class Vector>
+OPSLIB_INLINE void zip(Vector a, Vector b, Vector& low, Vector& high) {
+    low = shuffle<Size, zip_pattern<0>>(a, b);
+    high = shuffle<Size, zip_pattern<1>>(a, b);
+}
+
+// The inverse of `zip`.
+template <class V, index_t Size, class Vector>
+OPSLIB_INLINE void unzip(Vector low, Vector high, Vector& a, Vector& b) {
+    if constexpr (sizeof(Vector) > lane_bytes && Size < 8) {
+        // Compilers miss this short form on wide vectors.
+        zip<8>(shuffle<Size, evens_first_pattern>(low, low),
+               shuffle<Size, evens_first_pattern>(high, high), a, b);
+    } else {
+        a = shuffle<Size, unzip_pattern<0>>(low, high);
+        b = shuffle<Size, unzip_pattern<1>>(low, high);
+    }
+}
+
+// Reverses the elements of each lane.
+template <class V, index_t Size, class Vector>
+OPSLIB_INLINE Vector reverse_lanes(Vector bytes) {
+    if constexpr (Size == lane_bytes) {
+        return bytes;
+    } else if constexpr (V::has_lookup || Size >= 4) {
+        return shuffle<Size, reverse_pattern>(bytes, bytes);
+    } else {
+        using pairs = typename vector_type<unsigned_of_size<2 * Size>, sizeof(Vector)>::type;
+        const auto reversed = pairs(reverse_lanes<V, 2 * Size>(bytes));
+        return Vector(reversed << (8 * Size) | reversed >> (8 * Size));
+    }
+}
+
+template <int Index, class Vector>
+OPSLIB_INLINE lane lane_of(Vector bytes) {
+    using halves = typename vector_type<std::uint64_t, sizeof(Vector)>::type;
+    return lane(__builtin_shufflevector(halves(bytes), halves(bytes), 2 * Index, 2 * Index + 1));
+}
+
+// For an `index` that is a constant once loops are unrolled.
+template <class Vector>
+OPSLIB_INLINE lane lane_of(Vector bytes, index_t index) {
+    if constexpr (sizeof(Vector) > 2 * lane_bytes)
+        if (index > 1) return index == 2 ? lane_of<2>(bytes) : lane_of<3>(bytes);
+    if constexpr (sizeof(Vector) > lane_bytes)
+        if (index == 1) return lane_of<1>(bytes);
+    return lane_of<0>(bytes);
+}
+
+// Loads lanes that lie `pitch` bytes apart.
+template <class V>
+OPSLIB_INLINE typename V::vector load_lanes(const std::byte* from, index_t pitch) {
+    lane lanes[V::width / lane_bytes];
+    OPSLIB_UNROLL
+    for (index_t i = 0; i < V::width / lane_bytes; ++i)
+        lanes[i] = V::narrow::load(from + i * pitch);
+    return V::join(lanes);
+}
+
+// Orders streaming stores before whatever the caller does next.
+OPSLIB_INLINE void finish_streaming() {
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
+
+// The address is an integer because it may lie outside any object.
+OPSLIB_INLINE void prefetch(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
+                       2);  // NOLINT(performance-no-int-to-ptr)
+}
+
+OPSLIB_INLINE std::uintptr_t address_of(const std::byte* base, index_t offset = 0) {
+    return reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
+}
+
+// The size in bytes of the processor's data cache of a level, or 0 if it does not say.
+inline index_t reported_cache_size([[maybe_unused]] unsigned level) {
+#if defined(__SSE2__)
+    for (const unsigned leaf : {4U, 0x8000001DU}) {  // Intel's, then AMD's
+        unsigned kind = 0, geometry = 0, sets = 0, unused = 0;
+        for (unsigned i = 0;
+             i < 8 && __get_cpuid_count(leaf, i, &kind, &geometry, &sets, &unused) &&
+             (kind & 31) != 0;
+             ++i)
+            if ((kind >> 5 & 7) == level)
+                return index_t{(geometry >> 22) + 1} * ((geometry >> 12 & 1023) + 1) *
+                       ((geometry & 4095) + 1) * (index_t{sets} + 1);
+    }
+#endif
+    return 0;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
