@@ -11,7 +11,7 @@ struct tag_block {
     std::uint8_t axis = 0;
     std::int32_t size = 0;
 
-    friend bool operator==(const tag_block&, const tag_block&) = default;
+    OPSLIB_INLINE friend bool operator==(const tag_block&, const tag_block&) = default;
 };
 
 struct format_tag {
@@ -20,7 +20,7 @@ struct format_tag {
     std::uint8_t order[26] = {};
     tag_block blocks[max_blocks] = {};
 
-    friend bool operator==(const format_tag&, const format_tag&) = default;
+    OPSLIB_INLINE friend bool operator==(const format_tag&, const format_tag&) = default;
 };
 
 inline namespace OPSLIB_ISA {

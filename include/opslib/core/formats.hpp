@@ -60,7 +60,7 @@ public:
         return blocked(parsed.tag);
     }
 
-    friend bool operator==(const blocked&, const blocked&) = default;
+    OPSLIB_INLINE friend bool operator==(const blocked&, const blocked&) = default;
 
 private:
     OPSLIB_INLINE constexpr explicit blocked(const detail::format_tag& tag) : tag_(tag) {}

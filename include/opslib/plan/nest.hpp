@@ -11,7 +11,7 @@ struct loop {
     index_t src;
     index_t dst;
 
-    friend bool operator==(const loop&, const loop&) = default;
+    OPSLIB_INLINE friend bool operator==(const loop&, const loop&) = default;
 };
 
 // Loops of extent 1 are never kept, so 62 loops already count past `index_t`.
