@@ -16,3 +16,5 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(kernels)
+add_subdirectory(dispatch)
+add_subdirectory(runtime)

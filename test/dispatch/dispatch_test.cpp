@@ -1,0 +1,137 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <set>
+
+#include <opslib/dispatch.hpp>
+#include <opslib/permute.hpp>
+
+#include "support/element.hpp"
+#include "support/random_cases.hpp"
+#include "threads/spawning_executor.hpp"
+
+namespace opslib::test {
+namespace {
+
+const std::string_view picked_before_main = dispatch.instruction_set();
+
+// An emulator is told the answer, for it shows the host's /proc/cpuinfo.
+std::string expected_instruction_set() {
+    if (const char* told = std::getenv("EXPECTED_INSTRUCTION_SET")) return told;
+#if defined(__x86_64__)
+    std::ifstream file("/proc/cpuinfo");
+    const std::set<std::string> words(std::istream_iterator<std::string>(file), {});
+    if (words.contains("avx512bw")) return "avx512bw";
+    if (words.contains("avx2")) return "avx2";
+    return words.contains("sse4_2") ? "sse4.2" : "sse2";
+#else
+    return xsimd::default_arch::name();
+#endif
+}
+
+TEST(Dispatch, PicksTheBestInstructionSet) {
+    EXPECT_EQ(dispatch.instruction_set(), expected_instruction_set());
+    EXPECT_EQ(picked_before_main, expected_instruction_set());
+}
+
+// Calls `check(way, status)` after a direct call, and after running a plan of each kernel.
+template <class Op, class Src, class Dst, class Check>
+void for_each_way(const Op& operation, const Src& src, const Dst& dst, Check check) {
+    check("direct", run(dispatch, operation, src, dst));
+    for (const std::string_view kernel : *kernels_for(dispatch, operation, src, dst))
+        check(kernel,
+              make_plan(dispatch, operation, src, dst, {kernel})->run(src.data(), dst.data()));
+}
+
+TEST(Dispatch, EveryKernelRunsRandomChains) {
+    using T = std::uint32_t;
+    for (std::uint64_t seed = 0; seed < 200; ++seed) {
+        const move_case move = random_case(seed);
+        std::vector<std::byte> src(static_cast<std::size_t>(move.src.storage) * sizeof(T));
+        fill_pattern(src);
+        const std::vector<std::byte> expected = expected_bytes(move, src, sizeof(T));
+        std::vector<std::byte> dst(expected.size(), marker);
+        with_call(move, reinterpret_cast<const T*>(src.data()), reinterpret_cast<T*>(dst.data()),
+                  [&](const auto&... call) {
+                      for_each_way(call..., [&](std::string_view way, const status& outcome) {
+                          EXPECT_TRUE(outcome && dst == expected) << way << ", " << case_text(move);
+                          dst.assign(dst.size(), marker);
+                      });
+                  });
+    }
+}
+
+template <std::size_t Size>
+void expect_like_the_reference(const shape& extents, const char* slice, const axes& order) {
+    const auto operation = *slice_op::parse(slice) | permute_op(order);
+    const shape out = *infer_shape(operation, extents);
+    std::vector<element<Size>> src(static_cast<std::size_t>(extents.count()));
+    fill_pattern(std::as_writable_bytes(std::span(src)));
+    std::vector<element<Size>> expected(static_cast<std::size_t>(out.count()));
+    std::vector<element<Size>> dst = expected;
+    ASSERT_TRUE(run(reference, operation, view(src, extents), view(expected, out)));
+    for_each_way(operation, view(src, extents), view(dst, out),
+                 [&](std::string_view way, const status& outcome) {
+                     const std::size_t bytes = dst.size() * Size;
+                     EXPECT_TRUE(outcome && std::memcmp(dst.data(), expected.data(), bytes) == 0)
+                         << way << ", " << Size << "-byte " << extents << " " << operation;
+                     std::memset(dst.data(), 0, bytes);
+                 });
+}
+
+template <std::size_t... Sizes>
+void expect_for_sizes(const shape& extents, const char* slice, const axes& order) {
+    (expect_like_the_reference<Sizes>(extents, slice, order), ...);
+}
+
+TEST(Dispatch, OneListOfKernelsServesEveryElementSize) {
+    const auto expect = expect_for_sizes<1, 2, 3, 4, 8, 12, 16>;
+    expect({67, 131}, "", {1, 0});
+    expect({5, 300}, "1:, 7:", {0, 1});
+    expect({3, 300}, ":, ::-1", {0, 1});
+    expect({3, 600}, ":, ::2", {0, 1});
+    expect({4, 4}, "", {1, 0});
+    expect({2, 2, 2, 2, 2, 2, 2, 2, 2, 2}, "", {9, 8, 7, 6, 5, 4, 3, 2, 1, 0});
+    for (const int channels : {2, 3, 4, 7}) {
+        expect({301, channels}, "", {1, 0});
+        expect({channels, 301}, "", {1, 0});
+        expect({301, channels}, ":, ::-1", {0, 1});
+    }
+}
+
+TEST(Dispatch, RunsTunedKernelsOnAnExecutor) {
+    constexpr int side = 520;
+    const std::vector<index_t> src = counting(index_t{side} * side);
+    std::vector<index_t> dst(src.size());
+    spawning_executor threads{2};
+    const auto plan = *make_plan(dispatch.on(threads), permute_op({1, 0}), view(src, {side, side}),
+                                 view(dst, {side, side}));
+    EXPECT_NE(plan.kernel_name(), "reference");
+    ASSERT_TRUE(plan.run(src.data(), dst.data()));
+    EXPECT_EQ(threads.tasks_run, 2U);
+    for (std::size_t i = 0; i < dst.size(); ++i) ASSERT_EQ(dst[i], i % side * side + i / side);
+}
+
+struct name_the_backend {
+    static constexpr std::string_view name = "name_the_backend";
+    static status infer_shapes(std::span<const shape> in, std::span<shape> out) {
+        out[0] = in[0];
+        return {};
+    }
+    static status run(reference_t, view<const char>, view<char> dst) {
+        return dst() = 'r', status();
+    }
+    static status run(cpu_t, view<const char>, view<char> dst) { return dst() = 'c', status(); }
+};
+
+TEST(Dispatch, ACustomOpFallsBackToItsCpuOverload) {
+    char letter = 0;
+    ASSERT_TRUE(run(dispatch, name_the_backend{}, view(&letter, {}), view(&letter, {})));
+    EXPECT_EQ(letter, 'c');
+}
+
+}  // namespace
+}  // namespace opslib::test

@@ -1,0 +1,9 @@
+// Usage: mixed Nehalem|Haswell. Runs the parts that this processor can.
+#include "mixed_part.hpp"
+
+int main(int argc, char** argv) {
+    const opslib::shape extents{2, 11, 20, 30};
+    const opslib::slice_op crop({opslib::ellipsis, opslib::range{1, -1}});
+    const bool has_avx2 = argc == 2 && std::string_view(argv[1]) == "Haswell";
+    return nehalem_part(extents, crop) && (!has_avx2 || haswell_part(extents, crop)) ? 0 : 1;
+}
