@@ -9,3 +9,4 @@ target_include_directories(opslib::xsimd INTERFACE ${opslib_xsimd_includes})
 unset(opslib_xsimd_includes)
 
 include(${CMAKE_CURRENT_LIST_DIR}/dispatch.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/opencl.cmake)

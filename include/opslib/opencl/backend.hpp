@@ -1,0 +1,54 @@
+// The tag of the OpenCL backend.
+#pragma once
+
+#include <opslib/opencl/engine.hpp>
+
+namespace opslib::inline OPSLIB_ISA {
+
+/// Enqueues on the caller's queue, and neither flushes nor waits. Cheap to make and to copy. The
+/// first call in a context builds the one program that serves all shapes and element types.
+class opencl {
+public:
+    using memory_space = detail::device_memory;
+
+    explicit opencl(boost::compute::command_queue queue) : queue_(std::move(queue)) {}
+
+    /// Another handle to the same queue.
+    boost::compute::command_queue queue() const { return queue_; }
+
+    /// The program of this OpenCL C source, built at most once per context and safe to ask for from
+    /// many threads. If it does not build, the message holds the log.
+    result<boost::compute::program> program(std::string_view source,
+                                            std::string_view options = {}) const {
+        if (!queue_.get()) return detail::ocl::no_queue;
+        return detail::ocl::guarded(
+            [&] { return detail::ocl::cached_program(queue_.get_context(), source, options); });
+    }
+
+    /// Drops the programs cached for a context, which keep it alive. Its plans remain valid, and a
+    /// later call builds anew.
+    static void release_programs(const boost::compute::context& context) {
+        const auto of_context = [&](const auto& key) { return key.context == context.get(); };
+        detail::ocl::engines().erase_if(of_context);
+        detail::ocl::programs().erase_if(of_context);
+    }
+
+private:
+    friend const boost::compute::command_queue& queue_of(const opencl& backend) {
+        return backend.queue_;
+    }
+    // The same backend within other limits than the device's own, for tests.
+    friend opencl with_limits(opencl backend, const detail::ocl::device_limits& limits) {
+        backend.limits_ = limits;
+        return backend;
+    }
+    friend const detail::ocl::device_limits& limits_of(const opencl& backend,
+                                                       const detail::ocl::engine& kernels) {
+        return backend.limits_ ? *backend.limits_ : kernels.limits();
+    }
+
+    boost::compute::command_queue queue_;
+    std::optional<detail::ocl::device_limits> limits_;
+};
+
+}  // namespace opslib::inline OPSLIB_ISA

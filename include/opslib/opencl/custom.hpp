@@ -1,0 +1,79 @@
+// Calling a custom op's own `run` on buffers, which need never think about overlap.
+#pragma once
+
+#include <opslib/core/custom_call.hpp>
+#include <opslib/opencl/backend.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+namespace ocl {
+
+// From a checked view's lowest byte to its highest.
+struct buffer_span {
+    operand at;
+    index_t before_origin = 0;
+    index_t size = 0;
+
+    template <tensor_view V>
+    static result<buffer_span> of(cl_context context, const V& tensor, role side) {
+        geometry placed;
+        if (!place_view(tensor, placed) || placed.count == 0) return buffer_span();
+        constexpr index_t element = sizeof(typename V::value_type);
+        const result<operand> found = resolve(context, tensor.data(), placed, element, side);
+        if (!found) return found.error();
+        return buffer_span{*found, -placed.lowest * element,
+                           (placed.end - placed.lowest) * element};
+    }
+
+    bool meets(const buffer_span& other) const {
+        if (size == 0 || other.size == 0 || at.root != other.at.root) return false;
+        const index_t distance =
+            other.at.offset_in_root() - other.before_origin - (at.offset_in_root() - before_origin);
+        return objects_overlap(at, other.at) || (distance < size && -distance < other.size);
+    }
+};
+
+// Points a source at a copy of itself if it meets a destination.
+template <class T, class Layout>
+status set_aside(const compute::command_queue& queue, device_view<const T, Layout>& source,
+                 std::span<const buffer_span> written) {
+    const compute::context context = queue.get_context();
+    const result<buffer_span> read = buffer_span::of(context, source, role::source);
+    if (!read) return read.error();
+    if (std::ranges::none_of(written, [&](const buffer_span& other) { return read->meets(other); }))
+        return {};
+    const result<compute::buffer> copy = ocl::allocate_scratch(context, read->size);
+    if (!copy) return copy.error();
+    sequence order(queue);
+    order.add(clEnqueueCopyBuffer, read->at.memory, copy->get(),
+              as_size(read->at.offset - read->before_origin), std::size_t{0}, as_size(read->size));
+    if (sequence::is_out_of_order(queue)) order.add(clEnqueueBarrierWithWaitList);
+    source = moved_to(source, {*copy, read->before_origin / as_index(sizeof(T))});
+    return {};
+}
+
+}  // namespace ocl
+
+// The views have passed `check_custom_call`.
+template <class Op, class... Src, class... Dst>
+status run_custom(device_memory, const opencl& backend, const Op& operation,
+                  std::tuple<Src...> sources, const Dst&... destinations) {
+    const ocl::compute::command_queue& queue = queue_of(backend);
+    if (!queue.get()) return ocl::no_queue;
+    return ocl::guarded([&] {
+        std::array<ocl::buffer_span, sizeof...(Dst)> written;
+        auto next = written.begin();
+        status outcome = check_each(std::tie(destinations...), [&](const auto& tensor) {
+            const auto found =
+                ocl::buffer_span::of(queue.get_context(), tensor, ocl::role::destination);
+            if (found) *next++ = *found;
+            return found.error();
+        });
+        const auto call = [&](Src&... source) {
+            if (!((outcome = ocl::set_aside(queue, source, written)) && ...)) return outcome;
+            return operation.run(backend, std::as_const(source)..., destinations...);
+        };
+        return outcome ? std::apply(call, sources) : outcome;
+    });
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,62 @@
+// Questions about the order of a piece's loops, which several kernels ask.
+#pragma once
+
+#include <opslib/opencl/launch.hpp>
+#include <opslib/plan/odometer.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Positions in a list of loops.
+using loop_order = inline_list<std::size_t, max_piece_loops>;
+
+constexpr loop_order destination_order(std::span<const loop> loops) {
+    loop_order order;
+    for (std::size_t i = 0; i < loops.size(); ++i) order.push_back(i);
+    return order;
+}
+
+// A loop that rereads the same words comes last.
+constexpr loop_order source_order(std::span<const loop> loops) {
+    const auto key = [&](std::size_t i) {
+        return loops[i].src == 0 ? max_index : magnitude(loops[i].src);
+    };
+    loop_order order = destination_order(loops);
+    for (std::size_t i = 1; i < order.size(); ++i)
+        for (std::size_t j = i; j > 0 && key(order[j - 1]) > key(order[j]); --j)
+            std::swap(order[j - 1], order[j]);
+    return order;
+}
+
+// How many words lie together on both sides.
+constexpr index_t shared_run(const piece& work) {
+    const loop& inner = work.loops[0];
+    return inner.src == work.element && inner.dst == work.element ? inner.extent : 1;
+}
+
+constexpr std::span<const loop> loops_around_run(const piece& work) {
+    return std::span<const loop>(work.loops).subspan(shared_run(work) > 1 ? 1 : 0);
+}
+
+// Whether the two sides run along different loops.
+constexpr bool transposes(std::span<const loop> loops) {
+    return loops.size() > 1 && source_order(loops)[0] != 0;
+}
+
+// How many of a piece's words make 32 bits.
+constexpr index_t lanes_of(const piece& work) {
+    return std::max<index_t>(bank_bytes / work.element, 1);
+}
+
+// Whether one side can move 32 bits at a time along the loop at `position`.
+constexpr bool packs_along(const piece& work, std::size_t position, index_t loop::*side) {
+    index_t bits = side == &loop::src ? work.aligned.src : work.aligned.dst;
+    for (std::size_t i = 0; i < work.loops.size(); ++i)
+        bits |= i == position ? work.loops[i].extent * work.element : work.loops[i].*side;
+    return work.loops[position].*side == work.element && alignment_of(bits) >= bank_bytes;
+}
+
+constexpr loop in_steps_of(const loop& level, index_t step) {
+    return {divide_up(level.extent, step), level.src * step, level.dst * step};
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,0 +1,50 @@
+// The OpenCL C that all kernels share.
+//
+// A kernel's source is compiled once per variant, with WORD (the type of a word), WORD_BYTES,
+// LANES, PACK (the type of LANES words) and NAME(kernel) defined. Shapes arrive as arguments, never
+// as text.
+#pragma once
+
+#include <string_view>
+
+#include <opslib/core/config.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+inline constexpr std::string_view program_prelude = R"CL(
+typedef struct { uint extent, magic, shift, src, dst, edge; } loop;
+typedef struct { loop at[MAX_LOOPS]; } loops;
+
+#define TENSORS global const uchar* restrict src_buffer, long src_byte, \
+                global uchar* restrict dst_buffer, long dst_byte
+#define COMMON_ARGUMENTS TENSORS, uint first_group, const loops nest
+#define SRC ((global const WORD*)(src_buffer + src_byte))
+#define DST ((global WORD*)(dst_buffer + dst_byte))
+#define GROUP (first_group + (uint)get_group_id(0))
+#define UNROLL _Pragma("unroll")
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+
+// Gives *index % extent, and leaves the quotient in *index.
+static inline uint take_digit(uint* index, loop level) {
+    const uint whole = *index;
+    *index = (whole + (uint)((ulong)whole * level.magic >> 32)) >> level.shift;
+    return whole - *index * level.extent;
+}
+
+// The source's and the destination's offset at an index of the loops [first, end).
+static inline uint2 locate(const loops* nest, uint first, uint end, uint index) {
+    uint2 at = 0;
+    for (uint i = first; i < end; ++i) {
+        const loop level = nest->at[i];
+        at += take_digit(&index, level) * (uint2)(level.src, level.dst);
+    }
+    return at;
+}
+)CL";
+
+inline constexpr std::string_view variant_prelude = R"CL(
+typedef union { PACK all; WORD lane[LANES]; } NAME(pack);
+)CL";
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

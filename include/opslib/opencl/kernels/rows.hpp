@@ -1,0 +1,61 @@
+// Neighbouring work-items write neighbouring words, and read from wherever those come.
+#pragma once
+
+#include <opslib/opencl/kernels/loop_order.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl::rows {
+
+// Packs per work-item. All are loaded before any is stored, to keep enough loads in flight.
+inline constexpr index_t slots = 4;
+
+inline constexpr std::string_view source = R"CL(
+#define SLOTS 4
+kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint lane_step, uint zeros) {
+    const uint size = get_local_size(0);
+    const uint first = GROUP * size * SLOTS + (uint)get_local_id(0);
+    uint rest[SLOTS];
+    uint2 at[SLOTS];
+    UNROLL for (uint s = 0; s < SLOTS; ++s) {
+        rest[s] = first + s * size;
+        at[s] = 0;
+    }
+    for (uint i = 0; i < last_loop; ++i) {
+        const loop level = nest.at[i];
+        UNROLL for (uint s = 0; s < SLOTS; ++s)
+            at[s] += take_digit(&rest[s], level) * (uint2)(level.src, level.dst);
+    }
+    const uint2 outermost = (uint2)(nest.at[last_loop].src, nest.at[last_loop].dst);
+
+    NAME(pack) held[SLOTS];
+    UNROLL for (uint s = 0; s < SLOTS; ++s) {
+        at[s] += rest[s] * outermost;
+        held[s].all = 0;
+        if (!zeros && first + s * size < count) {
+            UNROLL for (uint k = 0; k < LANES; ++k)
+                held[s].lane[k] = SRC[(int)(at[s].x + k * lane_step)];
+        }
+    }
+    UNROLL for (uint s = 0; s < SLOTS; ++s)
+        if (first + s * size < count) *(global PACK*)(DST + at[s].y) = held[s].all;
+}
+#undef SLOTS
+)CL";
+
+inline fit rate(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::poor : fit::good;
+}
+
+inline void prepare(launch& task, const device_limits& limits) {
+    const piece& work = task.work;
+    if (packs_along(work, 0, &loop::dst)) task.lanes = lanes_of(work);
+    task.add_loop(in_steps_of(work.loops[0], task.lanes));
+    task.add_loops(std::span(work.loops).subspan(1));
+    const index_t count = work.count() / task.lanes;
+    task.set({task.loop_count - 1, count, work.loops[0].src / work.element, +work.writes_zeros});
+    task.group_size = limits.group_size;
+    task.groups = divide_up(count, limits.group_size * slots);
+}
+
+inline constexpr kernel entry{"rows", source, true, rate, prepare};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::rows

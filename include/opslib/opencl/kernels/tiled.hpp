@@ -1,0 +1,156 @@
+// A transpose through a square tile of local memory, coalesced on both sides.
+//
+// A cell of the tile is LANES by LANES words, transposed in registers, so 1- and 2-byte words are
+// loaded and stored 32 bits at a time. Local memory holds nothing narrower than a bank, in rows of
+// an odd length, so neither its rows nor its columns have bank conflicts.
+#pragma once
+
+#include <opslib/opencl/kernels/matrix_tiles.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl::tiled {
+
+inline constexpr std::string_view source = R"CL(
+#if WORD_BYTES < 4
+#define BANKED uint
+#else
+#define BANKED WORD
+#endif
+#define SLOTS (WORD_BYTES * LANES * LANES <= 4 ? 8 : 4)
+kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step,
+                        local uint4* room) {
+    FIND_TILE;
+    const uint side = full_width;
+    const uint pitch = side + 1;
+    local uint2* const columns = (local uint2*)room;
+    local uint2* const rows = columns + side;
+    local BANKED* const tile = (local BANKED*)(rows + side);
+
+    const uint id = get_local_id(0);
+    const uint size = get_local_size(0);
+    for (uint i = id; i < 2 * side; i += size)
+        columns[i] = i < side ? locate(&nest, READ_LOOPS, left + i) +
+                                    locate(&nest, BATCH_LOOPS, batch)
+                              : locate(&nest, WRITTEN_LOOPS, top + i - side);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint side_shift = 31 - clz(side);
+    const uint x = id & (side - 1);
+    const uint y = id >> side_shift;
+    const uint step = size >> side_shift;
+    if (x < width) {
+        const uint column = columns[x].x;
+        for (uint first = y; first < height; first += SLOTS * step) {
+            NAME(pack) held[SLOTS][LANES];
+            UNROLL for (uint s = 0; s < SLOTS; ++s) {
+                const uint row = first + s * step;
+                if (row < height) {
+                    const uint at = column + rows[row].x;
+                    UNROLL for (uint k = 0; k < LANES; ++k)
+                        held[s][k].all = *(global const PACK*)(SRC + (int)(at + k * src_lane_step));
+                }
+            }
+            UNROLL for (uint s = 0; s < SLOTS; ++s) {
+                const uint row = first + s * step;
+                if (row < height) {
+                    UNROLL for (uint k = 0; k < LANES; ++k) {
+                        NAME(pack) turned;
+                        UNROLL for (uint j = 0; j < LANES; ++j) turned.lane[j] = held[s][j].lane[k];
+                        tile[(k * side + row) * pitch + x] = turned.all;
+                    }
+                }
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (x < height) {
+        const uint row = rows[x].y;
+        for (uint column = y; column < width; column += step) {
+            const uint at = row + columns[column].y;
+            UNROLL for (uint k = 0; k < LANES; ++k)
+                *(global PACK*)(DST + (at + k * dst_lane_step)) =
+                    (PACK)tile[(k * side + x) * pitch + column];
+        }
+    }
+}
+#undef SLOTS
+#undef BANKED
+)CL";
+
+inline constexpr index_t smallest_side = 4;
+inline constexpr index_t warp = 32;
+
+constexpr index_t local_bytes(index_t side, index_t word, index_t lanes) {
+    constexpr index_t table_entry = 8;
+    return 2 * side * table_entry + lanes * side * (side + 1) * std::max(word, bank_bytes);
+}
+
+// Refers to its own loops, so it stays where it is made.
+struct tiling {
+    index_t lanes;
+    loop_list cells;
+    matrix_tiles sides;
+    index_t side = 2 * warp;
+
+    constexpr tiling(const piece& work, const device_limits& limits)
+        : lanes(choose_lanes(work)),
+          cells(cells_of(work, lanes)),
+          sides(cells, source_order(work.loops)) {
+        // A side of eight tiles wastes at most an eighth of its work-items.
+        sides.grow(8 * side, false);
+        sides.grow(4 * side, true);
+        if (filled_percent() < 85 || sides.tiles(side, side) < 8 * limits.compute_units)
+            side = warp;
+        while (side >= smallest_side &&
+               (side > limits.group_size ||
+                local_bytes(side, work.element, lanes) > limits.local_bytes))
+            side /= 2;
+    }
+    tiling(const tiling&) = delete;
+    tiling& operator=(const tiling&) = delete;
+
+    constexpr index_t filled_percent() const {
+        return 100 * count_of(cells) / (sides.tiles(side, side) * side * side);
+    }
+
+private:
+    static constexpr index_t choose_lanes(const piece& work) {
+        return packs_along(work, 0, &loop::dst) &&
+                       packs_along(work, source_order(work.loops)[0], &loop::src)
+                   ? lanes_of(work)
+                   : 1;
+    }
+
+    static constexpr loop_list cells_of(const piece& work, index_t lanes) {
+        loop_list cells = work.loops;
+        for (const std::size_t position : {std::size_t{0}, source_order(work.loops)[0]})
+            cells[position] = in_steps_of(cells[position], lanes);
+        return cells;
+    }
+};
+
+inline fit rate(const piece& work, const device_limits& limits) {
+    if (work.writes_zeros || !transposes(work.loops)) return fit::cannot;
+    const tiling tiles(work, limits);
+    if (tiles.side < smallest_side) return fit::cannot;
+    const index_t shortest = std::min(tiles.sides.read.run, tiles.sides.written.run);
+    const bool coalesced = shortest >= warp || shortest * tiles.lanes * work.element >= 64;
+    return !limits.is_cpu && coalesced && tiles.filled_percent() >= 60 ? fit::good : fit::poor;
+}
+
+inline void prepare(launch& task, const device_limits& limits) {
+    const piece& work = task.work;
+    const tiling tiles(work, limits);
+    tiles.sides.describe(task, tiles.side, tiles.side);
+    task.set({work.loops[0].src / work.element,
+              work.loops[source_order(work.loops)[0]].dst / work.element});
+    task.lanes = tiles.lanes;
+    task.read_run *= tiles.lanes;
+    task.write_run *= tiles.lanes;
+    task.group_size = limits.group_size;
+    task.local_bytes = local_bytes(tiles.side, work.element, tiles.lanes);
+}
+
+inline constexpr kernel entry{"tiled", source, true, rate, prepare};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::tiled

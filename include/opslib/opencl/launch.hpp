@@ -1,0 +1,141 @@
+// What an OpenCL kernel is, and every decision about one launch of it. Needs no OpenCL header.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <opslib/plan/nest.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+inline constexpr index_t widest_word = 16;
+inline constexpr index_t bank_bytes = 4;  // of local memory
+
+// The defaults are the most that the kernels use; a device's reports lower them.
+struct device_limits {
+    index_t group_size = 256;  // a power of two
+    // Small enough that several work-groups share a compute unit.
+    index_t local_bytes = index_t{18} * 1024;
+    // OpenCL reports no limit for a launch, and this is the smallest that GPUs have.
+    index_t groups = 65535;
+    // The words that a launch may span, so that kernels add 32-bit offsets to a 64-bit base.
+    index_t span = index_t{1} << 30;
+    index_t compute_units = 1;
+    bool is_cpu = false;
+};
+
+// The powers of two, up to `widest_word`, that divide the two tensors' addresses.
+struct alignments {
+    index_t src = widest_word;
+    index_t dst = widest_word;
+};
+
+constexpr index_t alignment_of(index_t bits) {
+    return index_t{1} << std::countr_zero(static_cast<std::uint64_t>(bits | widest_word));
+}
+
+// A nest that one launch can run. Its element is one word of 1 to 16 bytes, and it has a loop.
+struct piece : nest {
+    alignments aligned;  // of its first word
+};
+
+// A loop as kernels see it. Strides count words, modulo 2^32.
+struct device_loop {
+    std::uint32_t extent;
+    // For n < 2^31, n / extent is (n + (n * magic >> 32)) >> shift.
+    std::uint32_t magic;
+    std::uint32_t shift;
+    std::uint32_t src;
+    std::uint32_t dst;
+    std::uint32_t edge;  // a third stride, for finding the edge of a ragged tile
+};
+
+constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 0) {
+    const auto extent = static_cast<std::uint64_t>(level.extent);
+    const auto shift = static_cast<std::uint32_t>(std::bit_width(extent - 1));
+    const std::uint64_t magic = (((std::uint64_t{1} << shift) - extent) << 32) / extent + 1;
+    return {static_cast<std::uint32_t>(extent),
+            static_cast<std::uint32_t>(magic),
+            shift,
+            static_cast<std::uint32_t>(level.src / word),
+            static_cast<std::uint32_t>(level.dst / word),
+            static_cast<std::uint32_t>(edge)};
+}
+
+// Sized so that a kernel's arguments fit the 1024 bytes that every full-profile device accepts.
+inline constexpr std::size_t max_piece_loops = 24;
+inline constexpr std::size_t max_device_loops = 38;
+inline constexpr std::size_t max_settings = 10;
+
+// Each kernel is compiled once per variant. With several lanes, that many narrow words travel as
+// one of 32 bits.
+struct variant {
+    index_t word;
+    index_t lanes;
+    std::string_view word_type;
+
+    constexpr index_t pack() const { return word * lanes; }
+};
+inline constexpr std::array<variant, 7> variants{{{1, 1, "uchar"},
+                                                  {2, 1, "ushort"},
+                                                  {4, 1, "uint"},
+                                                  {8, 1, "ulong"},
+                                                  {16, 1, "uint4"},
+                                                  {1, 4, "uchar"},
+                                                  {2, 2, "ushort"}}};
+
+constexpr std::size_t variant_index(index_t word, index_t lanes) {
+    std::size_t index = 0;
+    while (variants[index].word != word || variants[index].lanes != lanes) ++index;
+    return index;
+}
+
+struct kernel;
+
+struct launch {
+    const kernel* chosen = nullptr;
+    piece work;
+    index_t lanes = 1;
+    index_t groups = 1;
+    index_t group_size = 1;
+    index_t local_bytes = 0;
+    // For printing: the words that a work-group reads and writes in a row. Zero without tiles.
+    index_t read_run = 0;
+    index_t write_run = 0;
+
+    std::array<device_loop, max_device_loops> loops{};
+    index_t loop_count = 0;
+    // The kernel's own arguments, which follow the common ones.
+    inline_list<std::uint32_t, max_settings> settings;
+
+    // Both give the number of loops so far.
+    constexpr index_t add_loop(const loop& level, index_t edge = 0) {
+        loops[as_size(loop_count)] = to_device(level, work.element, edge);
+        return ++loop_count;
+    }
+    constexpr index_t add_loops(std::span<const loop> levels) {
+        for (const loop& level : levels) add_loop(level);
+        return loop_count;
+    }
+
+    constexpr void set(std::initializer_list<integer> values) {
+        for (const integer value : values)
+            settings.push_back(static_cast<std::uint32_t>(value.value));
+    }
+};
+
+enum class fit { cannot, poor, good };
+
+struct kernel {
+    std::string_view name;    // a string literal, and the name of the function in `source`
+    std::string_view source;  // compiled once per variant: see kernels/prelude.hpp
+    bool has_lanes;
+    fit (*rate)(const piece&, const device_limits&);
+    void (*prepare)(launch&, const device_limits&);
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,0 +1,60 @@
+// Plans for the OpenCL backend.
+#pragma once
+
+#include <opslib/core/plan_access.hpp>
+#include <opslib/opencl/schedule.hpp>
+
+namespace opslib::inline OPSLIB_ISA {
+
+/// Every decision for one op, pair of shapes and pair of layouts on one queue, and no buffer.
+/// It runs on any buffers of the queue's context, at any offsets, from many threads at once.
+template <class In, class Out>
+class plan<opencl, In, Out> {
+public:
+    /// Enqueues the work and does not wait for it.
+    status run(const device_ptr<const In>& src, const device_ptr<Out>& dst) const {
+        return schedule_->run(src, dst, nullptr).error();
+    }
+
+    /// As `run`, once the events of `after` have completed. Gives the event of the work's end.
+    result<boost::compute::event> enqueue(const device_ptr<const In>& src,
+                                          const device_ptr<Out>& dst,
+                                          const boost::compute::wait_list& after = {}) const {
+        return schedule_->run(src, dst, &after);
+    }
+
+    /// The kernel that moves most of the bytes, at offsets that are multiples of 16 bytes.
+    std::string_view kernel_name() const { return schedule_->kernel_name(); }
+
+private:
+    using decisions = std::shared_ptr<const detail::ocl::schedule>;
+
+    friend detail::plan_access;
+    friend const detail::ocl::schedule& schedule_of(const plan& made) { return *made.schedule_; }
+
+    explicit plan(decisions made) : schedule_(std::move(made)) {}
+
+    static result<plan> make(const opencl& backend, const detail::transfer& call,
+                             const plan_options& options) {
+        const result<decisions> made = detail::ocl::guarded(
+            [&] { return detail::ocl::schedule::make(backend, call, options); });
+        if (!made) return blame(made.error(), *call.op);
+        return plan(*made);
+    }
+
+    static status move(const opencl& backend, const detail::transfer& call,
+                       const device_ptr<const In>& src, const device_ptr<Out>& dst) {
+        return detail::ocl::move_once(backend, call, src, dst, nullptr).error();
+    }
+
+    static result<std::vector<std::string_view>> kernels(const opencl& backend,
+                                                         const detail::transfer& call) {
+        const auto tools = detail::ocl::guarded([&] { return detail::ocl::mover::of(backend); });
+        if (!tools) return blame(tools.error(), *call.op);
+        return detail::ocl::able_kernels(call, tools->choice.limits);
+    }
+
+    decisions schedule_;
+};
+
+}  // namespace opslib::inline OPSLIB_ISA

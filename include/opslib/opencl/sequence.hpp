@@ -1,0 +1,49 @@
+// The commands of one call, in order on any queue.
+#pragma once
+
+#include <opslib/opencl/errors.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+class sequence {
+public:
+    // With a wait list, even an empty one, the sequence ends in an event.
+    explicit sequence(const compute::command_queue& queue,
+                      const compute::wait_list* waits = nullptr)
+        : queue_(queue), waits_(waits), chained_(waits || is_out_of_order(queue)) {}
+
+    static bool is_out_of_order(const compute::command_queue& queue) {
+        return (queue.get_properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+    }
+
+    // Calls one of the clEnqueue functions, which all start with a queue and end with events.
+    template <class Enqueue, class... Arguments>
+    void add(Enqueue* enqueue, Arguments... arguments) {
+        const bool first = !last_.get();
+        const cl_uint count = !first ? 1 : waits_ ? waits_->size() : 0;
+        const cl_event* const after = count == 0 ? nullptr
+                                      : first    ? waits_->get_event_ptr()
+                                                 : &last_.get();
+        compute::event done;
+        throw_on_error(
+            enqueue(queue_.get(), arguments..., count, after, chained_ ? &done.get() : nullptr));
+        last_ = std::move(done);
+    }
+
+    // What comes next follows every command of the queue so far, not only this sequence's.
+    void follow_whole_queue() { last_ = compute::command_queue(queue_).enqueue_marker(); }
+
+    // Completes when the wait list and every command have.
+    compute::event finish() {
+        if (!last_.get()) add(clEnqueueMarkerWithWaitList);
+        return last_;
+    }
+
+private:
+    const compute::command_queue& queue_;
+    const compute::wait_list* waits_;
+    bool chained_;
+    compute::event last_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl
