@@ -1,2 +1,3 @@
 # Each example is a folder with a CMakeLists.txt of its own, and checks its results under ctest.
 add_subdirectory(image)
+add_subdirectory(runtime)
