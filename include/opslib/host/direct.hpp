@@ -1,6 +1,8 @@
 // Running a transfer once, planning on the stack as it goes.
 #pragma once
 
+#include <utility>
+
 #include <opslib/core/overlap.hpp>
 #include <opslib/cpu/selection.hpp>
 #include <opslib/host/scratch.hpp>
@@ -9,11 +11,29 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// Gives the threads many nests at once: alone, most nests of a blocked layout are too small to
+// share.
+OPSLIB_NOINLINE inline void move_in_batches(const transfer& call, const kernel_choice& choice,
+                                            const workers& threads, const std::byte* src,
+                                            std::byte* dst) {
+    constexpr std::size_t batch_size = 16;
+    job batch[batch_size];
+    std::size_t held = 0;
+    for_each_job(call, choice, [&](const job& task) {
+        batch[held++] = task;
+        if (held == batch_size) run_jobs(threads, {batch, std::exchange(held, 0)}, src, dst);
+        return true;
+    });
+    run_jobs(threads, {batch, held}, src, dst);
+}
+
 // The source and the destination have no byte in common.
 OPSLIB_NOINLINE inline void move_apart(const transfer& call, const kernel_choice& choice,
                                        const workers& threads, const std::byte* src,
                                        std::byte* dst) {
     if (choice.kernels.empty()) return reference_mover(call, src, dst).run();
+    if (threads.executor && call.has_blocks())
+        return move_in_batches(call, choice, threads, src, dst);
     for_each_job(call, choice, [&](const job& task) {
         run_jobs(threads, {&task, 1}, src, dst);
         return true;
