@@ -21,8 +21,14 @@ add_timed_library(opslib_bench_native
 add_executable(opslib_bench
   cpu/main.cpp cpu/peer_suites.cpp cpu/random_problems.cpp cpu/random_suite.cpp cpu/size_suites.cpp)
 target_link_libraries(opslib_bench PRIVATE opslib_bench_native)
-target_compile_options(opslib_bench PRIVATE -O0)
+target_compile_options(opslib_bench PRIVATE -O0)  # none of it is timed
 set_target_properties(opslib_bench PROPERTIES UNITY_BUILD ON)
+
+set(portable_flags ${timed_flags})
+list(FILTER portable_flags EXCLUDE REGEX "^-m")
+add_executable(opslib_bench_dispatch cpu/dispatch_main.cpp)
+target_link_libraries(opslib_bench_dispatch PRIVATE opslib_bench_native opslib::dispatch)
+target_compile_options(opslib_bench_dispatch PRIVATE ${portable_flags})
 
 if(TARGET Eigen3::Eigen)
   add_timed_library(opslib_bench_eigen peers/eigen.cpp)
@@ -35,4 +41,8 @@ if(TARGET DNNL::dnnl)
   target_link_libraries(opslib_bench_onednn PRIVATE DNNL::dnnl)
   target_compile_definitions(opslib_bench_onednn INTERFACE OPSLIB_BENCH_ONEDNN)
   target_link_libraries(opslib_bench PRIVATE opslib_bench_onednn)
+endif()
+
+if(BUILD_TESTING)
+  add_subdirectory(test)
 endif()

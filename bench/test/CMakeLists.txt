@@ -1,0 +1,25 @@
+# Short runs that check every output. No test depends on a time.
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED)
+
+add_executable(opslib_bench_test support_test.cpp)
+target_link_libraries(opslib_bench_test PRIVATE opslib_bench_support GTest::gtest_main)
+target_compile_options(opslib_bench_test PRIVATE -O0)
+add_test(NAME bench.support COMMAND opslib_bench_test)
+
+function(add_smoke_test name program)
+  add_test(NAME bench.${name} COMMAND ${program} ${ARGN} --rounds 1 --turn-ms 0)
+  set_tests_properties(bench.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "is wrong")
+endfunction()
+set(own_table ${CMAKE_CURRENT_SOURCE_DIR}/own_table.tsv)
+add_smoke_test(field opslib_bench field --match square_256 --tsv results)
+add_smoke_test(small opslib_bench ${own_table} tiny --offset 8)
+add_smoke_test(reorders opslib_bench reorders --match _c3_)
+add_smoke_test(generated opslib_bench random threads scaling --mib 1 --count 40)
+add_smoke_test(cliffs opslib_bench cliffs --match near1024)
+add_smoke_test(dispatch opslib_bench_dispatch ${own_table})
+
+add_test(NAME bench.chart COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/chart.py
+  results/field.tsv results/field.svg)
+set_tests_properties(bench.field PROPERTIES FIXTURES_SETUP bench_results)
+set_tests_properties(bench.chart PROPERTIES FIXTURES_REQUIRED bench_results)

@@ -1,0 +1,95 @@
+// The checks and figures that every benchmark result rests on.
+#include <cmath>
+#include <fstream>
+
+#include <gtest/gtest.h>
+
+#include "support/check.hpp"
+#include "support/suite.hpp"
+#include "support/table.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<problem> read_text(const std::string& table) {
+    const std::string path =
+        std::string(testing::UnitTest::GetInstance()->current_test_info()->name()) + ".tsv";
+    std::ofstream(path) << table;
+    return read_table(path);
+}
+
+TEST(BenchCheck, FindsEveryWrongByte) {
+    const problem task({"", "u8x3", "4,5", "1:,::-2", "1,0"});
+    std::vector<std::byte> src(60);
+    std::vector<std::byte> dst;
+    fill_source(src.data(), 60);
+    for (const int element : {9, 14, 19, 7, 12, 17, 5, 10, 15})
+        dst.insert(dst.end(), src.begin() + 3 * element, src.begin() + 3 * element + 3);
+    EXPECT_TRUE(is_output(task, dst.data()));
+    for (std::byte& value : dst) {
+        value ^= std::byte{1};
+        EXPECT_FALSE(is_output(task, dst.data()));
+        value ^= std::byte{1};
+    }
+}
+
+TEST(BenchTable, ReadsWhatItWrites) {
+    const problem task({"a", "f16", "2,9,3,4", ":,1:", "0,1,3,2", "acdb", "aBcd16b"});
+    const std::string table = write_table({task}, {"note"});
+    EXPECT_EQ(write_table(read_text(table), {"note"}), table);
+    EXPECT_EQ(task.dst_bytes, 2 * 2 * 16 * 4 * 3);
+}
+
+TEST(BenchTable, NamesTheCause) {
+    const std::pair<std::string, std::string> faults[] = {
+        {"a f32 2,3 - 1,0 -", "this row has 1"},
+        {"a\tf33\t2,3\t-\t-\t-", "'f33' is not one of"},
+        {"a\tf32\t2,x\t-\t-\t-", "shape: 'x'"},
+        {"a\tf32\t2,-3\t-\t-\t-", "negative extent -3"},
+        {"a\tf32\t2,3\t1:1\t-\t-", "nothing to move"},
+        {"a\tf32\t2,3\t::0\t-\t-", "step"},
+        {"a\tf32\t2,3\t-\t0,0\t-", "axis 0 appears twice"},
+        {"a\tf32\t2,3\t-\t-\tabcd", "does not fit the shape 2,3"},
+        {"a\tf32\t4000000000,4000000000\t-\t-\t-", "does not fit in memory"}};
+    for (const auto& [row, cause] : faults) {
+        std::string message;
+        try {
+            read_text("name\tdtype\tshape\tslice\tperm\tto\n" + row);
+        } catch (const std::runtime_error& fault) {
+            message = fault.what();
+        }
+        EXPECT_NE(message.find(".tsv:2: "), std::string::npos) << row << ": " << message;
+        EXPECT_NE(message.find(cause), std::string::npos) << row << ": " << message;
+    }
+}
+
+TEST(BenchReport, LeavesOutAbsentPeers) {
+    const problem task({"", "u8", "1"});
+    const measurements rows{{task, "", {{"opslib", 1}, {"a", 8}, {"b", 9}}},
+                            {task, "", {{"opslib", 1}}},
+                            {task, "", {{"opslib", 2}, {"b", 1}}}};
+    const column lead = lead_column({"a", "b"});
+    EXPECT_TRUE(std::isnan(lead.value(rows[1])));
+    EXPECT_DOUBLE_EQ(geometric_mean(lead, rows), 2);
+    EXPECT_DOUBLE_EQ(lead.value(worst_first(lead, rows).front()), 0.5);
+}
+
+TEST(BenchSuite, FailsOnAWrongOutputUnlessItIsAPeers) {
+    for (const bool is_peer : {false, true}) {
+        const std::vector<contender> contenders{
+            {"opslib", [](index_t) {}, [](const auto&) { return true; }},
+            {"other", [](index_t) {}, [](const auto&) { return false; }, "", is_peer}};
+        const suite one{"suite",
+                        "",
+                        {problem({"case", "u8", "1"})},
+                        [&](const problem&) { return contenders; },
+                        {},
+                        [](const measurements& rows) { EXPECT_EQ(rows[0].seconds.size(), 1U); }};
+        run_settings settings;
+        settings.turn_ms = 0;
+        EXPECT_EQ(run_suites({one}, settings), is_peer);
+    }
+}
+
+}  // namespace
+}  // namespace bench
