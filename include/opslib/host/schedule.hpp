@@ -1,10 +1,10 @@
 // What a plan for host memory holds, for any element type.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include <opslib/host/direct.hpp>
+#include <opslib/host/shared_jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -43,7 +43,7 @@ public:
     }
 
     OPSLIB_INLINE status run(const std::byte* src, std::byte* dst) const {
-        if (job_count_ == 0 || !src || !dst || danger_.holds(distance_between(src, dst)))
+        if (jobs().empty() || !src || !dst || danger_.holds(distance_between(src, dst)))
             return move_directly(call_, choice_, threads_, src, dst);
         run_jobs(threads_, jobs(), src, dst);
         return {};
@@ -51,7 +51,7 @@ public:
 
     const transfer& call() const { return call_; }
     std::string_view kernel_name() const { return kernel_name_; }
-    std::span<const job> jobs() const { return {jobs_.get(), job_count_}; }
+    std::span<const job> jobs() const { return jobs_.get(); }
 
 private:
     schedule(const transfer& call, const host_engine& engine)
@@ -84,17 +84,16 @@ private:
         if (choice_.kernels.empty() ||
             !for_each_job(call_, choice_, [&](const job&) { return ++count <= max_jobs; }))
             return true;
-        job* const stored = new (std::nothrow) job[count];
-        if (!stored) return false;
-        jobs_.reset(stored);
+        jobs_ = shared_jobs(count);
+        if (jobs().size() != count) return false;
+        job* next = jobs_.get().data();
         return for_each_job(call_, choice_, [&](const job& task) {
-            stored[job_count_++] = task;
+            *next++ = task;
             return true;
         });
     }
 
-    std::shared_ptr<const job[]> jobs_;
-    std::size_t job_count_ = 0;
+    shared_jobs jobs_;
     danger_zone danger_;
     transfer call_;
     kernel_choice choice_;
