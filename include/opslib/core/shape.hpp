@@ -56,13 +56,16 @@ public:
 
     /// The number of elements, or `unknown` if it is not known, not valid or too large.
     OPSLIB_INLINE constexpr index_t count() const {
+        if (given_size(*this) > max_rank) return unknown;
         index_t product = 1;
-        bool known = given_size(*this) <= max_rank;
+        bool known = true;
+        bool empty = false;
         for (const index_t extent : *this) {
-            if (extent == 0) return 0;
+            if (extent < 0 && extent != unknown) return unknown;
+            empty |= extent == 0;
             known = known && extent > 0 && detail::multiply(product, extent);
         }
-        return known ? product : unknown;
+        return empty ? 0 : known ? product : unknown;
     }
 };
 
