@@ -15,6 +15,7 @@ function(opslib_add_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(api)
 add_subdirectory(kernels)
 add_subdirectory(dispatch)
 add_subdirectory(runtime)

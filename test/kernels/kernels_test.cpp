@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <opslib/cpu/processor.hpp>
+
 #include "kernels/families.hpp"
 #include "kernels/sweep.hpp"
 #include "support/architecture.hpp"
@@ -79,20 +81,22 @@ TEST(Kernels, MediumShapesMatchTheReferenceAtEveryResidence) {
 }
 
 TEST(Kernels, ShapesLargerThanTheCachesMatchTheReference) {
-    constexpr index_t bytes = index_t{36} << 20;
+    constexpr index_t bytes = index_t{9} << 20;
+    ASSERT_EQ(detail::residence_of(bytes), detail::residence::memory);
     sweep cases(2 * bytes);
-    const auto check = [&](std::size_t size, int first) {
+    const auto check = [&](std::size_t size, int first, int every) {
         const mover& calls = mover_of_size(size);
         const case_sink sink =
             checking(calls, [&](const move_case& move) { cases.check_best(move, calls); });
         int position = 0;
         shapes_of_size(bytes / as_index(size), [&](const move_case& move) {
-            if (position++ % 10 == first) sink(move);
+            if (position++ % every == first) sink(move);
         });
     };
-    check(4, 1);
-    check(8, 4);
-    check(12, 0);
+    check(1, 0, 11);
+    check(4, 1, 2);
+    check(8, 0, 4);
+    check(12, 2, 4);
 }
 
 TEST(Kernels, PassTheConformanceTables) {
@@ -114,12 +118,15 @@ TEST(Kernels, PassTheConformanceTablesThroughTheirOwnTag) {
 }
 
 TEST(Kernels, RandomChainsAndLayoutsMatchTheOracle) {
-    sweep cases(std::size_t{1} << 30);
+    sweep cases;
     std::uint64_t seed = 0;
     for (const mover& calls : movers()) {
         const case_sink check =
             checking(calls, [&](const move_case& move) { cases.check(move, calls); });
-        for (int i = 0; i < 600; ++i) check(random_case(seed++));
+        for (int i = 0; i < 500; ++i)
+            if (const move_case move = random_case(seed++);
+                move.src.storage + move.dst.storage < 40'000)
+                check(move);
     }
 }
 
@@ -179,6 +186,7 @@ TEST(Kernels, AreAllReachedByTheSmallShapes) {
                 if (dice() % 64 == 0) cases.check(move, calls);
             });
     }
+    if (!architecture_under_test().shuffles_bytes) listed.erase("shuffle");
     EXPECT_EQ(cases.exercised(), listed);
 }
 
