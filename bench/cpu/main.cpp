@@ -43,7 +43,8 @@ suite suite_named(const std::string& name, arena& memory, const suite_settings& 
         return threads_suite(memory, static_cast<int>(given.threads), given.largest_bytes(200));
     if (name == "scaling") return scaling_suite(memory, given.largest_bytes(2000));
     if (name == "cliffs") return cliffs_suite(memory);
-    if (std::filesystem::exists(name)) return table_suite(memory, name);
+    if (std::filesystem::exists(name) && !std::filesystem::is_directory(name))
+        return table_suite(memory, name);
     throw std::runtime_error(in_quotes(name) +
                              " is neither a file nor a suite of this program: --help lists them");
 }
