@@ -8,6 +8,7 @@
 #include <opslib/cpu/kernels/reverse.hpp>
 #include <opslib/cpu/kernels/rows.hpp>
 #include <opslib/cpu/kernels/shuffle.hpp>
+#include <opslib/cpu/kernels/tiny.hpp>
 #include <opslib/cpu/kernels/transpose.hpp>
 #include <opslib/cpu/kernels/zeros.hpp>
 
@@ -20,9 +21,9 @@ inline constexpr kernel kernel_table[] = {
 // The kernels of one architecture, for elements whose size is a multiple of `Granule`.
 template <class Arch, index_t Granule>
 constexpr kernel_list cpu_kernels() {
-    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, reverse_kernel,
-                        deinterleave_kernel, interleave_kernel, shuffle_kernel, transpose_kernel,
-                        blocks_kernel, gather_kernel>;
+    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, tiny_kernel, rows_kernel,
+                        reverse_kernel, deinterleave_kernel, interleave_kernel, shuffle_kernel,
+                        transpose_kernel, blocks_kernel, gather_kernel>;
 }
 
 // The largest power of two, up to 16, that divides the size of an element.

@@ -32,6 +32,7 @@ OPSLIB_INLINE index_t bytes_to_boundary(const std::byte* address, index_t unit) 
 
 template <index_t Size>
 struct exact_move {
+    static constexpr bool is_short = true;
     OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t) {
         std::memcpy(to, from, Size);
     }
@@ -40,6 +41,7 @@ struct exact_move {
 // Any size from `Part` to twice that, as two parts that may overlap.
 template <index_t Part>
 struct paired_move {
+    static constexpr bool is_short = Part < lane_bytes;
     OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
         std::memcpy(to, from, Part);
         std::memcpy(to + size - Part, from + size - Part, Part);
@@ -49,6 +51,7 @@ struct paired_move {
 // Any size from a cache line up.
 template <class V>
 struct long_move {
+    static constexpr bool is_short = false;
     OPSLIB_INLINE static void move_line(std::byte* to, const std::byte* from) {
         OPSLIB_UNROLL
         for (index_t i = 0; i < cache_line; i += V::width) V::store(to + i, V::load(from + i));
@@ -97,28 +100,25 @@ OPSLIB_INLINE void put(std::byte* to, typename V::vector bytes, bool streaming) 
         V::narrow::stream(to + i * lane_bytes, lane_of(bytes, i));
 }
 
-// Part of a cache line. An ordinary store would hold up all later ones until the line had been
-// read.
 template <class V>
-OPSLIB_INLINE void stream_partial_line(std::byte* to, const std::byte* from, index_t size) {
-    if ((address_of(to) | as_size(size)) % lane_bytes != 0) return copy_short(to, from, size);
-    for (index_t done = 0; done < size; done += lane_bytes)
-        V::narrow::stream(to + done, V::narrow::load(from + done));
+OPSLIB_INLINE void copy_bytes(std::byte* to, const std::byte* from, index_t size) {
+    if (size >= cache_line) return long_move<V>::move(to, from, size);
+    copy_short(to, from, size);
 }
 
-// Copies any run past the caches, and calls `each_line()` as it goes.
+// Copies a run, its whole cache lines past the caches, and calls `each_line()` as it goes.
 template <class V, class EachLine>
 OPSLIB_INLINE void stream_bytes(std::byte* to, const std::byte* from, index_t size,
                                 EachLine each_line) {
     index_t done = std::min(size, bytes_to_boundary(to, cache_line));
-    if (done != 0) stream_partial_line<V>(to, from, done);
+    if (done != 0) copy_short(to, from, done);
     for (; done + cache_line <= size; done += cache_line) {
         OPSLIB_UNROLL
         for (index_t i = 0; i < cache_line; i += V::width)
             V::stream(to + done + i, V::load(from + done + i));
         each_line();
     }
-    if (done != size) stream_partial_line<V>(to + done, from + done, size - done);
+    if (done != size) copy_short(to + done, from + done, size - done);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,45 +1,9 @@
-// A part of a matrix as the innermost loops see it, and the prefetching that they do in passing.
+// A part of a matrix as the innermost loops see it.
 #pragma once
 
-#include <opslib/cpu/moves.hpp>
+#include <opslib/cpu/prefetcher.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// Walks over the cache lines of runs of equal length, in order.
-class line_cursor {
-public:
-    line_cursor() = default;
-    line_cursor(const std::byte* base, const index_t* offsets, index_t count, index_t length)
-        : base_(address_of(base)),
-          next_(offsets),
-          last_(offsets + count),
-          length_(as_size(length)) {}
-
-    OPSLIB_INLINE bool prefetch_next() {
-        if (line_ >= end_) {
-            if (next_ == last_) return false;
-            const std::uintptr_t run = base_ + static_cast<std::uintptr_t>(*next_++);
-            line_ = run & ~std::uintptr_t{cache_line - 1};
-            end_ = run + length_;
-        }
-        prefetch(line_);
-        line_ += cache_line;
-        return true;
-    }
-
-    OPSLIB_INLINE void prefetch_lines(index_t lines) {
-        while (lines-- > 0 && prefetch_next()) {
-        }
-    }
-
-private:
-    std::uintptr_t line_ = 0;
-    std::uintptr_t end_ = 0;
-    std::uintptr_t base_ = 0;
-    const index_t* next_ = nullptr;
-    const index_t* last_ = nullptr;
-    std::uintptr_t length_ = 0;
-};
 
 // Element (row, column) goes from `src + row_src[row] + column_src[column]`
 // to `dst + column_dst[column] + row * row_pitch`.
@@ -53,6 +17,8 @@ struct panel {
     index_t columns;
     index_t row_pitch;
     index_t element;
+    index_t sweep;   // how many cache lines of each row tiles finish before they go down
+    bool streaming;  // for `panel_functions::whole_lines`
 
     panel rows_from(index_t first, index_t count) const {
         panel part = *this;
@@ -72,5 +38,31 @@ struct panel {
 
 // Moves a panel, and prefetches about one line for each line moved.
 using panel_function = void(const panel&, line_cursor& ahead);
+
+// What a kernel gives to the blocking around it.
+struct panel_functions {
+    panel_function* any;          // with ordinary stores
+    panel_function* whole_lines;  // for columns that start and end with cache lines; may be null
+    panel_function* whole_lanes;  // streams columns that start and end with lanes; may be null
+    index_t side;                 // the fewest rows and columns of a panel
+};
+
+// An ordinary store to part of a line holds up all later stores until the line has been read.
+inline void prefetch_column_ends(const panel& part, bool tops, bool bottoms) {
+    for (index_t column = 0; column < part.columns; ++column) {
+        if (tops) prefetch(address_of(part.dst, part.column_dst[column]));
+        if (bottoms)
+            prefetch(
+                address_of(part.dst, part.column_dst[column] + part.rows * part.row_pitch - 1));
+    }
+}
+
+// For the slivers that are narrower than a kernel's `side`.
+inline void move_singly(const panel& part) {
+    for (index_t column = 0; column < part.columns; ++column)
+        for (index_t row = 0; row < part.rows; ++row)
+            copy_short(part.dst + part.column_dst[column] + row * part.row_pitch,
+                       part.src + part.column_src[column] + part.row_src[row], part.element);
+}
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -20,6 +20,8 @@
 
 // Loops over registers must unroll at -O2 as well.
 #define OPSLIB_UNROLL _Pragma("GCC unroll 16")
+// Loops over leftovers are not worth their time in the compiler.
+#define OPSLIB_NO_UNROLL _Pragma("GCC unroll 1")
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -33,18 +35,20 @@ template <index_t Bytes>
 using byte_vector = typename vector_type<std::uint8_t, Bytes>::type;
 using lane = byte_vector<lane_bytes>;
 
+// Batches of floats, because xsimd loads integers with an instruction that no other can absorb.
+// No arithmetic touches them, so every bit survives.
 template <class Arch>
 struct xsimd_registers {
-    using batch = xsimd::batch<std::uint8_t, Arch>;
+    using batch = xsimd::batch<float, Arch>;
     using native = typename batch::register_type;
-    static constexpr index_t width = batch::size;
+    static constexpr index_t width = sizeof(native);
     using vector = byte_vector<width>;
 
     OPSLIB_INLINE static vector load(const std::byte* from) {
-        return vector(native(batch::load_unaligned(reinterpret_cast<const std::uint8_t*>(from))));
+        return vector(native(batch::load_unaligned(reinterpret_cast<const float*>(from))));
     }
     OPSLIB_INLINE static void store(std::byte* to, vector bytes) {
-        batch(native(bytes)).store_unaligned(reinterpret_cast<std::uint8_t*>(to));
+        batch(native(bytes)).store_unaligned(reinterpret_cast<float*>(to));
     }
 };
 
@@ -93,8 +97,8 @@ struct registers<xsimd::avx2> : xsimd_registers<xsimd::avx2> {
         _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(bytes));
     }
     OPSLIB_INLINE static vector join(const lane (&lanes)[2]) {
-        return vector(_mm256_inserti128_si256(_mm256_castsi128_si256(__m128i(lanes[0])),
-                                              __m128i(lanes[1]), 1));
+        return vector(
+            _mm256_insertf128_ps(_mm256_castps128_ps256(__m128(lanes[0])), __m128(lanes[1]), 1));
     }
 };
 #endif
@@ -240,6 +244,14 @@ OPSLIB_INLINE typename V::vector load_lanes(const std::byte* from, index_t pitch
     for (index_t i = 0; i < V::width / lane_bytes; ++i)
         lanes[i] = V::narrow::load(from + i * pitch);
     return V::join(lanes);
+}
+
+// Makes the compiler address from this very pointer. Left alone, it keeps a running pointer for
+// each row of a tile, and runs out of registers.
+template <class T>
+OPSLIB_INLINE T* pinned(T* pointer) {
+    asm("" : "+r"(pointer));
+    return pointer;
 }
 
 // Orders streaming stores before whatever the caller does next.

@@ -14,7 +14,7 @@ inline residence residence_of(index_t bytes_written) {
     // Source and destination share each cache, and the last one is shared with other cores too.
     static const index_t core_limit = std::max(reported_cache_size(2), 256 * kib) / 4;
     static const index_t shared_limit =
-        std::clamp(reported_cache_size(3) / 10, 2048 * kib, 8192 * kib);
+        std::clamp(reported_cache_size(3) / 6, 2048 * kib, 8192 * kib);
     if (bytes_written <= core_limit) return residence::core;
     return bytes_written <= shared_limit ? residence::shared : residence::memory;
 }

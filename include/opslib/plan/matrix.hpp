@@ -81,8 +81,8 @@ private:
     matrix shape_{0, 0, 1, 1};
 };
 
-// Rows that are contiguous in the destination and columns that are contiguous in the source. The
-// shorter side grows first. Either may be left at 1.
+// Rows that are contiguous in the destination and columns that are contiguous in the source. Long
+// reads matter more than long writes. Either may be left at 1.
 constexpr matrix arrange_transposition(nest& work) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
@@ -93,9 +93,13 @@ constexpr matrix arrange_transposition(nest& work) {
         const index_t run = shape.columns * work.element;
         return run < matrix_builder::long_enough && builder.extend_columns(run, run);
     };
+    const auto rows_first = [&] {
+        const index_t row_bytes = shape.columns * work.element;
+        const index_t column_bytes = shape.rows * work.element;
+        return column_bytes <= row_bytes && (column_bytes < 128 || row_bytes >= 2048);
+    };
     if (!work.loops.empty() && work.loops[0].dst == work.element)
-        while (shape.rows <= shape.columns ? grow_rows() || grow_columns()
-                                           : grow_columns() || grow_rows()) {
+        while (rows_first() ? grow_rows() || grow_columns() : grow_columns() || grow_rows()) {
         }
     return builder.finish();
 }
@@ -134,14 +138,13 @@ struct partition {
         if (length <= wanted) return {length, unit, 1, 0, 0};
         const index_t units = length / unit;
         const index_t parts =
-            std::max<index_t>(std::min(divide_up(units * unit, wanted), units / 2), 1);
+            std::max<index_t>(std::min(divide_up(units * unit, wanted), units), 1);
         return {length, unit, parts, units / parts, units % parts};
     }
 
-    // Inner edges move up by `shift`, which is less than a unit.
-    constexpr index_t edge(index_t part, index_t shift) const {
-        if (part == 0 || part == parts) return part == 0 ? 0 : length;
-        return (part * units_per_part + std::min(part, longer_parts)) * unit + shift;
+    constexpr index_t edge(index_t part) const {
+        return part == parts ? length
+                             : (part * units_per_part + std::min(part, longer_parts)) * unit;
     }
 };
 

@@ -1,7 +1,7 @@
 // Any nest, one element at a time through tables of offsets, in blocks that suit the caches.
 #pragma once
 
-#include <opslib/cpu/blocking.hpp>
+#include <opslib/cpu/block_runner.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -9,19 +9,21 @@ template <class Mover>
 void move_elements(const panel& given, line_cursor& cursor) {
     const panel part = given;
     line_cursor ahead = cursor;
-    const index_t lines = divide_up(part.rows * part.element, cache_line);
+    index_t owed = 0;
     for (index_t column = 0; column < part.columns; ++column) {
         const std::byte* const src = part.src + part.column_src[column];
         std::byte* const dst = part.dst + part.column_dst[column];
         index_t row = 0;
-        for (; row + 4 <= part.rows; row += 4) {
+        for (; Mover::is_short && row + 4 <= part.rows; row += 4) {
             OPSLIB_UNROLL
-            for (index_t k = row; k < row + 4; ++k)
-                Mover::move(dst + k * part.row_pitch, src + part.row_src[k], part.element);
+            for (index_t k = 0; k < 4; ++k)
+                Mover::move(pinned(dst + row * part.row_pitch) + k * part.row_pitch,
+                            src + pinned(part.row_src + row)[k], part.element);
         }
+        OPSLIB_NO_UNROLL
         for (; row < part.rows; ++row)
-            Mover::move(dst + row * part.row_pitch, src + part.row_src[row], part.element);
-        ahead.prefetch_lines(lines);
+            Mover::move(pinned(dst + row * part.row_pitch), src + part.row_src[row], part.element);
+        ahead.keep_pace(owed, part.rows * part.element);
     }
     cursor = ahead;
 }
@@ -31,6 +33,7 @@ template <class V>
 void stream_elements(const panel& given, line_cursor& cursor) {
     const panel part = given;
     line_cursor ahead = cursor;
+    index_t owed = 0;
     for (index_t column = 0; column < part.columns; ++column) {
         for (index_t row = 0; row < part.rows; ++row) {
             const std::byte* const from = part.src + part.column_src[column] + part.row_src[row];
@@ -40,9 +43,9 @@ void stream_elements(const panel& given, line_cursor& cursor) {
                 OPSLIB_UNROLL
                 for (index_t i = done; i < done + cache_line; i += lane_bytes)
                     V::stream(to + i, V::load(from + i));
-                ahead.prefetch_next();
+                ahead.keep_pace(owed, cache_line);
             }
-            if (done < part.element) ahead.prefetch_next();
+            ahead.keep_pace(owed, part.element - done);
             for (; done < part.element; done += lane_bytes)
                 V::stream(to + done, V::load(from + done));
         }
@@ -65,12 +68,12 @@ struct blocks_kernel {
 
     static void prepare(job& task) {
         const index_t size = task.work.element;
-        prepare_blocks(task, arrange_any(task.work),
-                       {for_mover<panel_function, V, Granule>(
-                            size, [](auto mover) { return &move_elements<decltype(mover)>; }),
-                        size % lane_bytes == 0 ? &stream_elements<typename V::narrow> : nullptr,
-                        lane_bytes, 1, false},
-                       &run_blocks<V>);
+        prepare_blocks(
+            task, arrange_any(task.work),
+            {for_mover<panel_function, V, Granule>(
+                 size, [](auto mover) { return &move_elements<decltype(mover)>; }),
+             nullptr, size % lane_bytes == 0 ? &stream_elements<typename V::narrow> : nullptr, 1},
+            &run_blocks<V>);
     }
 };
 

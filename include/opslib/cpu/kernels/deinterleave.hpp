@@ -7,80 +7,106 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// In the stretch functions, loop 0 is the planes and loop 1 the pixels.
-
-// Vectors read whole pixels, and more, so the last few pixels go element by element.
+// Loop 0 is the planes, and loop 1 the pixels.
 template <index_t Size>
-void deinterleave_singly(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                         index_t last) {
-    const loop planes = task.work.loops[0];
-    const index_t pitch = task.work.loops[1].src;
-    for (index_t plane = 0; plane < planes.extent; ++plane)
-        for (index_t i = first; i < last; ++i)
-            std::memcpy(dst + plane * planes.dst + i * Size, src + plane * Size + i * pitch, Size);
-}
+struct pixel_source {
+    loop planes;
+    index_t pitch;
 
-template <class V, index_t Size, index_t Channels>
-OPSLIB_INLINE void deinterleave_step(const std::byte* src, std::byte* dst, const loop& planes,
-                                     bool streaming) {
-    using network = channel_network<V, Size, Channels>;
-    typename V::vector v[network::count];
-    OPSLIB_UNROLL
-    for (index_t i = 0; i < network::count; ++i)
-        v[i] = load_lanes<V>(src + i * lane_bytes, network::count * lane_bytes);
-    network::to_planes(v);
-    OPSLIB_UNROLL
-    for (index_t i = 0; i < network::count; ++i)
-        if (const index_t plane = i / network::depth; plane == 0 || plane < planes.extent)
-            put<V>(dst + plane * planes.dst + i % network::depth * V::width, v[i], streaming);
-}
+    explicit pixel_source(const job& task)
+        : planes(task.work.loops[0]), pitch(task.work.loops[1].src) {}
 
-template <class V, index_t Size, index_t Channels>
-void deinterleave_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
-    constexpr index_t step = channel_network<V, Size, Channels>::pixels;
-    constexpr index_t pitch = Channels * Size;
-    const loop planes = task.work.loops[0];
-    const bool streaming = task.notes<stretch_notes>().streaming && Channels <= 4 &&
-                           (address_of(dst) | as_size(planes.dst)) % lane_bytes == 0;
-    index_t whole = planes.extent == Channels ? count : count - 1;
-    if (whole < step) whole = 0;
-    for (index_t i = 0; i < whole; i += step) {
-        const index_t at = std::min(i, whole - step);
-        OPSLIB_UNROLL
-        for (index_t line = 0; line < step * pitch; line += cache_line)
-            prefetch(address_of(src, at * pitch + line + 2048));
-        deinterleave_step<V, Size, Channels>(src + at * pitch, dst + at * Size, planes,
-                                             streaming && at == i);
+    // Vectors read whole pixels, and more, so the last few pixels go element by element.
+    OPSLIB_INLINE void finish(stretch part, index_t first) const {
+        OPSLIB_NO_UNROLL
+        for (index_t i = first; i < part.count; ++i) {
+            OPSLIB_NO_UNROLL
+            for (index_t plane = 0; plane < planes.extent; ++plane)
+                std::memcpy(pinned(part.dst + plane * planes.dst + i * Size),
+                            part.src + plane * Size + i * pitch, Size);
+        }
     }
-    if (whole < count) deinterleave_singly<Size>(task, src, dst, whole, count);
-}
+};
+
+template <class V, index_t Size, index_t Channels>
+struct deinterleave_row : pixel_source<Size> {
+    using pixel_source<Size>::pixel_source;
+    using network = channel_network<V, Size, Channels>;
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        constexpr index_t step = network::pixels;
+        const loop& to = this->planes;
+        // Memory takes streams badly that stand at the same place in their pages.
+        const bool streaming = part.streaming && Channels <= 4 && to.extent == Channels &&
+                               to.dst % 2048 != 0 &&
+                               (address_of(part.dst) | as_size(to.dst)) % lane_bytes == 0;
+        index_t whole = to.extent == Channels ? part.count : part.count - 1;
+        if (whole < step) whole = 0;
+        for (index_t i = 0; i < whole; i += step) {
+            const index_t at = std::min(i, whole - step);
+            const std::byte* const src = pinned(part.src + at * Channels * Size);
+            OPSLIB_UNROLL
+            for (index_t line = 0; line < step * Channels * Size; line += cache_line)
+                prefetch(address_of(src, part.ahead + line));
+            typename V::vector v[network::count];
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < network::count; ++k)
+                v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
+            network::to_planes(v);
+            std::byte* const dst = part.dst + at * Size;
+            if (to.extent == 1)
+                put_planes(dst, v, 1, false);
+            else if (streaming && at == i)
+                put_planes(dst, v, Channels, true);
+            else
+                put_planes(dst, v, to.extent, false);
+        }
+        this->finish(part, whole);
+    }
+
+    OPSLIB_INLINE void put_planes(std::byte* dst, const typename V::vector (&v)[network::count],
+                                  index_t count, bool streaming) const {
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < network::count; ++k)
+            if (const index_t plane = k / network::depth; plane == 0 || plane < count)
+                put<V>(dst + plane * this->planes.dst + k % network::depth * V::width, v[k],
+                       streaming);
+    }
+};
 
 // Any pitch, for pixels that fit a lane: a square tile of which only some columns are kept.
 template <class V, index_t Size>
-void deinterleave_any_stretch(const job& task, const std::byte* src, std::byte* dst,
-                              index_t count) {
-    constexpr index_t side = lane_bytes / Size;
-    constexpr index_t step = V::width / Size;
-    const loop planes = task.work.loops[0];
-    const index_t pitch = task.work.loops[1].src;
-    index_t whole = count;
-    for (index_t readable = planes.extent * Size; readable < lane_bytes; readable += pitch) --whole;
-    if (whole < step) whole = 0;
-    for (index_t i = 0; i < whole; i += step) {
-        const index_t at = std::min(i, whole - step);
-        typename V::vector v[side];
-        OPSLIB_UNROLL
-        for (index_t row = 0; row < side; ++row)
-            v[row] = load_lanes<V>(src + (at + row) * pitch, side * pitch);
-        for (index_t line = 0; line < step * pitch; line += cache_line)
-            prefetch(address_of(src, at * pitch + line + 2048));
-        transpose_lanes<Size>(v);
-        OPSLIB_UNROLL
-        for (index_t plane = 0; plane < side; ++plane)
-            if (plane < planes.extent) V::store(dst + plane * planes.dst + at * Size, v[plane]);
+struct deinterleave_any_row : pixel_source<Size> {
+    using pixel_source<Size>::pixel_source;
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        constexpr index_t side = lane_bytes / Size;
+        constexpr index_t step = V::width / Size;
+        const loop& to = this->planes;
+        const index_t stride = this->pitch;
+        index_t whole = part.count;
+        for (index_t readable = to.extent * Size; readable < lane_bytes; readable += stride)
+            --whole;
+        if (whole < step) whole = 0;
+        for (index_t i = 0; i < whole; i += step) {
+            const index_t at = std::min(i, whole - step);
+            const std::byte* src = part.src + at * stride;
+            for (index_t line = 0; line < step * stride; line += cache_line)
+                prefetch(address_of(src, part.ahead + line));
+            typename V::vector v[side];
+            OPSLIB_UNROLL
+            for (index_t row = 0; row < side; ++row)
+                v[row] = load_lanes<V>(row == 0 ? src : src = pinned(src + stride), side * stride);
+            transpose_lanes<Size>(v);
+            std::byte* dst = part.dst + at * Size;
+            OPSLIB_UNROLL
+            for (index_t plane = 0; plane < side - 1; ++plane)
+                if (plane < to.extent)
+                    V::store(plane == 0 ? dst : dst = pinned(dst + to.dst), v[plane]);
+        }
+        this->finish(part, whole);
     }
-    deinterleave_singly<Size>(task, src, dst, whole, count);
-}
+};
 
 template <class V, index_t Granule>
 struct deinterleave_kernel {
@@ -103,13 +129,13 @@ struct deinterleave_kernel {
         return for_size<stretch_function, Granule, 1, 2, 4, 8>(
             work.element, [&](auto size) -> stretch_function* {
                 constexpr index_t bytes = size;
-                if (pitch == 2 * bytes) return &deinterleave_stretch<V, bytes, 2>;
-                if (pitch == 3 * bytes) return &deinterleave_stretch<V, bytes, 3>;
-                if (pitch == 4 * bytes) return &deinterleave_stretch<V, bytes, 4>;
+                if (pitch == 2 * bytes) return &repeat_stretch<deinterleave_row<V, bytes, 2>>;
+                if (pitch == 3 * bytes) return &repeat_stretch<deinterleave_row<V, bytes, 3>>;
+                if (pitch == 4 * bytes) return &repeat_stretch<deinterleave_row<V, bytes, 4>>;
                 if constexpr (bytes == 1)
-                    if (pitch == 8) return &deinterleave_stretch<V, 1, 8>;
+                    if (pitch == 8) return &repeat_stretch<deinterleave_row<V, 1, 8>>;
                 if constexpr (bytes < 8)
-                    if (used < lane_bytes) return &deinterleave_any_stretch<V, bytes>;
+                    if (used < lane_bytes) return &repeat_stretch<deinterleave_any_row<V, bytes>>;
                 return nullptr;
             });
     }

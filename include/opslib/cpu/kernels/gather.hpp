@@ -6,27 +6,27 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class Mover>
-OPSLIB_INLINE void gather_row(const std::byte* src, std::byte* dst, const loop& row, index_t size) {
-    index_t i = 0;
-    for (; i + 4 <= row.extent; i += 4) {
-        OPSLIB_UNROLL
-        for (index_t k = i; k < i + 4; ++k) Mover::move(dst + k * row.dst, src + k * row.src, size);
-    }
-    for (; i < row.extent; ++i) Mover::move(dst + i * row.dst, src + i * row.src, size);
-}
+struct gather_row {
+    loop row;
+    index_t size;
 
-// Takes two loops, so that a short inner one costs no call.
-template <class Mover>
-void gather_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
-    const index_t size = task.work.element;
-    const bool nested = task.notes<stretch_notes>().along == 1;
-    loop inner = task.work.loops[0];
-    const loop outer =
-        nested ? loop{count, task.work.loops[1].src, task.work.loops[1].dst} : loop{1, 0, 0};
-    if (!nested) inner.extent = count;
-    for (index_t i = 0; i < outer.extent; ++i)
-        gather_row<Mover>(src + i * outer.src, dst + i * outer.dst, inner, size);
-}
+    explicit gather_row(const job& task) : row(task.work.loops[0]), size(task.work.element) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        const std::byte* src = part.src;
+        std::byte* dst = part.dst;
+        index_t left = part.count;
+        for (; Mover::is_short && left > 4; left -= 4, src += 4 * row.src, dst += 4 * row.dst) {
+            prefetch(address_of(src, part.ahead));
+            OPSLIB_UNROLL
+            for (index_t i = 0; i < 4; ++i)
+                Mover::move(pinned(dst) + i * row.dst, pinned(src) + i * row.src, size);
+        }
+        OPSLIB_NO_UNROLL
+        for (index_t i = 0; i < left; ++i)
+            Mover::move(pinned(dst + i * row.dst), src + i * row.src, size);
+    }
+};
 
 template <class V, index_t Granule>
 struct gather_kernel {
@@ -35,14 +35,12 @@ struct gather_kernel {
     static fit rate(const job& task) { return only_moves(task.work) ? fit::good : fit::cannot; }
 
     static void prepare(job& task) {
-        loop_list& loops = task.work.loops;
-        if (loops.empty()) loops.push_back({1, 0, 0});
-        const bool nested = loops.size() > 1 && loops[0].extent * task.work.element < 4096;
         prepare_stretches(
             task, task.start_notes<stretch_notes>(),
             for_mover<stretch_function, V, Granule>(
-                task.work.element, [](auto mover) { return &gather_stretch<decltype(mover)>; }),
-            nested ? 1 : 0, nested || task.work.element >= cache_line ? 1 : cache_line);
+                task.work.element,
+                [](auto mover) { return &repeat_stretch<gather_row<decltype(mover)>>; }),
+            0, task.work.element >= cache_line ? 1 : cache_line);
     }
 };
 

@@ -6,87 +6,116 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// In the stretch functions, loop 0 is the planes and loop 1 the pixels.
+// Loop 0 is the planes, and loop 1 the pixels.
+template <class V, index_t Size>
+struct plane_source {
+    loop planes;
+    index_t pitch;
 
-template <index_t Size>
-void interleave_singly(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                       index_t last) {
-    const loop planes = task.work.loops[0];
-    const index_t pitch = task.work.loops[1].dst;
-    if (task.work.padding != 0)
-        std::memset(dst + first * pitch, 0, as_size((last - first) * pitch));
-    for (index_t plane = 0; plane < planes.extent; ++plane)
-        for (index_t i = first; i < last; ++i)
-            std::memcpy(dst + plane * Size + i * pitch, src + plane * planes.src + i * Size, Size);
-}
+    explicit plane_source(const job& task)
+        : planes(task.work.loops[0]), pitch(task.work.loops[1].dst) {}
 
-template <class V>
-OPSLIB_INLINE typename V::vector load_plane(const std::byte* src, const loop& planes,
-                                            index_t plane) {
-    if (plane >= planes.extent) return typename V::vector{};
-    prefetch(address_of(src, plane * planes.src + 512));
-    return V::load(src + plane * planes.src);
-}
+    // Planes past the last are the padding.
+    OPSLIB_INLINE typename V::vector load(const std::byte* src, index_t plane,
+                                          index_t ahead) const {
+        if (plane != 0 && plane >= planes.extent) return typename V::vector{};
+        const std::byte* const from = src + plane * planes.src;
+        prefetch(address_of(from, ahead));
+        return V::load(from);
+    }
+
+    OPSLIB_INLINE void finish(stretch part, index_t first) const {
+        OPSLIB_NO_UNROLL
+        for (index_t i = first; i < part.count; ++i) {
+            OPSLIB_NO_UNROLL
+            for (index_t plane = 0; plane * Size < pitch; ++plane) {
+                unsigned_of_size<Size> element = 0;
+                if (plane < planes.extent)
+                    std::memcpy(&element, part.src + plane * planes.src + i * Size, Size);
+                std::memcpy(pinned(part.dst + plane * Size + i * pitch), &element, Size);
+            }
+        }
+    }
+};
 
 template <class V, index_t Size, index_t Channels>
-void interleave_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
+struct interleave_row : plane_source<V, Size> {
+    using plane_source<V, Size>::plane_source;
     using network = channel_network<V, Size, Channels>;
-    if (count < network::pixels) return interleave_singly<Size>(task, src, dst, 0, count);
-    const loop planes = task.work.loops[0];
-    const bool streaming =
-        task.notes<stretch_notes>().streaming && address_of(dst) % lane_bytes == 0;
-    for (index_t i = 0; i < count; i += network::pixels) {
-        const index_t at = std::min(i, count - network::pixels);
-        typename V::vector v[network::count];
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < network::count; ++k)
-            v[k] = load_plane<V>(src + at * Size + k % network::depth * V::width, planes,
-                                 k / network::depth);
-        network::to_pixels(v);
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        if (part.count < network::pixels) return this->finish(part, 0);
+        const bool streaming = part.streaming && address_of(part.dst) % lane_bytes == 0 &&
+                               (part.count % network::pixels == 0 || part.count >= 1024);
+        for (index_t i = 0; i < part.count; i += network::pixels) {
+            const index_t at = std::min(i, part.count - network::pixels);
+            typename V::vector v[network::count];
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < network::count; ++k)
+                v[k] = this->load(pinned(part.src + at * Size) + k % network::depth * V::width,
+                                  k / network::depth, part.ahead);
+            network::to_pixels(v);
+            if (streaming && at == i)
+                put_pixels(part.dst + at * Channels * Size, v, true);
+            else
+                put_pixels(part.dst + at * Channels * Size, v, false);
+        }
+    }
+
+    OPSLIB_INLINE static void put_pixels(std::byte* dst,
+                                         const typename V::vector (&v)[network::count],
+                                         bool streaming) {
         OPSLIB_UNROLL
         for (index_t part = 0; part < V::width / lane_bytes; ++part) {
             OPSLIB_UNROLL
             for (index_t k = 0; k < network::count; ++k)
-                put<typename V::narrow>(
-                    dst + at * Channels * Size + (part * network::count + k) * lane_bytes,
-                    lane_of(v[k], part), streaming && at == i);
+                put<typename V::narrow>(dst + (part * network::count + k) * lane_bytes,
+                                        lane_of(v[k], part), streaming);
         }
     }
-}
+};
 
 // Any number of channels, a lane of them at a time. A pixel's last lane may reach into the next
 // pixel, so it is written first, and pixels in rising order.
 template <class V, index_t Size>
-void interleave_any_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
-    constexpr index_t side = lane_bytes / Size;
-    constexpr index_t step = V::width / Size;
-    const loop planes = task.work.loops[0];
-    const index_t pitch = task.work.loops[1].dst;
-    const index_t last_lane = (pitch - 1) / lane_bytes * lane_bytes;
-    index_t whole = count;
-    for (index_t writable = pitch; writable < last_lane + lane_bytes; writable += pitch) --whole;
-    if (whole < step) whole = 0;
-    for (index_t i = 0; i < whole; i += step) {
-        const index_t at = std::min(i, whole - step);
-        for (index_t line = 0; line < step * pitch; line += cache_line)
-            prefetch(address_of(dst, at * pitch + line + 2048));
-        for (index_t offset = last_lane; offset >= 0; offset -= lane_bytes) {
-            typename V::vector v[side];
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < side; ++k)
-                v[k] = load_plane<V>(src + at * Size, planes, offset / Size + k);
-            transpose_lanes<Size>(v);
-            std::byte* pixel = dst + at * pitch + offset;
-            OPSLIB_UNROLL
-            for (index_t part = 0; part < V::width / lane_bytes; ++part) {
+struct interleave_any_row : plane_source<V, Size> {
+    using plane_source<V, Size>::plane_source;
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        constexpr index_t side = lane_bytes / Size;
+        constexpr index_t step = V::width / Size;
+        const index_t stride = this->pitch;
+        const index_t last_lane = (stride - 1) / lane_bytes * lane_bytes;
+        index_t whole = part.count;
+        for (index_t writable = stride; writable < last_lane + lane_bytes; writable += stride)
+            --whole;
+        if (whole < step) whole = 0;
+        for (index_t i = 0; i < whole; i += step) {
+            const index_t at = std::min(i, whole - step);
+            for (index_t line = 0; line < step * stride; line += cache_line)
+                prefetch(address_of(part.dst, at * stride + line + 2048));
+            for (index_t offset = last_lane; offset >= 0; offset -= lane_bytes) {
+                typename V::vector v[side] = {};
+                if (offset < this->planes.extent * Size) {
+                    OPSLIB_UNROLL
+                    for (index_t k = 0; k < side; ++k)
+                        v[k] =
+                            this->load(pinned(part.src + at * Size), offset / Size + k, part.ahead);
+                    transpose_lanes<Size>(v);
+                }
+                std::byte* pixel = part.dst + at * stride + offset;
                 OPSLIB_UNROLL
-                for (index_t k = 0; k < side; ++k)
-                    V::narrow::store(pixel + (part * side + k) * pitch, lane_of(v[k], part));
+                for (index_t half = 0; half < V::width / lane_bytes; ++half) {
+                    OPSLIB_UNROLL
+                    for (index_t k = 0; k < side; ++k)
+                        V::narrow::store(half + k == 0 ? pixel : pixel = pinned(pixel + stride),
+                                         lane_of(v[k], half));
+                }
             }
         }
+        this->finish(part, whole);
     }
-    interleave_singly<Size>(task, src, dst, whole, count);
-}
+};
 
 template <class V, index_t Granule>
 struct interleave_kernel {
@@ -103,12 +132,12 @@ struct interleave_kernel {
         return for_size<stretch_function, Granule, 1, 2, 4, 8>(
             work.element, [&](auto size) -> stretch_function* {
                 constexpr index_t bytes = size;
-                if (pitch == 2 * bytes) return &interleave_stretch<V, bytes, 2>;
-                if (pitch == 3 * bytes) return &interleave_stretch<V, bytes, 3>;
-                if (pitch == 4 * bytes) return &interleave_stretch<V, bytes, 4>;
+                if (pitch == 2 * bytes) return &repeat_stretch<interleave_row<V, bytes, 2>>;
+                if (pitch == 3 * bytes) return &repeat_stretch<interleave_row<V, bytes, 3>>;
+                if (pitch == 4 * bytes) return &repeat_stretch<interleave_row<V, bytes, 4>>;
                 if constexpr (bytes == 1)
-                    if (pitch == 8) return &interleave_stretch<V, 1, 8>;
-                return &interleave_any_stretch<V, bytes>;
+                    if (pitch == 8) return &repeat_stretch<interleave_row<V, 1, 8>>;
+                return &repeat_stretch<interleave_any_row<V, bytes>>;
             });
     }
 

@@ -6,26 +6,21 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class V>
-void copy_run(const job& task, const std::byte* src, std::byte* dst, index_t size) {
-    constexpr index_t ahead = 2048;
-    if (!task.notes<stretch_notes>().streaming) {
-        std::memcpy(dst, src, as_size(size));
-        return;
-    }
-    // Near the end of a row, the prefetch goes on in the row that is most likely next.
-    const loop_list& loops = task.work.loops;
-    const index_t lead = std::min(ahead, size);
-    std::uintptr_t next = address_of(src, lead);
-    std::uintptr_t end = address_of(src, size);
-    stream_bytes<V>(dst, src, size, [&] {
-        if (next >= end && loops.size() > 1) {
-            next = address_of(src, loops[1].src);
-            end = ~std::uintptr_t{0};
+struct copy_run {
+    explicit copy_run(const job&) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        if (!part.streaming) {
+            std::memcpy(part.dst, part.src, as_size(part.count));
+            return;
         }
-        prefetch(next);
-        next += cache_line;
-    });
-}
+        std::uintptr_t next = address_of(part.src, part.ahead);
+        stream_bytes<V>(part.dst, part.src, part.count, [&] {
+            prefetch(next);
+            next += cache_line;
+        });
+    }
+};
 
 template <class V, index_t Granule>
 struct rows_kernel {
@@ -40,7 +35,8 @@ struct rows_kernel {
 
     static void prepare(job& task) {
         unfold_element(task.work);
-        prepare_stretches(task, task.start_notes<stretch_notes>(), &copy_run<V>, 0, 4096);
+        prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<copy_run<V>>, 0,
+                          4096);
     }
 };
 

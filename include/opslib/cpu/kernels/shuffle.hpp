@@ -31,7 +31,7 @@ struct shuffle_notes {
 // Makes the same lane of `groups` groups.
 template <class V, index_t Loads>
 void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, std::byte* dst,
-                    loop groups) {
+                    loop groups, index_t ahead) {
     lane positions[Loads + 1];
     index_t offsets[Loads + 1];
     OPSLIB_UNROLL
@@ -39,46 +39,62 @@ void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, s
         positions[k] = V::load(recipe.positions[k]);
         offsets[k] = recipe.offsets[k];
     }
-    const auto make = [&](index_t group) {
+    const auto make = [&](const std::byte* from, std::byte* to) {
         lane bytes{};
         OPSLIB_UNROLL
         for (index_t k = 0; k < Loads; ++k)
-            bytes |= V::lookup(V::load(src + group * groups.src + offsets[k]), positions[k]);
-        V::store(dst + group * groups.dst, bytes);
+            bytes |= V::lookup(V::load(from + offsets[k]), positions[k]);
+        V::store(to, bytes);
     };
     index_t group = 0;
     for (; group + 4 <= groups.extent; group += 4) {
-        prefetch(address_of(src, (group + 128) * groups.src));
-        prefetch(address_of(dst, (group + 128) * groups.dst));
-        make(group), make(group + 1), make(group + 2), make(group + 3);
+        const std::byte* const from = pinned(src + group * groups.src);
+        std::byte* const to = pinned(dst + group * groups.dst);
+        prefetch(address_of(from, ahead));
+        prefetch(address_of(to, 2048));
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < 4; ++i) make(from + i * groups.src, to + i * groups.dst);
     }
-    for (; group < groups.extent; ++group) make(group);
+    OPSLIB_NO_UNROLL
+    for (; group < groups.extent; ++group) make(src + group * groups.src, dst + group * groups.dst);
 }
 
 template <class V>
-void shuffle_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count) {
+struct shuffle_row {
     static constexpr decltype(&shuffle_groups<V, 0>) by_loads[] = {
         &shuffle_groups<V, 0>, &shuffle_groups<V, 1>, &shuffle_groups<V, 2>, &shuffle_groups<V, 3>,
         &shuffle_groups<V, 4>};
-    const auto& notes = task.notes<shuffle_notes>();
-    const loop cell = task.work.loops[notes.stretch.along];
-    const index_t groups = std::max<index_t>(count - notes.margin, 0) / notes.cells;
-    // Lanes take turns on what the first cache holds, the last first: it may reach into the next
-    // group.
-    const index_t batch = notes.lanes == 1 ? groups : 32;
-    for (index_t first = 0; first < groups; first += batch) {
-        const loop part{std::min(batch, groups - first), notes.cells * cell.src,
-                        notes.cells * cell.dst};
-        for (index_t k = notes.lanes; k-- > 0;)
-            by_loads[notes.recipes[k].loads](notes.recipes[k], src + first * part.src,
-                                             dst + first * part.dst + k * lane_bytes, part);
+
+    const shuffle_notes& notes;
+    loop cell;
+
+    explicit shuffle_row(const job& task)
+        : notes(task.notes<shuffle_notes>()), cell(task.work.loops[notes.stretch.along]) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        const index_t groups = std::max<index_t>(part.count - notes.margin, 0) / notes.cells;
+        // Lanes take turns on what the first cache holds, the last first: it may reach into the
+        // next group.
+        const index_t batch = notes.lanes == 1 ? groups : 64;
+        for (index_t first = 0; first < groups; first += batch) {
+            const loop some{std::min(batch, groups - first), notes.cells * cell.src,
+                            notes.cells * cell.dst};
+            for (index_t k = notes.lanes; k-- > 0;)
+                by_loads[notes.recipes[k].loads](
+                    notes.recipes[k], part.src + first * some.src,
+                    part.dst + first * some.dst + k * lane_bytes, some,
+                    notes.lanes == 1 ? part.ahead : (batch + k) * some.src);
+        }
+        for (index_t i = groups * notes.cells; i < part.count; ++i) {
+            OPSLIB_NO_UNROLL
+            for (index_t byte = 0; byte < cell.dst; ++byte)
+                *pinned(part.dst + i * cell.dst + byte) =
+                    notes.source_of[byte] == shuffle_notes::zero
+                        ? std::byte{}
+                        : part.src[i * cell.src + notes.source_of[byte]];
+        }
     }
-    for (index_t i = groups * notes.cells; i < count; ++i)
-        for (index_t byte = 0; byte < cell.dst; ++byte)
-            dst[i * cell.dst + byte] = notes.source_of[byte] == shuffle_notes::zero
-                                           ? std::byte{}
-                                           : src[i * cell.src + notes.source_of[byte]];
-}
+};
 
 // The loop that runs along the cells, or `max_loops` if there is none.
 constexpr std::size_t loop_along_cells(const nest& work) {
@@ -178,8 +194,8 @@ struct shuffle_kernel {
             auto& notes = task.start_notes<shuffle_notes>();
             const std::size_t along = loop_along_cells(task.work);
             plan_shuffle(task.work, along, notes);
-            prepare_stretches(task, notes.stretch, &shuffle_stretch<typename V::narrow>, along,
-                              4 * cache_line);
+            prepare_stretches(task, notes.stretch, &repeat_stretch<shuffle_row<typename V::narrow>>,
+                              along, 4 * cache_line);
         }
     }
 };

@@ -5,17 +5,22 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-inline void zero_stretch(const job& task, const std::byte*, std::byte* dst, index_t count) {
-    static constexpr std::byte zeros[cache_line] = {};
-    const index_t size = task.work.element;
-    const index_t pitch = task.work.loops[0].dst;
-    for (index_t i = 0; i < count; ++i) {
-        if (size <= cache_line)
-            copy_short(dst + i * pitch, zeros, size);
-        else
-            std::memset(dst + i * pitch, 0, as_size(size));
+struct zero_row {
+    index_t size;
+    index_t pitch;
+
+    explicit zero_row(const job& task) : size(task.work.element), pitch(task.work.loops[0].dst) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        static constexpr std::byte zeros[cache_line] = {};
+        for (index_t i = 0; i < part.count; ++i) {
+            if (size <= cache_line)
+                copy_short(part.dst + i * pitch, zeros, size);
+            else
+                std::memset(part.dst + i * pitch, 0, as_size(size));
+        }
     }
-}
+};
 
 template <class V, index_t Granule>
 struct zeros_kernel {
@@ -24,8 +29,7 @@ struct zeros_kernel {
     static fit rate(const job& task) { return task.work.writes_zeros ? fit::good : fit::cannot; }
 
     static void prepare(job& task) {
-        if (task.work.loops.empty()) task.work.loops.push_back({1, 0, 0});
-        prepare_stretches(task, task.start_notes<stretch_notes>(), &zero_stretch, 0, 1);
+        prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<zero_row>, 0, 1);
     }
 };
 

@@ -1,0 +1,271 @@
+// Running the blocks of a matrix. While one moves, the next is prefetched.
+//
+// Streaming pays only for whole cache lines, and buffers are seldom aligned to one. Where lines
+// start at the same row in every column, all blocks shift down to that row, and the last line of a
+// column takes its missing rows from the top of the column that follows. Elsewhere blocks are
+// staged.
+#pragma once
+
+#include <opslib/cpu/blocking.hpp>
+#include <opslib/cpu/staging.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Lists one side's offsets for `count` positions of some loops, from `first` on.
+inline void list_offsets(std::span<const loop> loops, index_t loop::*stride, index_t first,
+                         index_t count, index_t* offsets) {
+    const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
+    const index_t step = inner.*stride;
+    odometer outer(loops.subspan(loops.empty() ? 0 : 1),
+                   first < inner.extent ? 0 : first / inner.extent);
+    for (index_t digit = first < inner.extent ? first : first % inner.extent; count > 0;
+         digit = 0, outer.advance()) {
+        const index_t run = std::min(count, inner.extent - digit);
+        index_t offset = (stride == &loop::src ? outer.src : outer.dst) + digit * step;
+        for (index_t i = 0; i < run; ++i, offset += step) offsets[i] = offset;
+        offsets += run;
+        count -= run;
+    }
+}
+
+template <class V>
+class block_runner {
+public:
+    block_runner(const job& task, const std::byte* src, std::byte* dst, index_t first)
+        : plan_(task.notes<blocking>()),
+          work_(task.work),
+          src_(src),
+          dst_(dst),
+          prefetches_(task.level == residence::memory && plan_.compact),
+          matrix_(first == 0 ? 0 : first / (plan_.rows.parts * plan_.columns.parts)),
+          row_part_(first == 0 ? 0
+                               : (plan_.goes_across ? first / plan_.columns.parts : first) %
+                                     plan_.rows.parts),
+          column_part_(first == 0 ? 0
+                                  : (plan_.goes_across ? first : first / plan_.rows.parts) %
+                                        plan_.columns.parts),
+          batch_(plan_.shape.of_batch(work_), matrix_) {
+        choose_route(task.level);
+    }
+
+    void run(index_t count) {
+        block* current = &blocks_[0];
+        block* next = &blocks_[1];
+        take_next(*current);
+        for (; count > 0; --count, std::swap(current, next)) {
+            line_cursor ahead;
+            if (count > 1) take_next(*next);
+            if (count > 1 && prefetches_) ahead = source_lines(*next);
+            move(*current, ahead);
+            ahead.finish();
+        }
+        if (streams_) finish_streaming();
+    }
+
+private:
+    struct block {
+        index_t matrix;
+        index_t src;  // the offsets of its matrix
+        index_t dst;
+        index_t column;
+        index_t columns;
+        index_t row = -1;
+        index_t rows;
+        index_t rows_below;  // the last of `rows`, which only complete cache lines
+        index_t row_src[max_block_rows];
+    };
+
+    void choose_route(residence level) {
+        const panel_functions& functions = plan_.functions;
+        const index_t size = work_.element;
+        const index_t column_bytes = plan_.shape.rows * size;
+        const index_t lead = bytes_to_boundary(dst_, cache_line);
+        const bool contiguous = work_.loops[0].dst == size;
+        packed_ = plan_.rows.parts == 1 && plan_.next_column.distance == 1 &&
+                  plan_.next_column.extent > 1;
+        mover_ = functions.any;
+        if (level == residence::core || !contiguous) return;
+
+        const bool lines_align =
+            plan_.rows.unit * size == cache_line && plan_.dst_alignment == cache_line &&
+            column_bytes % cache_line == 0 && lead % std::max(size, lane_bytes) == 0;
+        const bool long_runs = packed_ || column_bytes >= 4 * cache_line ||
+                               (lines_align && (lead == 0 || plan_.next_column.extent > 4));
+        const bool wraps_often = packed_ && plan_.next_column.extent < 64;
+        streams_ = level == residence::memory && long_runs;
+        if (streams_ && functions.whole_lanes && (lead | plan_.dst_alignment) % lane_bytes == 0 &&
+            size >= cache_line) {
+            mover_ = functions.whole_lanes;
+        } else if (lines_align && functions.whole_lines && !plan_.collides &&
+                   (lead == 0 || !wraps_often)) {
+            mover_ = functions.whole_lines;
+            row_shift_ = lead / size;
+        } else if ((streams_ || plan_.collides) && size <= 4 * cache_line) {
+            mover_ = nullptr;
+            if (streams_ && lines_align && !packed_) row_shift_ = lead / size;
+            if (streams_ && !lines_align) shared_rows_ = divide_up(cache_line - 1, size);
+        } else {
+            streams_ = false;
+        }
+    }
+
+    void take_next(block& next) {
+        next.matrix = matrix_;
+        next.src = batch_.src;
+        next.dst = batch_.dst;
+        next.column = plan_.columns.edge(column_part_);
+        next.columns = plan_.columns.edge(column_part_ + 1) - next.column;
+        if (const index_t row = plan_.rows.edge(row_part_) + row_shift_; row != next.row) {
+            const index_t end = plan_.rows.edge(row_part_ + 1);
+            next.row = row;
+            next.rows_below = std::min(shared_rows_, plan_.shape.rows - end);
+            next.rows = end + row_shift_ + next.rows_below - row;
+            list_offsets(plan_.shape.of_rows(work_), &loop::src, row,
+                         std::min(next.rows, plan_.shape.rows - row), next.row_src);
+            if (row + next.rows > plan_.shape.rows) {
+                index_t* const wrapped = next.row_src + next.rows - row_shift_;
+                list_offsets(plan_.shape.of_rows(work_), &loop::src, 0, row_shift_, wrapped);
+                for (index_t i = 0; i < row_shift_; ++i) wrapped[i] += plan_.next_column.src;
+            }
+        }
+        const auto turn = [](index_t& part, const partition& parts) {
+            if (++part == parts.parts) part = 0;
+            return part == 0;
+        };
+        if (!(plan_.goes_across ? turn(column_part_, plan_.columns) && turn(row_part_, plan_.rows)
+                                : turn(row_part_, plan_.rows) && turn(column_part_, plan_.columns)))
+            return;
+        ++matrix_;
+        batch_.advance();
+    }
+
+    line_cursor source_lines(const block& next) {
+        const auto columns = plan_.shape.of_columns(work_);
+        const index_t first = odometer(columns, next.column).src;
+        const index_t length =
+            odometer(columns, next.column + next.columns - 1).src - first + work_.element;
+        if (next.row != listed_row_ || length != listed_length_)
+            segments_.make(next.row_src, next.rows, length);
+        listed_row_ = next.row;
+        listed_length_ = length;
+        return segments_.cursor(address_of(src_, next.src + first));
+    }
+
+    void move(const block& current, line_cursor& ahead) {
+        const auto columns = plan_.shape.of_columns(work_);
+        // With one loop, the columns of all blocks lie alike.
+        const index_t first = columns.size() == 1 ? 0 : current.column;
+        if (first != listed_column_ || current.columns > listed_columns_) {
+            list_offsets(columns, &loop::src, first, current.columns, column_src_);
+            list_offsets(columns, &loop::dst, first, current.columns, column_dst_);
+            listed_column_ = first;
+            listed_columns_ = current.columns;
+        }
+        const index_t skipped = current.column - first;
+        const index_t pitch = work_.loops[0].dst;
+        const panel whole{src_ + current.src + (skipped == 0 ? 0 : skipped * columns[0].src),
+                          dst_ + current.dst + (skipped == 0 ? 0 : skipped * columns[0].dst) +
+                              current.row * pitch,
+                          current.row_src,
+                          column_src_,
+                          column_dst_,
+                          current.rows,
+                          current.columns,
+                          pitch,
+                          work_.element,
+                          mover_ == plan_.functions.whole_lines ? max_block_columns : 4,
+                          streams_};
+        if (current.row + current.rows > plan_.shape.rows)
+            move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);
+        else
+            move_lines(
+                whole,
+                {shared_rows_ != 0, shared_rows_ != 0 && current.row != 0, current.rows_below},
+                ahead);
+    }
+
+    void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
+        if (part.columns < plan_.functions.side)
+            move_singly(part);
+        else if (mover_)
+            mover_(part, ahead);
+        else
+            staging_.move(plan_.functions, part, shared, packed_, ahead);
+    }
+
+    void move_part_of_line(const panel& part, line_cursor& ahead) const {
+        if (part.columns < plan_.functions.side)
+            move_singly(part);
+        else
+            plan_.functions.any(part, ahead);
+    }
+
+    // The last block of shifted columns. Those that no column follows end in part of a line, and
+    // those that follow none start with one.
+    void move_wrapped(const panel& whole, index_t first_column, line_cursor& ahead) {
+        const auto [distance, extent, src_step] = plan_.next_column;
+        const index_t period = distance * extent;
+        const index_t full_rows = whole.rows - plan_.rows.unit;
+        panel heads = whole.rows_from(whole.rows - row_shift_, row_shift_);
+        index_t head_src[cache_line];
+        for (index_t i = 0; i < row_shift_; ++i) head_src[i] = heads.row_src[i] - src_step;
+        heads.row_src = head_src;
+        heads.dst -= plan_.shape.rows * whole.row_pitch;
+
+        // `visit(part, begin, end)` for those columns of each period that the block has.
+        const auto each_period = [&](const panel& part, index_t begin, index_t end, auto visit) {
+            for (index_t start = -(first_column % period); start < whole.columns; start += period) {
+                const index_t from = std::max<index_t>(start + begin, 0);
+                const index_t to = std::min(start + end, whole.columns);
+                if (from < to) visit(part.columns_from(from, to - from));
+            }
+        };
+        const auto fetch = [](const panel& part) { prefetch_column_ends(part, true, false); };
+        const auto lines = [&](const panel& part) { move_lines(part, {}, ahead); };
+        const auto rest = [&](const panel& part) { move_part_of_line(part, ahead); };
+        const panel tails = whole.rows_from(full_rows, plan_.rows.unit - row_shift_);
+        each_period(heads, 0, distance, fetch);
+        each_period(tails, period - distance, period, fetch);
+        each_period(whole, 0, period - distance, lines);
+        if (full_rows != 0)
+            each_period(whole.rows_from(0, full_rows), period - distance, period, lines);
+        each_period(heads, 0, distance, rest);
+        each_period(tails, period - distance, period, rest);
+    }
+
+    const blocking& plan_;
+    const nest& work_;
+    const std::byte* src_;
+    std::byte* dst_;
+
+    panel_function* mover_ = nullptr;  // null where blocks are staged
+    bool prefetches_;
+    bool streams_ = false;
+    bool packed_ = false;
+    index_t row_shift_ = 0;
+    index_t shared_rows_ = 0;
+
+    // The position of the block to be taken next.
+    index_t matrix_;
+    index_t row_part_;
+    index_t column_part_;
+    odometer batch_;
+
+    block blocks_[2];
+    index_t listed_column_ = -1;
+    index_t listed_columns_ = 0;
+    index_t column_src_[max_block_columns];
+    index_t column_dst_[max_block_columns];
+    index_t listed_row_ = -1;
+    index_t listed_length_ = 0;
+    segment_list segments_;
+    staging_buffer<V> staging_;
+};
+
+template <class V>
+void run_blocks(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                index_t last) {
+    block_runner<V>(task, src, dst, first).run(last - first);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
