@@ -1,6 +1,7 @@
 /// Reordering the axes of a tensor.
 #pragma once
 
+#include <opslib/host/fixed.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/run.hpp>
@@ -37,12 +38,17 @@ status permute(const Backend& backend, const Src& src, const Dst& dst, const axe
 }
 
 /// The same with the order checked at compile time, and with it the shapes of `fixed` views.
+/// Small `fixed` tensors move in straight-line code, with no planning.
 template <index_t... Order, detail::backend Backend, detail::tensor_view Src,
           detail::tensor_view Dst>
 status permute(const Backend& backend, const Src& src, const Dst& dst) {
     static_assert(
         detail::explain_permute<typename Src::layout_type, typename Dst::layout_type, Order...>());
-    return opslib::run(backend, detail::static_permute<Order...>, src, dst);
+    if constexpr (runnable<Backend, permute_op, Src, Dst> &&
+                  detail::small_and_fixed<Backend, Src, Dst>)
+        return detail::run_fixed<detail::static_permute<Order...>>(backend, src, dst);
+    else
+        return opslib::run(backend, detail::static_permute<Order...>, src, dst);
 }
 
 }  // namespace OPSLIB_ISA

@@ -5,6 +5,7 @@
 
 #include <opslib/core/overlap.hpp>
 #include <opslib/cpu/selection.hpp>
+#include <opslib/cpu/small_move.hpp>
 #include <opslib/host/scratch.hpp>
 #include <opslib/host/tags.hpp>
 #include <opslib/reference/reference.hpp>
@@ -62,6 +63,12 @@ OPSLIB_NOINLINE inline status move_directly(const transfer& call, const kernel_c
     if (may_collide(call, distance)) return move_by_detour(call, choice, threads, src, dst);
     move_apart(call, choice, threads, src, dst);
     return {};
+}
+
+OPSLIB_INLINE bool is_small_and_simple(const transfer& call, const std::byte* src,
+                                       const std::byte* dst) {
+    return call.count > 0 && call.count <= max_small_count && call.element_size <= cache_line &&
+           !call.has_blocks() && src && dst && !danger_zone(call).holds(distance_between(src, dst));
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

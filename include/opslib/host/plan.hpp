@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/core/plan_access.hpp>
+#include <opslib/cpu/small_move.hpp>
 #include <opslib/host/schedule.hpp>
 
 namespace opslib::inline OPSLIB_ISA {
@@ -59,9 +60,12 @@ template <class Backend, class In, class Out>
 status plan<Backend, In, Out>::move(const Backend& backend, const detail::transfer& call,
                                     const In* src, Out* dst) {
     const detail::host_engine chosen = engine(backend);
-    return detail::move_directly(call, {chosen.kernels}, chosen.threads,
-                                 reinterpret_cast<const std::byte*>(src),
-                                 reinterpret_cast<std::byte*>(dst));
+    const auto* const from = reinterpret_cast<const std::byte*>(src);
+    auto* const to = reinterpret_cast<std::byte*>(dst);
+    if (chosen.kernels.empty() || !detail::is_small_and_simple(call, from, to))
+        return detail::move_directly(call, {chosen.kernels}, chosen.threads, from, to);
+    detail::move_small<sizeof(In)>(call, from, to);
+    return {};
 }
 
 template <class Backend, class In, class Out>
