@@ -16,6 +16,8 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(api)
+add_subdirectory(compile)
+add_subdirectory(consumer)
 add_subdirectory(kernels)
 add_subdirectory(dispatch)
 add_subdirectory(runtime)

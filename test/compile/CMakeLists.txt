@@ -1,0 +1,64 @@
+# Checks on what compiles, and on what it compiles to.
+
+# opslib_compile_alone(<name> HEADERS <header>... [PRECOMPILE <header>...])
+# An object library with a file for each header, which includes it twice and nothing else.
+# Precompiling others' headers is many times faster but hides a missing include of one of them, so
+# the full tests go without.
+function(opslib_compile_alone name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;PRECOMPILE")
+  add_library(${name} OBJECT)
+  foreach(header IN LISTS arg_HEADERS)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
+    target_sources(${name} PRIVATE ${source})
+  endforeach()
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE opslib::opslib opslib_warnings)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  if(NOT OPSLIB_FULL_TESTS)
+    target_precompile_headers(${name} PRIVATE ${arg_PRECOMPILE})
+  endif()
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${OPSLIB_INCLUDE_DIR} ${OPSLIB_INCLUDE_DIR}/*.hpp)
+set(opencl_headers ${headers})
+list(FILTER opencl_headers INCLUDE REGEX "^opslib/opencl")
+list(REMOVE_ITEM headers ${opencl_headers} opslib/openmp.hpp opslib/tbb.hpp)
+set(standard_headers <algorithm> <memory> <ranges> <span> <string> <vector>)
+
+opslib_compile_alone(headers_alone HEADERS ${headers} PRECOMPILE ${standard_headers} <xsimd/xsimd.hpp>)
+target_compile_options(headers_alone PRIVATE -fno-exceptions -fno-rtti)
+
+find_package(OpenMP QUIET)
+if(OpenMP_CXX_FOUND)
+  opslib_compile_alone(openmp_header_alone HEADERS opslib/openmp.hpp)
+  target_link_libraries(openmp_header_alone PRIVATE OpenMP::OpenMP_CXX)
+endif()
+find_package(TBB QUIET)
+if(TBB_FOUND)
+  opslib_compile_alone(tbb_header_alone HEADERS opslib/tbb.hpp)
+  target_link_libraries(tbb_header_alone PRIVATE TBB::tbb)
+endif()
+if(TARGET opslib::opencl)
+  opslib_compile_alone(opencl_headers_alone HEADERS ${opencl_headers}
+    PRECOMPILE ${standard_headers} <xsimd/xsimd.hpp> <boost/compute/core.hpp>)
+  target_link_libraries(opencl_headers_alone PRIVATE opslib::opencl)
+endif()
+
+add_executable(no_exceptions no_exceptions.cpp)
+target_compile_options(no_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti)
+target_link_libraries(no_exceptions PRIVATE opslib::opslib opslib_warnings)
+add_test(NAME no_exceptions COMMAND no_exceptions)
+
+add_test(NAME compile_errors
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-errors ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp
+          ${CMAKE_CXX_COMPILER} -std=c++20 $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
+          "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
+  COMMAND_EXPAND_LISTS)
+
+add_library(extern_template OBJECT extern_template.cpp)
+target_compile_options(extern_template PRIVATE -O2)
+target_link_libraries(extern_template PRIVATE opslib_test_support)
+add_test(NAME extern_template
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM}
+          $<TARGET_OBJECTS:extern_template> $<TARGET_FILE:opslib_test_kernels>)

@@ -1,0 +1,70 @@
+// Must not compile. Each mistake follows the words that its error must hold.
+#include <opslib/opslib.hpp>
+
+using namespace opslib;
+
+// expect: A format tag must start with axis letters
+format<"8b"> no_axes;
+// expect: An axis appears twice in this format tag
+format<"abb"> repeated_axis;
+// expect: An axis is missing from this format tag
+format<"nchw"> missing_axis;
+// expect: a format tag takes only blocks
+format<"aB8"> malformed_block;
+// expect: A block of this format tag is empty or too large
+format<"aB0b"> empty_block;
+// expect: A format tag takes at most 12 blocks
+format<"A2a2a2a2a2a2a2a2a2a2a2a2a2a"> too_many_blocks;
+// expect: Write an axis that has a block as a capital letter
+format<"abcd8b"> no_capital;
+// expect: An axis written as a capital letter needs a block
+format<"aBcd"> no_block;
+// expect: The extents of fixed<...> must not be negative
+fixed<4, -1> negative_extent;
+// expect: the element type must be trivially copyable
+view<std::string> strings(nullptr, {1});
+
+struct nameless {
+    status infer_shapes(std::span<const shape>, std::span<shape>) const;
+};
+struct without_inference {
+    static constexpr std::string_view name = "without_inference";
+};
+struct without_run : nameless {
+    static constexpr std::string_view name = "without_run";
+};
+
+void calls(view<float> any, view<float, fixed<2, 3>> wide, view<float, fixed<3, 2>> tall) {
+    // expect: permute<...> must list each axis
+    (void)permute<0, 0>(reference, any, any);
+    // expect: permute<...> must list each axis
+    (void)permute<0, 2>(reference, any, any);
+    // expect: permute<...> must list as many axes as the layouts have
+    (void)permute<2, 0, 1>(reference, wide, tall);
+    // expect: permute<...> must list as many axes as the layouts have
+    (void)permute<1, 0>(reference, view<float, nchw>(nullptr, {1, 1, 1, 1}), any);
+    // expect: fixed extents in the permuted order
+    (void)permute<1, 0>(reference, wide, wide);
+    // expect: fixed extents.
+    (void)copy(reference, wide, tall);
+    // expect: The destination is a view of const
+    (void)copy(reference, any, view<const float>(any));
+    // expect: Give the destination the element type
+    (void)copy(reference, any, view<double>(nullptr, {1}));
+    // expect: Pass this op one source and one destination
+    (void)run(reference, copy_op{}, std::tie(any, any), any);
+    // expect: into_op must be the last op of its chain
+    (void)(into_op({all}) | copy_op{});
+    // expect: into_op has no view
+    (void)view_of(into_op({all}), any);
+    // expect: Give the op a name
+    (void)run(reference, nameless{}, any, any);
+    // expect: Give the op a const member infer_shapes
+    (void)run(reference, without_inference{}, any, any);
+    // expect: Give the op a const member run
+    (void)run(reference, without_run{}, any, any);
+    // expect: Only built-in ops and ops with expand() can be chained
+    (void)(without_run{} | copy_op{});
+    // expect: Only built-in ops and ops with expand() have plans
+    (void)make_plan(reference, without_run{}, any, any);
+}

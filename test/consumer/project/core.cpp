@@ -1,0 +1,3 @@
+#include "transposes.hpp"
+
+int main() { return transposes(opslib::cpu) ? 0 : 1; }

@@ -1,0 +1,5 @@
+#include <opslib/dispatch.hpp>
+
+#include "transposes.hpp"
+
+int main() { return transposes(opslib::dispatch) ? 0 : 1; }
