@@ -13,7 +13,7 @@ function(_opslib_add_dispatch_file part arch)
   # alone, and the standard library's must all be inlined, which link-time optimisation would undo.
   set_source_files_properties("${file}" PROPERTIES
     COMPILE_DEFINITIONS "OPSLIB_DISPATCH_ARCH=${arch};OPSLIB_ISA=dispatch_${arch}"
-    COMPILE_OPTIONS "-O3;-finline-functions;-fno-lto;${ARGN}")
+    COMPILE_OPTIONS "-O3;-finline;-finline-functions;-fno-lto;${ARGN}")
 endfunction()
 
 function(_opslib_add_dispatch)
