@@ -1,0 +1,56 @@
+// Built with ThreadSanitizer, which fails the program on a race.
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "threads/large_moves.hpp"
+#include "threads/spawning_executor.hpp"
+
+namespace opslib::test {
+namespace {
+
+using element = std::uint32_t;
+
+std::vector<std::byte> patterned(std::size_t bytes) {
+    std::vector<std::byte> pattern(bytes);
+    fill_pattern(pattern);
+    return pattern;
+}
+
+TEST(Races, TasksOfOneCall) {
+    for (const large_move& move : large_moves()) {
+        if (move.element_size != sizeof(element)) continue;
+        const std::vector<std::byte> src = patterned(move.source_bytes());
+        std::vector<std::byte> dst(move.destination_bytes());
+        spawning_executor threads{3};
+        EXPECT_TRUE(run(cpu.on(threads), move.operation(), move.source<element>(src.data()),
+                        move.destination<element>(dst.data())));
+        EXPECT_GT(threads.tasks_run, 1U) << move.text();
+    }
+}
+
+TEST(Races, CallersOfOnePlan) {
+    const large_move move{sizeof(element), {400, 401}, {1, 0}};
+    const std::vector<std::byte> src = patterned(move.source_bytes());
+    const auto source = move.source<element>(src.data());
+    std::vector<element> expected(src.size() / sizeof(element));
+    const auto destination = move.destination<element>(expected.data());
+    ASSERT_TRUE(run(reference, move.operation(), source, destination));
+
+    spawning_executor threads{2};
+    const auto alone = *make_plan(cpu, move.operation(), source, destination);
+    const auto shared = *make_plan(cpu.on(threads), move.operation(), source, destination);
+    spawning_executor{4}.parallel_for(4, [&](std::size_t caller) {
+        std::vector<element> dst(expected.size());
+        std::memcpy(dst.data(), src.data(), src.size());
+        // Half of the callers transpose in place, through scratch memory.
+        const element* from = caller < 2 ? source.data() : dst.data();
+        EXPECT_TRUE(caller % 2 == 0 ? alone.run(from, dst.data())
+                                    : decltype(shared)(shared).run(from, dst.data()));
+        EXPECT_TRUE(dst == expected);
+    });
+    EXPECT_GT(threads.tasks_run, 0U);
+}
+
+}  // namespace
+}  // namespace opslib::test
