@@ -1,3 +1,7 @@
+# oneTBB is installed for the host alone.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(TBB REQUIRED)
 
@@ -7,7 +11,7 @@ opslib_add_test(threads_test
 
 # ThreadSanitizer must see the kernels' own stores, so this program compiles its own. It cannot be
 # combined with the other sanitizers.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=" AND NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   opslib_add_test(races_test SOURCES races_test.cpp OPTIONS -fsanitize=thread)
   target_link_options(races_test PRIVATE -fsanitize=thread)
 endif()
