@@ -96,11 +96,22 @@ void check_fixed_transpose() {
 
 TEST(FixedViews, AreTransposedWithEveryCheck) {
     check_fixed_transpose<float, 4, 4>();
-    check_fixed_transpose<float, 8, 8>();
+    check_fixed_transpose<float, 4, 12>();
     check_fixed_transpose<float, 3, 5>();
     check_fixed_transpose<double, 2, 4>();
     check_fixed_transpose<std::uint16_t, 8, 8>();
     check_fixed_transpose<std::uint8_t, 16, 16>();
+}
+
+TEST(FixedViews, ArePermutedAtOtherRanks) {
+    const numbers src = counting(24);
+    numbers dst(24);
+    EXPECT_TRUE(succeeds(permute<-1, 0, 1>(cpu, view<const index_t, fixed<2, 3, 4>>(src),
+                                           view<index_t, fixed<4, 2, 3>>(dst))));
+    EXPECT_EQ(dst, applied(permute_op({2, 0, 1}), {2, 3, 4}, {4, 2, 3}));
+    EXPECT_TRUE(succeeds(
+        permute<>(cpu, view<const index_t, fixed<>>(&src[5]), view<index_t, fixed<>>(dst))));
+    EXPECT_EQ(dst[0], 5);
 }
 
 TEST(Permute, RunsFromRankZeroToRankThirtyTwo) {

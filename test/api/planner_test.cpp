@@ -3,6 +3,7 @@
 
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/plan/lower.hpp>
+#include <opslib/plan/matrix.hpp>
 #include <opslib/plan/odometer.hpp>
 
 #include "support/random_cases.hpp"
@@ -98,6 +99,44 @@ TEST(Odometer, CountsFromAnyPositionAndWrapsAround) {
         EXPECT_EQ(walking.src, -(i % 3) + i / 3 % 2 * 10 + i / 6 % 4 * 100);
         EXPECT_EQ(walking.dst, i % 6 + i / 6 % 4 * 7);
         EXPECT_TRUE(placed.src == walking.src && placed.dst == walking.dst) << i;
+    }
+}
+
+TEST(Matrix, JoinsShortAxesIntoContiguousRowsAndColumns) {
+    // (5, 2, 3, 4, 6) in the order 0, 4, 3, 2, 1.
+    nest work = nest_of(1, {{2, 72, 1}, {3, 24, 2}, {4, 6, 6}, {6, 1, 24}, {5, 144, 144}});
+    const matrix arranged = arrange_transposition(work);
+    EXPECT_EQ(arranged.rows, 24);
+    EXPECT_EQ(arranged.columns, 6);
+    EXPECT_EQ(count_of(arranged.of_rows(work)), 24);
+    EXPECT_EQ(arranged.of_columns(work).front(), (loop{6, 1, 24}));
+    EXPECT_EQ(count_of(arranged.of_batch(work)), 5);
+}
+
+TEST(Matrix, RunsColumnsForwardsInTheSource) {
+    nest work = nest_of(4, {{7, 20, 4}, {5, -4, 28}});
+    EXPECT_EQ(arrange_transposition(work).columns, 5);
+    EXPECT_EQ(loops_of(work), (loops{{7, 20, 4}, {5, 4, -28}}));
+    EXPECT_TRUE(work.src_offset == -16 && work.dst_offset == 112);
+}
+
+TEST(Matrix, TakesSteppedColumnsOnlyForKernelsThatMoveSingleElements) {
+    nest work = nest_of(4, {{100, 800, 4}, {100, 8, 400}});
+    nest same = work;
+    EXPECT_EQ(arrange_transposition(same).columns, 1);
+    const matrix arranged = arrange_any(work);
+    EXPECT_TRUE(arranged.rows == 100 && arranged.columns == 100);
+}
+
+TEST(Partition, CoversALengthWithPartsOfAtLeastOneUnit) {
+    constexpr index_t unit = 8;
+    for (index_t length = unit; length < 400; ++length) {
+        const partition cut = partition::of(length, 32, unit);
+        ASSERT_TRUE(cut.edge(0) == 0 && cut.edge(cut.parts) == length);
+        for (index_t part = 0; part < cut.parts; ++part) {
+            const index_t size = cut.edge(part + 1) - cut.edge(part);
+            ASSERT_TRUE(size >= unit && size < 32 + unit && cut.edge(part) % unit == 0) << length;
+        }
     }
 }
 

@@ -329,8 +329,8 @@ TEST(NoSurprises, OnePlanRunsOnManyThreadsAtOnce) {
                 for (index_t& value : *values) value += id << 32;
             for (int round = 0; round < 200; ++round) {
                 numbers dst(src.size());
-                const plan<cpu_t, index_t> own_copy = *made;
-                ASSERT_TRUE((round % 2 == 0 ? *made : own_copy).run(src.data(), dst.data()));
+                ASSERT_TRUE(round % 2 == 0 ? made->run(src.data(), dst.data())
+                                           : plan(*made).run(src.data(), dst.data()));
                 ASSERT_TRUE(dst == expected);
             }
         });

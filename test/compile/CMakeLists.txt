@@ -24,9 +24,9 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${OPSLIB_INCLUDE_DIR} ${OPS
 set(opencl_headers ${headers})
 list(FILTER opencl_headers INCLUDE REGEX "^opslib/opencl")
 list(REMOVE_ITEM headers ${opencl_headers} opslib/openmp.hpp opslib/tbb.hpp)
-set(standard_headers <algorithm> <memory> <ranges> <span> <string> <vector>)
 
-opslib_compile_alone(headers_alone HEADERS ${headers} PRECOMPILE ${standard_headers} <xsimd/xsimd.hpp>)
+opslib_compile_alone(headers_alone HEADERS ${headers}
+  PRECOMPILE <algorithm> <memory> <ranges> <span> <string> <vector> <xsimd/xsimd.hpp>)
 target_compile_options(headers_alone PRIVATE -fno-exceptions -fno-rtti)
 
 find_package(OpenMP QUIET)
@@ -40,8 +40,10 @@ if(TBB_FOUND)
   target_link_libraries(tbb_header_alone PRIVATE TBB::tbb)
 endif()
 if(TARGET opslib::opencl)
-  opslib_compile_alone(opencl_headers_alone HEADERS ${opencl_headers}
-    PRECOMPILE ${standard_headers} <xsimd/xsimd.hpp> <boost/compute/core.hpp>)
+  if(NOT OPSLIB_FULL_TESTS)
+    set(opencl_headers opslib/opencl.hpp)  # each takes seconds
+  endif()
+  opslib_compile_alone(opencl_headers_alone HEADERS ${opencl_headers})
   target_link_libraries(opencl_headers_alone PRIVATE opslib::opencl)
 endif()
 
@@ -62,3 +64,9 @@ target_link_libraries(extern_template PRIVATE opslib_test_support)
 add_test(NAME extern_template
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM}
           $<TARGET_OBJECTS:extern_template> $<TARGET_FILE:opslib_test_kernels>)
+
+add_library(fixed_transpose OBJECT fixed_transpose.cpp)
+target_compile_options(fixed_transpose PRIVATE -O2)
+target_link_libraries(fixed_transpose PRIVATE opslib::opslib opslib_warnings)
+add_test(NAME fixed_transpose
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-few-shuffles $<TARGET_OBJECTS:fixed_transpose>)

@@ -178,10 +178,11 @@ tensor_spec random_layout(dice& roll, const shape& extents, bool may_broadcast) 
         return tensor_spec::with_tag(extents, random_tag(roll, extents.rank()));
     strides steps(extents);
     index_t span = roll.among({1, 1, 1, 1, 2, 3});
-    const std::vector<index_t> order = roll.order(extents.rank());
-    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-        steps[*axis] = may_broadcast && roll.one_in(8) ? 0 : roll.one_in(4) ? -span : span;
-        if (steps[*axis] != 0) span = span * extents[*axis] + roll.among({0, 0, 0, 1, 5});
+    std::vector<index_t> order = roll.order(extents.rank());
+    std::reverse(order.begin(), order.end());
+    for (const index_t axis : order) {
+        steps[axis] = may_broadcast && roll.one_in(8) ? 0 : roll.one_in(4) ? -span : span;
+        if (steps[axis] != 0) span = span * extents[axis] + roll.among({0, 0, 0, 1, 5});
     }
     return tensor_spec::with_strides(extents, steps);
 }
