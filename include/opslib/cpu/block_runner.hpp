@@ -63,15 +63,24 @@ public:
     }
 
 private:
+    struct row_range {
+        index_t first = 0;
+        index_t count = 0;
+        index_t wrapped = 0;  // the last of them, which come from the column that follows
+
+        friend bool operator==(const row_range&, const row_range&) = default;
+    };
+
     struct block {
         index_t matrix;
-        index_t src;  // the offsets of its matrix
+        index_t src;  // to be added to those of its rows and columns
         index_t dst;
         index_t column;
         index_t columns;
-        index_t row = -1;
+        index_t row;
         index_t rows;
         index_t rows_below;  // the last of `rows`, which only complete cache lines
+        row_range listed;
         index_t row_src[max_block_rows];
     };
 
@@ -115,19 +124,11 @@ private:
         next.dst = batch_.dst;
         next.column = plan_.columns.edge(column_part_);
         next.columns = plan_.columns.edge(column_part_ + 1) - next.column;
-        if (const index_t row = plan_.rows.edge(row_part_) + row_shift_; row != next.row) {
-            const index_t end = plan_.rows.edge(row_part_ + 1);
-            next.row = row;
-            next.rows_below = std::min(shared_rows_, plan_.shape.rows - end);
-            next.rows = end + row_shift_ + next.rows_below - row;
-            list_offsets(plan_.shape.of_rows(work_), &loop::src, row,
-                         std::min(next.rows, plan_.shape.rows - row), next.row_src);
-            if (row + next.rows > plan_.shape.rows) {
-                index_t* const wrapped = next.row_src + next.rows - row_shift_;
-                list_offsets(plan_.shape.of_rows(work_), &loop::src, 0, row_shift_, wrapped);
-                for (index_t i = 0; i < row_shift_; ++i) wrapped[i] += plan_.next_column.src;
-            }
-        }
+        const index_t end = plan_.rows.edge(row_part_ + 1);
+        next.row = plan_.rows.edge(row_part_) + row_shift_;
+        next.rows_below = std::min(shared_rows_, plan_.shape.rows - end);
+        next.rows = end + row_shift_ + next.rows_below - next.row;
+        list_rows(next);
         const auto turn = [](index_t& part, const partition& parts) {
             if (++part == parts.parts) part = 0;
             return part == 0;
@@ -139,14 +140,28 @@ private:
         batch_.advance();
     }
 
+    void list_rows(block& next) const {
+        const auto rows = plan_.shape.of_rows(work_);
+        const index_t wrapped = std::max<index_t>(next.row + next.rows - plan_.shape.rows, 0);
+        // With one loop, the rows of all blocks lie alike.
+        const row_range wanted{rows.size() == 1 && wrapped == 0 ? 0 : next.row, next.rows, wrapped};
+        next.src += (next.row - wanted.first) * rows[0].src;
+        if (wanted == next.listed) return;
+        next.listed = wanted;
+        index_t* const borrowed = next.row_src + next.rows - wrapped;
+        list_offsets(rows, &loop::src, wanted.first, next.rows - wrapped, next.row_src);
+        list_offsets(rows, &loop::src, 0, wrapped, borrowed);
+        for (index_t i = 0; i < wrapped; ++i) borrowed[i] += plan_.next_column.src;
+    }
+
     line_cursor source_lines(const block& next) {
         const auto columns = plan_.shape.of_columns(work_);
         const index_t first = odometer(columns, next.column).src;
         const index_t length =
             odometer(columns, next.column + next.columns - 1).src - first + work_.element;
-        if (next.row != listed_row_ || length != listed_length_)
+        if (next.listed != listed_rows_ || length != listed_length_)
             segments_.make(next.row_src, next.rows, length);
-        listed_row_ = next.row;
+        listed_rows_ = next.listed;
         listed_length_ = length;
         return segments_.cursor(address_of(src_, next.src + first));
     }
@@ -175,7 +190,7 @@ private:
                           work_.element,
                           mover_ == plan_.functions.whole_lines ? max_block_columns : 4,
                           streams_};
-        if (current.row + current.rows > plan_.shape.rows)
+        if (current.listed.wrapped != 0)
             move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);
         else
             move_lines(
@@ -256,7 +271,7 @@ private:
     index_t listed_columns_ = 0;
     index_t column_src_[max_block_columns];
     index_t column_dst_[max_block_columns];
-    index_t listed_row_ = -1;
+    row_range listed_rows_;
     index_t listed_length_ = 0;
     segment_list segments_;
     staging_buffer<V> staging_;

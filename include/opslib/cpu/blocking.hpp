@@ -105,7 +105,7 @@ inline void prepare_blocks(job& task, const matrix& shape, const panel_functions
          sets_collide(shape.of_rows(work), &odometer::src, std::min<index_t>(unit, 32), 8));
 
     // Staged blocks are squarish, and the one that is prefetched should lie in other sets.
-    plan.goes_across = size < cache_line &&
+    plan.goes_across = 1 && size < cache_line &&
                        (plan.collides || plan.dst_alignment < cache_line || !functions.whole_lines);
     block_budget budget{65536, plan.goes_across ? 512 : 64, 4096};
     if (size >= cache_line) budget.least_write_run = 2048;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/kernels/blocks.hpp>
+#include <opslib/cpu/kernels/cells.hpp>
 #include <opslib/cpu/kernels/deinterleave.hpp>
 #include <opslib/cpu/kernels/gather.hpp>
 #include <opslib/cpu/kernels/interleave.hpp>
@@ -23,7 +24,7 @@ template <class Arch, index_t Granule>
 constexpr kernel_list cpu_kernels() {
     return kernel_table<registers_for<Arch>, Granule, zeros_kernel, tiny_kernel, rows_kernel,
                         reverse_kernel, deinterleave_kernel, interleave_kernel, shuffle_kernel,
-                        transpose_kernel, blocks_kernel, gather_kernel>;
+                        transpose_kernel, cells_kernel, blocks_kernel, gather_kernel>;
 }
 
 // The largest power of two, up to 16, that divides the size of an element.

@@ -41,7 +41,7 @@ struct exact_move {
 // Any size from `Part` to twice that, as two parts that may overlap.
 template <index_t Part>
 struct paired_move {
-    static constexpr bool is_short = Part < lane_bytes;
+    static constexpr bool is_short = Part <= lane_bytes;
     OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
         std::memcpy(to, from, Part);
         std::memcpy(to + size - Part, from + size - Part, Part);

@@ -57,8 +57,9 @@ struct xsimd_registers {
 //   stream      an aligned store past the caches, to be followed by `finish_streaming`
 //   join        a vector from its lanes
 //   narrow      the same with vectors of one lane
-//   has_lookup  whether bytes can be shuffled freely; then `narrow` has
-//   lookup      the bytes at given positions of a lane, and zero for position 0x80
+//   broadcast   a vector that has the same bytes in each lane
+//   has_lookup  whether bytes can be shuffled freely, and there is
+//   lookup      in each lane the bytes at given positions, and zero for position 0x80
 template <class Arch>
 struct registers : xsimd_registers<Arch> {
     using narrow = registers;
@@ -71,6 +72,7 @@ struct registers : xsimd_registers<Arch> {
 #endif
     }
     OPSLIB_INLINE static lane join(const lane (&lanes)[1]) { return lanes[0]; }
+    OPSLIB_INLINE static lane broadcast(const std::byte* from) { return registers::load(from); }
 
 #if defined(__SSSE3__)
     static constexpr bool has_lookup = std::is_base_of_v<xsimd::ssse3, Arch>;
@@ -100,6 +102,12 @@ struct registers<xsimd::avx2> : xsimd_registers<xsimd::avx2> {
         return vector(
             _mm256_insertf128_ps(_mm256_castps128_ps256(__m128(lanes[0])), __m128(lanes[1]), 1));
     }
+    OPSLIB_INLINE static vector broadcast(const std::byte* from) {
+        return vector(_mm256_broadcastsi128_si256(__m128i(narrow::load(from))));
+    }
+    OPSLIB_INLINE static vector lookup(vector bytes, vector positions) {
+        return vector(_mm256_shuffle_epi8(__m256i(bytes), __m256i(positions)));
+    }
 };
 #endif
 
@@ -117,6 +125,13 @@ struct registers<xsimd::avx512bw> : xsimd_registers<xsimd::avx512bw> {
         all = _mm512_inserti32x4(all, __m128i(lanes[1]), 1);
         all = _mm512_inserti32x4(all, __m128i(lanes[2]), 2);
         return vector(_mm512_inserti32x4(all, __m128i(lanes[3]), 3));
+    }
+    OPSLIB_INLINE static vector broadcast(const std::byte* from) {
+        // With a mask, because GCC 12 warns of the undefined vector in the plain form.
+        return vector(_mm512_maskz_broadcast_i32x4(0xffff, __m128i(narrow::load(from))));
+    }
+    OPSLIB_INLINE static vector lookup(vector bytes, vector positions) {
+        return vector(_mm512_shuffle_epi8(__m512i(bytes), __m512i(positions)));
     }
 };
 #endif
@@ -244,6 +259,21 @@ OPSLIB_INLINE typename V::vector load_lanes(const std::byte* from, index_t pitch
     for (index_t i = 0; i < V::width / lane_bytes; ++i)
         lanes[i] = V::narrow::load(from + i * pitch);
     return V::join(lanes);
+}
+
+// The first 12 bytes of a lane.
+OPSLIB_INLINE lane load_three_quarters(const std::byte* from) {
+    std::uint64_t low = 0;
+    std::uint32_t high = 0;
+    std::memcpy(&low, from, sizeof low);
+    std::memcpy(&high, from + sizeof low, sizeof high);
+    return lane(vector_type<std::uint64_t, lane_bytes>::type{low, high});
+}
+OPSLIB_INLINE void store_three_quarters(std::byte* to, lane bytes) {
+    const std::uint64_t low = vector_type<std::uint64_t, lane_bytes>::type(bytes)[0];
+    const std::uint32_t high = vector_type<std::uint32_t, lane_bytes>::type(bytes)[2];
+    std::memcpy(to, &low, sizeof low);
+    std::memcpy(to + sizeof low, &high, sizeof high);
 }
 
 // Makes the compiler address from this very pointer. Left alone, it keeps a running pointer for

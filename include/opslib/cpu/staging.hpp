@@ -61,7 +61,7 @@ private:
         if (pitch == pitch_) return;
         pitch_ = pitch;
         const index_t line = side * divide_up(cache_line, side * element);
-        const index_t wanted = std::max(round_down(20480 / pitch, line), line);
+        const index_t wanted = std::max(round_down(size / pitch, line), line);
         group_ = round_down(std::min({wanted, size / pitch, max_columns}), side);
         for (index_t i = 0; i < group_; ++i) offsets_[i] = i * pitch;
     }

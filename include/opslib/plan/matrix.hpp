@@ -67,10 +67,8 @@ public:
         return true;
     }
 
-    // Orders the batch so that successive matrices lie close on one side or the other.
     constexpr matrix finish() {
-        sort_loops(work_.loops.begin() + taken(), work_.loops.end(),
-                   [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
+        sort_by_locality(work_.loops.begin() + taken(), work_.loops.end());
         return shape_;
     }
 
@@ -83,7 +81,9 @@ private:
 
 // Rows that are contiguous in the destination and columns that are contiguous in the source. Long
 // reads matter more than long writes. Either may be left at 1.
-constexpr matrix arrange_transposition(nest& work) {
+//
+// Small matrices are put side by side, if their columns are a whole number of `tile`s.
+constexpr matrix arrange_transposition(nest& work, index_t tile = 0) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
     const auto grow_rows = [&] {
@@ -101,6 +101,10 @@ constexpr matrix arrange_transposition(nest& work) {
     if (!work.loops.empty() && work.loops[0].dst == work.element)
         while (rows_first() ? grow_rows() || grow_columns() : grow_columns() || grow_rows()) {
         }
+    if (tile != 0 && shape.column_loops != 0 && shape.columns % tile == 0 &&
+        shape.rows * shape.columns * work.element <= 2048)
+        while (shape.columns < 256 && builder.extend_columns(0, max_index)) {
+        }
     return builder.finish();
 }
 
@@ -109,7 +113,13 @@ constexpr matrix arrange_transposition(nest& work) {
 constexpr matrix arrange_any(nest& work) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
-    while ((shape.rows * work.element < 256 || shape.rows == 1) && builder.extend_rows()) {
+    // A long loop that is also the source's finest is better left to the columns.
+    const auto suits_rows = [&] {
+        const std::size_t next = shape.row_loops;
+        return next == 0 || (next < work.loops.size() && shape.rows * work.element < 256 &&
+                             (work.loops[next].extent < 32 || !reads_in_order(work, next)));
+    };
+    while (suits_rows() && builder.extend_rows()) {
     }
     index_t span = 0;
     while (shape.columns * work.element < matrix_builder::long_enough &&

@@ -42,6 +42,8 @@ public:
         }
     }
 
+    constexpr bool is_last(std::size_t position) const { return left_[position] == 1; }
+
     index_t src = 0;
     index_t dst = 0;
 

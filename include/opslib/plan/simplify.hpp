@@ -1,6 +1,7 @@
 // Passes that bring nests which move the same bytes to the same form.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include <opslib/plan/nest.hpp>
@@ -38,6 +39,11 @@ constexpr void sort_loops(loop* first, loop* last, Key key) {
 
 constexpr void sort_by_destination(nest& work) {
     sort_loops(work.loops.begin(), work.loops.end(), [](const loop& level) { return level.dst; });
+}
+
+// So that successive positions lie close on one side or the other.
+constexpr void sort_by_locality(loop* first, loop* last) {
+    sort_loops(first, last, [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
 }
 
 // Joins each loop to the one inside it, if it continues that one on both sides.

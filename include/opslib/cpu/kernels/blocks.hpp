@@ -5,27 +5,39 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-template <class Mover>
-void move_elements(const panel& given, line_cursor& cursor) {
-    const panel part = given;
-    line_cursor ahead = cursor;
-    index_t owed = 0;
-    for (index_t column = 0; column < part.columns; ++column) {
-        const std::byte* const src = part.src + part.column_src[column];
-        std::byte* const dst = part.dst + part.column_dst[column];
-        index_t row = 0;
-        for (; Mover::is_short && row + 4 <= part.rows; row += 4) {
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < 4; ++k)
-                Mover::move(pinned(dst + row * part.row_pitch) + k * part.row_pitch,
-                            src + pinned(part.row_src + row)[k], part.element);
-        }
-        OPSLIB_NO_UNROLL
-        for (; row < part.rows; ++row)
-            Mover::move(pinned(dst + row * part.row_pitch), src + part.row_src[row], part.element);
-        ahead.keep_pace(owed, part.rows * part.element);
+// `Height` rows across some columns. Their offsets stay in registers.
+template <class Mover, index_t Height>
+OPSLIB_INLINE void move_strip(const panel& part, index_t row, index_t first, index_t end) {
+    index_t held[Height];
+    OPSLIB_UNROLL
+    for (index_t i = 0; i < Height; ++i) held[i] = part.row_src[row + i];
+    std::byte* const top = part.dst + row * part.row_pitch;
+    OPSLIB_NO_UNROLL
+    for (index_t column = first; column < end; ++column) {
+        const std::byte* const src = pinned(part.src + part.column_src[column]);
+        std::byte* const dst = pinned(top + part.column_dst[column]);
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < Height; ++i)
+            Mover::move(dst + i * part.row_pitch, src + held[i], part.element);
     }
-    cursor = ahead;
+}
+
+template <class Mover>
+void move_elements(const panel& given, line_cursor& ahead) {
+    constexpr index_t height = Mover::is_short ? 4 : 1;
+    const panel part = given;
+    const index_t group = part.element < cache_line ? 64 : 16;
+    index_t owed = 0;
+    for (index_t first = 0; first < part.columns; first += group) {
+        const index_t end = std::min(first + group, part.columns);
+        index_t row = 0;
+        for (; row + height <= part.rows; row += height) {
+            move_strip<Mover, height>(part, row, first, end);
+            if (ahead.next != ahead.end)
+                ahead.keep_pace(owed, height * (end - first) * part.element);
+        }
+        for (; height > 1 && row < part.rows; ++row) move_strip<Mover, 1>(part, row, first, end);
+    }
 }
 
 // For elements of whole lanes, written in the order of the destination.

@@ -34,7 +34,8 @@ OPSLIB_INLINE void store_columns(const typename V::vector (&columns)[Depth][Side
 
 // Moves `tiles` tiles that lie side by side, and writes `Depth` vectors to each of their columns.
 template <class V, index_t Size, index_t Depth, bool WholeLines>
-OPSLIB_INLINE void transpose_across(const std::byte* src, const index_t* row_src, std::byte* dst,
+OPSLIB_INLINE void transpose_across(const std::byte* origin, const index_t* row_src,
+                                    const index_t* column_src, std::byte* dst,
                                     const index_t* column_dst, index_t tiles, index_t skipped,
                                     bool streaming, line_cursor& ahead) {
     constexpr index_t side = lane_bytes / Size;
@@ -48,7 +49,7 @@ OPSLIB_INLINE void transpose_across(const std::byte* src, const index_t* row_src
     const index_t* const last = column_dst + tiles * side;
     do {
         typename V::vector columns[Depth][side];
-        src = pinned(src);
+        const std::byte* const src = pinned(origin + *column_src);
         OPSLIB_UNROLL
         for (index_t k = 0; k < Depth; ++k) {
             load_rows<V>(src, (few_rows ? held : pinned(row_src)) + k * V::width / Size,
@@ -63,7 +64,7 @@ OPSLIB_INLINE void transpose_across(const std::byte* src, const index_t* row_src
             ahead.step<height / 4>();
         else if ((address_of(src) & (256 / height - 1)) < lane_bytes)
             ahead.step();
-        src += lane_bytes;
+        column_src += side;
         column_dst += side;
     } while (column_dst != last);
 }
@@ -75,8 +76,8 @@ void transpose_tiles(const panel& part, line_cursor& ahead) {
     constexpr index_t side = lane_bytes / Size;
     constexpr index_t height = Depth * V::width / Size;
     const index_t line = part.sweep * cache_line / lane_bytes;
-    const std::byte* const src = part.src + part.column_src[0];
-    const index_t lead = bytes_to_boundary(src + part.row_src[0], cache_line);
+    const index_t lead =
+        bytes_to_boundary(part.src + part.column_src[0] + part.row_src[0], cache_line);
     index_t tiles = lead % lane_bytes == 0 && lead != 0 && part.columns > line * side
                         ? lead / lane_bytes
                         : line;
@@ -87,7 +88,7 @@ void transpose_tiles(const panel& part, line_cursor& ahead) {
         for (index_t next = 0; next < part.rows; next += height) {
             const index_t row = std::min(next, part.rows - height);
             transpose_across<V, Size, Depth, WholeLines>(
-                src + column * Size, part.row_src + row, part.dst + row * Size,
+                part.src, part.row_src + row, part.column_src + column, part.dst + row * Size,
                 part.column_dst + column, tiles, skipped, part.streaming, ahead);
         }
     }
@@ -111,64 +112,79 @@ struct narrow_pattern {
     }
 };
 
-// Writes 4 bytes too many after each lane, which the next lane of the column overwrites, except
-// near the last row.
-template <class V, index_t Size, bool ReadsLanes>
-OPSLIB_INLINE void transpose_pixel_columns(const panel& part, index_t column, line_cursor& ahead) {
+// Reads and writes whole lanes, of which 4 bytes belong to the next tile, unless it is `Exact`.
+template <class V, index_t Size, bool Exact>
+OPSLIB_INLINE void transpose_pixel_tile(const std::byte* src, const index_t* row_src,
+                                        std::byte* dst, const index_t* column_dst) {
     constexpr index_t side = 12 / Size;
-    constexpr index_t lanes = V::width / lane_bytes;
-    const std::byte* const src = part.src + part.column_src[column];
-    const index_t* const row_src = part.row_src;
-    const index_t rows = part.rows;
-    std::byte* dst[side];
+    typename V::vector tile[side];
+    if constexpr (Exact) {
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < side; ++i) tile[i] = load_three_quarters(src + row_src[i]);
+    } else {
+        load_rows<V>(src, row_src, tile);
+    }
     OPSLIB_UNROLL
-    for (index_t i = 0; i < side; ++i) dst[i] = part.dst + part.column_dst[column + i];
-    for (index_t next = 0; next < rows; next += lanes * side) {
-        const index_t row = std::min(next, rows - lanes * side);
-        typename V::vector tile[side];
-        if constexpr (ReadsLanes) {
-            load_rows<V>(src, pinned(row_src + row), tile);
+    for (auto& pixels : tile) pixels = shuffle<1, widen_pattern<Size>>(pixels, pixels);
+    transpose_lanes<lane_bytes / side>(tile);
+    OPSLIB_UNROLL
+    for (index_t i = 0; i < side; ++i) {
+        const auto pixels = shuffle<1, narrow_pattern<Size>>(tile[i], tile[i]);
+        std::byte* const to = dst + column_dst[i];
+        if constexpr (Exact) {
+            store_three_quarters(to, pixels);
         } else {
             OPSLIB_UNROLL
-            for (index_t i = 0; i < side; ++i) {
-                std::uint64_t low = 0;
-                std::uint32_t high = 0;
-                std::memcpy(&low, src + row_src[row + i], sizeof low);
-                std::memcpy(&high, src + row_src[row + i] + sizeof low, sizeof high);
-                tile[i] = lane(vector_type<std::uint64_t, lane_bytes>::type{low, high});
-            }
+            for (index_t k = 0; k < V::width / lane_bytes; ++k)
+                V::narrow::store(to + 12 * k, lane_of(pixels, k));
         }
-        OPSLIB_UNROLL
-        for (auto& pixels : tile) pixels = shuffle<1, widen_pattern<Size>>(pixels, pixels);
-        transpose_lanes<lane_bytes / side>(tile);
-        OPSLIB_UNROLL
-        for (index_t i = 0; i < side; ++i) {
-            const auto pixels = shuffle<1, narrow_pattern<Size>>(tile[i], tile[i]);
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < lanes; ++k) {
-                const lane bytes = lane_of(pixels, k);
-                if (k + 1 < lanes || row + lanes * side + 2 <= rows)
-                    V::narrow::store(dst[i] + row * Size + 12 * k, bytes);
-                else
-                    std::memcpy(dst[i] + row * Size + 12 * k, &bytes, 12);
-            }
+    }
+}
+
+// Rows and columns from the given ones on, the last tile of each overlapping the one before.
+template <class V, index_t Size>
+void transpose_pixel_edge(const panel part, index_t first_row, index_t first_column,
+                          index_t end_column) {
+    constexpr index_t side = 12 / Size;
+    for (index_t next_row = first_row; next_row < part.rows; next_row += side) {
+        const index_t row = std::min(next_row, part.rows - side);
+        for (index_t next = first_column; next < end_column; next += side) {
+            const index_t column = std::min(next, part.columns - side);
+            transpose_pixel_tile<V, Size, true>(pinned(part.src + part.column_src[column]),
+                                                part.row_src + row, part.dst + row * Size,
+                                                part.column_dst + column);
         }
-        ahead.step<divide_up(lanes * side * 12, cache_line)>();
     }
 }
 
 template <class V, index_t Size>
-void transpose_pixels(const panel& part, line_cursor& cursor) {
+void transpose_pixels(const panel& given, line_cursor& ahead) {
     constexpr index_t side = 12 / Size;
-    line_cursor ahead = cursor;
-    index_t column = 0;
-    if (part.rows >= V::width / lane_bytes * side)
-        for (; (part.columns - column) * Size >= lane_bytes; column += side)
-            transpose_pixel_columns<V, Size, true>(part, column, ahead);
-    for (; column < part.columns; column += side)
-        transpose_pixel_columns<typename V::narrow, Size, false>(
-            part, std::min(column, part.columns - side), ahead);
-    cursor = ahead;
+    constexpr index_t height = V::width / lane_bytes * side;
+    constexpr index_t spare = divide_up(4, Size);
+    const panel part = given;
+    const index_t rows = round_down(part.rows - spare, height);
+    const index_t columns = round_down(part.columns - spare, side);
+    const index_t group = round_down(128, side);
+    for (index_t first = 0; first < columns; first += group) {
+        const index_t end = std::min(first + group, columns);
+        for (index_t row = 0; row < rows; row += height) {
+            index_t held[height];
+            OPSLIB_UNROLL
+            for (index_t i = 0; i < height; ++i) held[i] = part.row_src[row + i];
+            const std::byte* src = part.src + part.column_src[first];
+            for (index_t column = first; column < end; column += side, src += 12)
+                transpose_pixel_tile<V, Size, false>(pinned(src), held,
+                                                     pinned(part.dst + row * Size),
+                                                     pinned(part.column_dst + column));
+            for (index_t moved = 0;
+                 moved < (end - first) * height * Size && ahead.next != ahead.end;
+                 moved += line_cursor::streams * cache_line)
+                ahead.step();
+        }
+        transpose_pixel_edge<typename V::narrow, Size>(part, rows, first, end);
+    }
+    transpose_pixel_edge<typename V::narrow, Size>(part, 0, columns, part.columns);
 }
 
 template <class V, index_t Granule>
@@ -190,20 +206,28 @@ struct transpose_kernel {
             nullptr, lane_bytes / size};
     }
 
+    static matrix arrange(nest& work) {
+        return arrange_transposition(
+            work, lane_bytes % work.element == 0 ? lane_bytes / work.element : 0);
+    }
+
     static fit rate(const job& task) {
-        const panel_functions chosen = functions(task.work.element);
+        const index_t size = task.work.element;
+        const panel_functions chosen = functions(size);
         if (!only_moves(task.work) || !chosen.any) return fit::cannot;
         nest work = task.work;
-        const matrix shape = arrange_transposition(work);
+        const matrix shape = arrange(work);
         if (std::min(shape.rows, shape.columns) < std::max<index_t>(chosen.side, 2))
             return fit::cannot;
-        // Each matrix costs a call.
-        return shape.rows * shape.columns >= 48 ? fit::good : fit::poor;
+        // Each matrix costs a call, and each row of several loops an entry in a table.
+        const bool small = shape.rows * shape.columns < 64;
+        const bool narrow = V::has_lookup && size > 1 && size < 8 && shape.row_loops > 1 &&
+                            shape.columns * size < 32;
+        return small || narrow ? fit::poor : fit::good;
     }
 
     static void prepare(job& task) {
-        prepare_blocks(task, arrange_transposition(task.work), functions(task.work.element),
-                       &run_blocks<V>);
+        prepare_blocks(task, arrange(task.work), functions(task.work.element), &run_blocks<V>);
     }
 };
 
