@@ -2,12 +2,16 @@
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(TBB REQUIRED)
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_package(TBB QUIET)
 
-opslib_add_test(threads_test
-  SOURCES executors_test.cpp sharing_test.cpp
-  LIBRARIES opslib_test_kernels OpenMP::OpenMP_CXX TBB::tbb)
+if(OpenMP_CXX_FOUND AND TBB_FOUND)
+  opslib_add_test(threads_test
+    SOURCES executors_test.cpp sharing_test.cpp
+    LIBRARIES opslib_test_kernels OpenMP::OpenMP_CXX TBB::tbb)
+else()
+  message(STATUS "Leaving out the executors' tests, which need OpenMP and oneTBB")
+endif()
 
 # ThreadSanitizer must see the kernels' own stores, so this program compiles its own. It cannot be
 # combined with the other sanitizers.
