@@ -68,8 +68,8 @@ constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 
 
 // Sized so that a kernel's arguments fit the 1024 bytes that every full-profile device accepts.
 inline constexpr std::size_t max_piece_loops = 24;
-inline constexpr std::size_t max_device_loops = 38;
-inline constexpr std::size_t max_settings = 10;
+inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
+inline constexpr std::size_t max_settings = 11;
 
 // Each kernel is compiled once per variant. With several lanes, that many narrow words travel as
 // one of 32 bits.

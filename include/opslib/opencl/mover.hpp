@@ -79,6 +79,8 @@ result<compute::event> submit(const opencl& backend, const std::string_view& op,
                               const compute::wait_list* waits, const Body& body) {
     if (!queue_of(backend).get()) return blame(no_queue, op);
     result<compute::event> done = guarded([&]() -> result<compute::event> {
+        if (const status valid = waits ? check_events(queue_of(backend), *waits) : status(); !valid)
+            return valid;
         sequence order(queue_of(backend), waits);
         if (const status enqueued = body(order); !enqueued) return enqueued;
         return waits ? order.finish() : compute::event();

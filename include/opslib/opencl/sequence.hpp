@@ -5,6 +5,19 @@
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
+// Not every driver checks these.
+inline status check_events(const compute::command_queue& queue, const compute::wait_list& waits) {
+    for (std::size_t i = 0; i < waits.size(); ++i) {
+        if (!waits[i].get())
+            return {errc::invalid_argument, "event {} of the wait list is null", i};
+        if (waits[i].get_info<cl_context>(CL_EVENT_CONTEXT) !=
+            queue.get_info<cl_context>(CL_QUEUE_CONTEXT))
+            return {errc::invalid_argument,
+                    "event {} of the wait list belongs to another context than the queue", i};
+    }
+    return {};
+}
+
 class sequence {
 public:
     // With a wait list, even an empty one, the sequence ends in an event.

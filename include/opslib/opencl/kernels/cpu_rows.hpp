@@ -1,8 +1,9 @@
-// For CPU devices, where a work-item is best given a block and plain loops: a block of the two
-// innermost loops.
+// For CPU devices, where a work-item is best given a block and plain loops: a block of two loops,
+// the innermost of each side.
 #pragma once
 
 #include <opslib/opencl/kernels/loop_order.hpp>
+#include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_rows {
 
@@ -17,14 +18,15 @@ inline constexpr std::string_view source = R"CL(
     }
 kernel void NAME(cpu_rows)(COMMON_ARGUMENTS, uint end, uint full_width, uint full_height,
                            uint zeros) {
-    const loop across = nest.at[0], down = nest.at[1];
+    GET_NEST(end);
+    const loop across = nest[0], down = nest[1];
     uint outer = GROUP;
-    const uint left = take_digit(&outer, nest.at[2]) * full_width;
-    const uint top = take_digit(&outer, nest.at[3]) * full_height;
+    const uint left = take_digit(&outer, nest[2]) * full_width;
+    const uint top = take_digit(&outer, nest[3]) * full_height;
     const uint width = min(full_width, across.extent - left);
     const uint height = min(full_height, down.extent - top);
     uint2 at = left * (uint2)(across.src, across.dst) + top * (uint2)(down.src, down.dst) +
-               locate(&nest, 4, end, outer);
+               locate(nest, 4, end, outer);
 
     const long from = (int)across.src, to = across.dst;
     if (zeros) EACH_WORD(x * to, 0)
@@ -45,10 +47,12 @@ inline fit rate(const piece&, const device_limits& limits) {
 inline void prepare(launch& task, const device_limits&) {
     constexpr index_t block_bytes = index_t{16} * 1024;
     const piece& work = task.work;
-    const std::span<const loop> outer =
-        std::span(work.loops).subspan(std::min<std::size_t>(work.loops.size(), 2));
-    loop across = work.loops[0];
-    loop down = work.loops.size() > 1 ? work.loops[1] : loop{1, 0, 0};
+    loop_list loops = work.loops;
+    if (loops.size() == 1) loops.push_back({1, 0, 0});
+    bring_forward(loops, partner_of_innermost(work), 1);
+    const std::span<const loop> outer = std::span(loops).subspan(2);
+    loop across = loops[0];
+    loop down = loops[1];
     if (across.extent < 8 && across.extent * work.element < 64 && down.extent > across.extent)
         std::swap(across, down);
 

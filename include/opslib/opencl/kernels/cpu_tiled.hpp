@@ -9,9 +9,9 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_tiled {
 inline constexpr index_t longest_side = 256;
 
 inline constexpr std::string_view source = R"CL(
-static inline void NAME(fill_table)(uint2* table, const loops* nest, uint first, uint end,
+static inline void NAME(fill_table)(uint2* table, loops nest, uint first, uint end,
                                     uint index, uint count, uint2 origin) {
-    const loop inner = nest->at[first];
+    const loop inner = nest[first];
     const uint2 step = (uint2)(inner.src, inner.dst);
     uint digit = take_digit(&index, inner);
     for (uint i = 0; i < count; digit = 0, ++index) {
@@ -21,59 +21,68 @@ static inline void NAME(fill_table)(uint2* table, const loops* nest, uint first,
     }
 }
 
-#define MOVE(at) DST[(at).y] = SRC[(int)(at).x]
-kernel void NAME(cpu_tiled)(MATRIX_ARGUMENTS, uint run, uint contiguous) {
-    FIND_TILE;
-    uint2 columns[256], rows[256];
-    NAME(fill_table)(columns, &nest, READ_LOOPS, left, width, locate(&nest, BATCH_LOOPS, batch));
-    NAME(fill_table)(rows, &nest, WRITTEN_LOOPS, top, height, 0);
-
-    if (run > 1) {
-        for (uint x = 0; x < width; ++x) {
-            for (uint y = 0; y < height; ++y) {
-                const uint2 at = columns[x] + rows[y];
-                global const WORD* in = SRC + (int)at.x;
-                global WORD* out = DST + at.y;
-                if (run == 3) {
-                    UNROLL for (uint i = 0; i < 3; ++i) out[i] = in[i];
-                } else {
-                    for (uint i = 0; i < run; ++i) out[i] = in[i];
-                }
-            }
-        }
-        return;
-    }
-
-    uint done_width = 0, done_height = 0;
 #if WORD_BYTES <= 8
-    typedef JOIN(WORD, 8) eight;
-    if (contiguous) {
-        done_width = width & ~7u;
-        done_height = height & ~7u;
-    }
-    for (uint x = 0; x < done_width; x += 8) {
-        for (uint y = 0; y < done_height; y += 8) {
-            eight held[8], next[8];
-            UNROLL for (uint i = 0; i < 8; ++i)
-                held[i] = vload8(0, SRC + (int)(columns[x].x + rows[y + i].x));
-            UNROLL for (uint turn = 0; turn < 3; ++turn) {
-                UNROLL for (uint i = 0; i < 4; ++i) {
-                    next[i] = (eight)(held[2 * i].even, held[2 * i + 1].even);
-                    next[i + 4] = (eight)(held[2 * i].odd, held[2 * i + 1].odd);
-                }
-                UNROLL for (uint i = 0; i < 8; ++i) held[i] = next[i];
-            }
-            UNROLL for (uint i = 0; i < 8; ++i)
-                vstore8(held[i], 0, DST + (columns[x + i].y + rows[y].y));
+static inline void NAME(turn_8x8)(global const WORD* src, global WORD* dst, const uint2* columns,
+                                  const uint2* rows, uint prefetches) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    if (prefetches) {
+        UNROLL for (uint i = 0; i < 8; ++i) {
+            __builtin_prefetch((void*)((size_t)(src + (int)(columns[0].x + rows[i].x)) + 64));
+            __builtin_prefetch((void*)((size_t)(dst + (columns[i].y + rows[0].y)) + 64));
         }
     }
 #endif
-    for (uint y = done_height; y < height; ++y)
-        for (uint x = 0; x < done_width; ++x) MOVE(columns[x] + rows[y]);
-    for (uint x = done_width; x < width; ++x)
-        for (uint y = 0; y < height; ++y) MOVE(columns[x] + rows[y]);
+    typedef JOIN(WORD, 8) eight;
+    eight held[8], next[8];
+    UNROLL for (uint i = 0; i < 8; ++i) held[i] = vload8(0, src + (int)(columns[0].x + rows[i].x));
+    UNROLL for (uint turn = 0; turn < 3; ++turn) {
+        UNROLL for (uint i = 0; i < 4; ++i) {
+            next[i] = (eight)(held[2 * i].even, held[2 * i + 1].even);
+            next[i + 4] = (eight)(held[2 * i].odd, held[2 * i + 1].odd);
+        }
+        UNROLL for (uint i = 0; i < 8; ++i) held[i] = next[i];
+    }
+    UNROLL for (uint i = 0; i < 8; ++i) vstore8(held[i], 0, dst + (columns[i].y + rows[0].y));
 }
-#undef MOVE
+#endif
+
+#define EACH_RUN(first_x, end_x, first_y, words)                   \
+    for (uint x = first_x; x < end_x; ++x) {                       \
+        for (uint y = first_y; y < band_end; ++y) {                \
+            const uint2 at = columns[x] + rows[y];                 \
+            global const WORD* in = SRC + (int)at.x;               \
+            global WORD* out = DST + at.y;                         \
+            for (uint i = 0; i < words; ++i) out[i] = in[i];       \
+        }                                                          \
+    }
+kernel void NAME(cpu_tiled)(MATRIX_ARGUMENTS, uint run, uint contiguous, uint band_height,
+                            uint prefetches) {
+    FIND_TILE;
+    uint2 columns[256], rows[256];
+    NAME(fill_table)(columns, nest, READ_LOOPS, left, width, locate(nest, BATCH_LOOPS, batch));
+    NAME(fill_table)(rows, nest, WRITTEN_LOOPS, top, height, 0);
+
+    for (uint band = 0; band < height; band += band_height) {
+        const uint band_end = min(band + band_height, height);
+        if (run == 2) EACH_RUN(0, width, band, 2)
+        else if (run == 3) EACH_RUN(0, width, band, 3)
+        else if (run == 4) EACH_RUN(0, width, band, 4)
+        else if (run > 4) EACH_RUN(0, width, band, run)
+        else {
+            uint turned_width = 0;
+#if WORD_BYTES <= 8
+            if (contiguous) turned_width = width & ~7u;
+            const uint turned_end = band_end & ~7u;
+            for (uint x = 0; x < turned_width; x += 8)
+                for (uint y = band; y < turned_end; y += 8)
+                    NAME(turn_8x8)(SRC, DST, columns + x, rows + y, prefetches);
+            if (turned_end < band_end) EACH_RUN(0, turned_width, turned_end, 1)
+#endif
+            EACH_RUN(turned_width, width, band, 1)
+        }
+    }
+}
+#undef EACH_RUN
 )CL";
 
 inline fit rate(const piece& work, const device_limits& limits) {
@@ -81,15 +90,15 @@ inline fit rate(const piece& work, const device_limits& limits) {
     if (work.writes_zeros || loops.size() < 2) return fit::cannot;
     const index_t run = shared_run(work);
     if (!limits.is_cpu || run * work.element >= 1024) return fit::poor;
-    // What "cpu_rows" would give one work-item.
-    const index_t block = work.loops[0].extent * work.loops[1].extent;
-    if (block < 256) return fit::good;
-    const bool interleaves =
-        run == 1 && source_order(loops)[0] == 1 && std::min(loops[0].extent, loops[1].extent) < 8;
+    // The two loops that "cpu_rows" would give one work-item.
+    const index_t inner = work.loops[0].extent;
+    const index_t partner = work.loops[partner_of_innermost(work)].extent;
+    if (inner * partner < 256) return fit::good;
+    const bool interleaves = run == 1 && std::min(inner, partner) < 8;
     return transposes(loops) && !interleaves ? fit::good : fit::poor;
 }
 
-inline void prepare(launch& task, const device_limits&) {
+inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
     const std::span<const loop> loops = loops_around_run(work);
     const index_t run = shared_run(work);
@@ -98,18 +107,22 @@ inline void prepare(launch& task, const device_limits&) {
     sides.grow(longest_side, false);
     if (sides.read.length * sides.written.length * run < 512) sides.grow(32, true);
 
-    const index_t cells = std::max<index_t>(index_t{32} * 1024 / cell, 1);
-    index_t height = std::min(sides.written.length, std::clamp<index_t>(256 / cell, 16, 64));
-    const index_t width = std::min(
-        sides.read.length, std::clamp<index_t>(round_down(cells / height, 8), 8, longest_side));
-    height = std::min(sides.written.length,
-                      std::clamp(round_down(cells / width, 8), height, longest_side));
-    sides.describe(task, width, height);
+    // Tiles of 64 KiB, or less to give every core several. Long writes matter more than long reads.
+    const index_t bytes =
+        std::clamp<index_t>(work.bytes() / (8 * limits.compute_units), 4096, 65536);
+    const auto side_of = [&](index_t wanted, const matrix_side& side) {
+        return std::min(std::clamp<index_t>(round_down(wanted, 16), 16, longest_side), side.length);
+    };
+    const index_t height = side_of(bytes / cell / side_of(256 / cell, sides.read), sides.written);
+    sides.describe(task, side_of(bytes / cell / height, sides.read), height);
 
     const bool contiguous = sides.read.run == sides.read.length &&
                             sides.written.run == sides.written.length &&
                             sides.read.loops[0].src == cell && sides.written.loops[0].dst == cell;
-    task.set({run, +contiguous});
+    // A band writes whole cache lines, and reads few enough rows that theirs stay in the cache.
+    const index_t band_height = std::max<index_t>(round_down(64 / cell, 8), run > 1 ? 16 : 8);
+    const bool outgrows_caches = work.bytes() > 8 << 20;
+    task.set({run, +contiguous, band_height, +outgrows_caches});
     task.read_run *= run;
     task.write_run *= run;
 }

@@ -42,6 +42,11 @@ constexpr bool transposes(std::span<const loop> loops) {
     return loops.size() > 1 && source_order(loops)[0] != 0;
 }
 
+// The position of the source's innermost loop, or 1 if that is the destination's too.
+constexpr std::size_t partner_of_innermost(const piece& work) {
+    return std::max<std::size_t>(source_order(work.loops)[0], 1);
+}
+
 // How many of a piece's words make 32 bits.
 constexpr index_t lanes_of(const piece& work) {
     return std::max<index_t>(bank_bytes / work.element, 1);

@@ -99,11 +99,12 @@ inline constexpr std::string_view matrix_source = R"CL(
 
 // The work-group's tile: `width` indices of the read side from `left` on, and `height` of the
 // written side from `top` on, in the matrix numbered `batch`.
-#define FIND_TILE                                                  \
-    uint batch = GROUP;                                            \
-    const uint top = take_digit(&batch, nest.at[0]) * full_height; \
-    const uint left = take_digit(&batch, nest.at[1]) * full_width; \
-    const uint width = min(full_width, read_length - left);        \
+#define FIND_TILE                                               \
+    GET_NEST(batch_end);                                        \
+    uint batch = GROUP;                                         \
+    const uint top = take_digit(&batch, nest[0]) * full_height; \
+    const uint left = take_digit(&batch, nest[1]) * full_width; \
+    const uint width = min(full_width, read_length - left);     \
     const uint height = min(full_height, written_length - top)
 )CL";
 

@@ -17,6 +17,7 @@ inline constexpr std::string_view source = R"CL(
 kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint outer_end,
                          uint volume, uint pad_shift, uint tiles, uint tiles_per_group,
                          uint last_edge, local uint4* room) {
+    GET_NEST(outer_end);
     local NAME(pack)* const tile = (local NAME(pack)*)room;
     const uint first = (uint)get_local_id(0) * LANES;
     const uint step = (uint)get_local_size(0) * LANES;
@@ -29,7 +30,7 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
         read_edge[s] = written_edge[s] = rest[s][0] < volume ? 0 : 0x6000;
     }
     for (uint i = 0; i < read_end; ++i) {
-        const loop level = nest.at[i];
+        const loop level = nest[i];
         UNROLL for (uint s = 0; s < SLOTS; ++s) {
             const uint digit = take_digit(&rest[s][0], level);
             from[s] += digit * level.src;
@@ -43,7 +44,7 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
         }
     }
     for (uint i = read_end; i < written_end; ++i) {
-        const loop level = nest.at[i];
+        const loop level = nest[i];
         UNROLL for (uint s = 0; s < SLOTS; ++s) {
             const uint digit = take_digit(&rest[s][0], level);
             held_at[s][0] += digit * level.src;
@@ -61,18 +62,20 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
     const uint end = min(begin + tiles_per_group, tiles);
     for (uint number = begin; number < end; ++number) {
         uint outer = number;
-        const loop cut0 = nest.at[written_end], cut1 = nest.at[written_end + 1];
+        const loop cut0 = nest[written_end], cut1 = nest[written_end + 1];
         const uint part0 = take_digit(&outer, cut0), part1 = take_digit(&outer, cut1);
         const uint2 origin = part0 * (uint2)(cut0.src, cut0.dst) +
                              part1 * (uint2)(cut1.src, cut1.dst) +
-                             locate(&nest, written_end + 2, outer_end, outer);
+                             locate(nest, written_end + 2, outer_end, outer);
         const uint limit = GUARDS | (part0 + 1 == cut0.extent ? last_edge & 0xffff : 0x1fff) |
                            (part1 + 1 == cut1.extent ? last_edge & 0xffff0000 : 0x1fff0000);
 
+        // Idle slots reread the tile's first word: branches would make each load wait for the last.
         PACK held[SLOTS];
-        UNROLL for (uint s = 0; s < SLOTS; ++s)
-            if (INSIDE(read_edge[s]))
-                held[s] = *(global const PACK*)(SRC + (int)(origin.x + from[s]));
+        UNROLL for (uint s = 0; s < SLOTS; ++s) {
+            const uint at = origin.x + (INSIDE(read_edge[s]) ? from[s] : 0);
+            held[s] = *(global const PACK*)(SRC + (int)at);
+        }
         // Here rather than after the stores, so that the loads start without waiting for them.
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (uint s = 0; s < SLOTS; ++s)

@@ -13,17 +13,35 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 inline constexpr std::string_view program_prelude = R"CL(
 typedef struct { uint extent, magic, shift, src, dst, edge; } loop;
-typedef struct { loop at[MAX_LOOPS]; } loops;
+typedef struct { loop at[MAX_LOOPS]; } loop_list;
 
 #define TENSORS global const uchar* restrict src_buffer, long src_byte, \
                 global uchar* restrict dst_buffer, long dst_byte
-#define COMMON_ARGUMENTS TENSORS, uint first_group, const loops nest
+#define COMMON_ARGUMENTS TENSORS, uint first_group, const loop_list given
 #define SRC ((global const WORD*)(src_buffer + src_byte))
 #define DST ((global WORD*)(dst_buffer + dst_byte))
 #define GROUP (first_group + (uint)get_group_id(0))
 #define UNROLL _Pragma("unroll")
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+
+// Defines `nest`, the first `count` loops. Some compilers, LLVM's for AMD GPUs among them, copy an
+// argument that is indexed at run time to each work-item's slow private memory. Unless the compiler
+// is known not to, one work-item puts it in local memory, by constant indices.
+#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__) || defined(__x86_64__) || defined(__aarch64__)
+typedef const loop* loops;
+#define GET_NEST(count) const loops nest = given.at
+#else
+typedef local const loop* loops;
+#define GET_NEST(count)                                                             \
+    local loop nest[MAX_LOOPS];                                                     \
+    if (get_local_id(0) == 0) {                                                     \
+        UNROLL for (uint i = 0; i < MAX_LOOPS; i += 2) {                            \
+            if (i < (count)) nest[i] = given.at[i], nest[i + 1] = given.at[i + 1];  \
+        }                                                                           \
+    }                                                                               \
+    barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 
 // Gives *index % extent, and leaves the quotient in *index.
 static inline uint take_digit(uint* index, loop level) {
@@ -33,10 +51,10 @@ static inline uint take_digit(uint* index, loop level) {
 }
 
 // The source's and the destination's offset at an index of the loops [first, end).
-static inline uint2 locate(const loops* nest, uint first, uint end, uint index) {
+static inline uint2 locate(loops nest, uint first, uint end, uint index) {
     uint2 at = 0;
     for (uint i = first; i < end; ++i) {
-        const loop level = nest->at[i];
+        const loop level = nest[i];
         at += take_digit(&index, level) * (uint2)(level.src, level.dst);
     }
     return at;

@@ -11,32 +11,39 @@ inline constexpr index_t slots = 4;
 inline constexpr std::string_view source = R"CL(
 #define SLOTS 4
 kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint lane_step, uint zeros) {
+    GET_NEST(last_loop + 1);
     const uint size = get_local_size(0);
     const uint first = GROUP * size * SLOTS + (uint)get_local_id(0);
     uint rest[SLOTS];
     uint2 at[SLOTS];
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
-        rest[s] = first + s * size;
+        rest[s] = min(first + s * size, count - 1);  // so that loads need no branch
         at[s] = 0;
     }
     for (uint i = 0; i < last_loop; ++i) {
-        const loop level = nest.at[i];
+        const loop level = nest[i];
         UNROLL for (uint s = 0; s < SLOTS; ++s)
             at[s] += take_digit(&rest[s], level) * (uint2)(level.src, level.dst);
     }
-    const uint2 outermost = (uint2)(nest.at[last_loop].src, nest.at[last_loop].dst);
+    const uint2 outermost = (uint2)(nest[last_loop].src, nest[last_loop].dst);
 
     NAME(pack) held[SLOTS];
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
         at[s] += rest[s] * outermost;
         held[s].all = 0;
-        if (!zeros && first + s * size < count) {
+    }
+    if (!zeros) {
+        UNROLL for (uint s = 0; s < SLOTS; ++s) {
             UNROLL for (uint k = 0; k < LANES; ++k)
                 held[s].lane[k] = SRC[(int)(at[s].x + k * lane_step)];
         }
     }
-    UNROLL for (uint s = 0; s < SLOTS; ++s)
-        if (first + s * size < count) *(global PACK*)(DST + at[s].y) = held[s].all;
+    if (first + (SLOTS - 1) * size < count) {
+        UNROLL for (uint s = 0; s < SLOTS; ++s) *(global PACK*)(DST + at[s].y) = held[s].all;
+    } else {
+        UNROLL for (uint s = 0; s < SLOTS - 1; ++s)
+            if (first + s * size < count) *(global PACK*)(DST + at[s].y) = held[s].all;
+    }
 }
 #undef SLOTS
 )CL";

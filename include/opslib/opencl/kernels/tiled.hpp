@@ -28,9 +28,9 @@ kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step
     const uint id = get_local_id(0);
     const uint size = get_local_size(0);
     for (uint i = id; i < 2 * side; i += size)
-        columns[i] = i < side ? locate(&nest, READ_LOOPS, left + i) +
-                                    locate(&nest, BATCH_LOOPS, batch)
-                              : locate(&nest, WRITTEN_LOOPS, top + i - side);
+        columns[i] = i < side ? locate(nest, READ_LOOPS, left + i) +
+                                    locate(nest, BATCH_LOOPS, batch)
+                              : locate(nest, WRITTEN_LOOPS, top + i - side);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const uint side_shift = 31 - clz(side);
@@ -134,7 +134,7 @@ inline fit rate(const piece& work, const device_limits& limits) {
     const tiling tiles(work, limits);
     if (tiles.side < smallest_side) return fit::cannot;
     const index_t shortest = std::min(tiles.sides.read.run, tiles.sides.written.run);
-    const bool coalesced = shortest >= warp || shortest * tiles.lanes * work.element >= 64;
+    const bool coalesced = shortest >= warp || shortest * tiles.lanes * work.element >= 128;
     return !limits.is_cpu && coalesced && tiles.filled_percent() >= 60 ? fit::good : fit::poor;
 }
 
