@@ -1,0 +1,46 @@
+opslib_add_test(opencl_planning SOURCES planning_test.cpp)
+target_compile_definitions(opencl_planning PRIVATE
+  OPSLIB_TTC57="${PROJECT_SOURCE_DIR}/bench/tables/ttc57.tsv")
+
+if(NOT TARGET opslib::opencl)
+  if(DEFINED ENV{CI})
+    message(FATAL_ERROR "The OpenCL tests need ocl-icd-opencl-dev and libboost-dev.")
+  endif()
+  add_test(NAME opencl_test COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no OpenCL or no Boost")
+  set_tests_properties(opencl_test PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+
+opslib_add_test(opencl_test SOURCES calls_test.cpp device.cpp kernels_test.cpp ../kernels/families.cpp
+  LIBRARIES opslib::opencl)
+target_link_options(opencl_test PRIVATE
+  LINKER:--wrap=clBuildProgram,--wrap=clCreateBuffer,--wrap=clEnqueueNDRangeKernel,--wrap=_Znwm)
+# PoCL would compile each kernel again for every size of work-group.
+set_tests_properties(opencl_test PROPERTIES SKIP_RETURN_CODE 77
+  ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+
+if(OPSLIB_FULL_TESTS)
+  add_test(NAME opencl_huge
+    COMMAND opencl_test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Huge.*)
+  set_tests_properties(opencl_huge PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:opencl_test>)
+add_test(NAME opencl_oclgrind COMMAND ${under_oclgrind} Kernels.*)
+add_test(NAME opencl_oclgrind_small_device
+  COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short* --max-wgsize 24 --local-mem-size 2048)
+add_test(NAME opencl_oclgrind_sees_a_race COMMAND ${under_oclgrind} *.SeesARace)
+set_tests_properties(opencl_oclgrind_sees_a_race PROPERTIES
+  PASS_REGULAR_EXPRESSION "data race.*Oclgrind found faults")
+
+foreach(way find_package FetchContent add_subdirectory)
+  # Configuring already fails if a target that opslib::opencl links cannot be found.
+  set(depth configure)
+  if(OPSLIB_FULL_TESTS OR way STREQUAL find_package)
+    set(depth run)
+  endif()
+  add_test(NAME opencl_through_${way}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ${way} ${CMAKE_CURRENT_BINARY_DIR}/${way} ${depth})
+  set_tests_properties(opencl_through_${way} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endforeach()

@@ -1,0 +1,20 @@
+# A user's project that names neither Boost nor OpenCL.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+if(WAY STREQUAL find_package)
+  find_package(opslib REQUIRED COMPONENTS ${COMPONENTS})
+elseif(WAY STREQUAL FetchContent)
+  include(FetchContent)
+  FetchContent_Declare(opslib SOURCE_DIR ${OPSLIB_SOURCE})
+  FetchContent_MakeAvailable(opslib)
+else()
+  add_subdirectory(${OPSLIB_SOURCE} opslib)
+endif()
+
+if(COMPONENTS)
+  add_executable(consumer main.cpp)
+  target_link_libraries(consumer PRIVATE opslib::opencl)
+elseif(TARGET opslib::opencl OR NOT TARGET opslib::opslib)
+  message(FATAL_ERROR "Without Boost and OpenCL, there must be opslib::opslib and no opslib::opencl.")
+endif()
