@@ -1,0 +1,6 @@
+add_executable(opencl_custom_op custom_op.cpp)
+target_link_libraries(opencl_custom_op PRIVATE opslib::opencl opslib_warnings)
+target_compile_options(opencl_custom_op PRIVATE -O0)
+
+add_test(NAME example_opencl_custom_op COMMAND opencl_custom_op)
+set_tests_properties(example_opencl_custom_op PROPERTIES SKIP_RETURN_CODE 77)
