@@ -20,6 +20,7 @@ Suites (field and ttc57 if none is named):
   cliffs          time per byte of squares around 1024 and 4096
 Alone and first, as programs of their own:
   dispatch        run-time dispatch beside a native build
+  opencl          the two tables on an OpenCL device
 )";
 
 struct suite_settings {

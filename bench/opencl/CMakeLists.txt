@@ -1,0 +1,16 @@
+add_executable(opslib_bench_opencl main.cpp)
+target_include_directories(opslib_bench_opencl PRIVATE ${PROJECT_SOURCE_DIR}/test)
+target_link_libraries(opslib_bench_opencl PRIVATE opslib_bench_support opslib::opencl)
+target_compile_options(opslib_bench_opencl PRIVATE ${timed_flags})
+
+find_library(OPSLIB_CLBLAST clblast)
+if(OPSLIB_CLBLAST)
+  target_link_libraries(opslib_bench_opencl PRIVATE ${OPSLIB_CLBLAST})
+  target_compile_definitions(opslib_bench_opencl PRIVATE OPSLIB_BENCH_CLBLAST)
+endif()
+
+if(BUILD_TESTING)
+  add_test(NAME bench_opencl COMMAND opslib_bench_opencl field --match square_256 --rounds 1 --turn-ms 0
+    --without clblast)
+  set_tests_properties(bench_opencl PROPERTIES SKIP_REGULAR_EXPRESSION "there is no OpenCL device")
+endif()
