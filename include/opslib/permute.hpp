@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/host/fixed.hpp>
+#include <opslib/host/small.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/run.hpp>
@@ -34,6 +35,9 @@ inline namespace OPSLIB_ISA {
 /// Axis `i` of `dst` is axis `order[i]` of `src`. Negative axes count from the end.
 template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst>
 status permute(const Backend& backend, const Src& src, const Dst& dst, const axes& order) {
+    if constexpr (runnable<Backend, permute_op, Src, Dst> &&
+                  detail::dense_on_tuned_backend<Backend, Src, Dst>)
+        if (detail::try_small_permute(src, dst, order)) return {};
     return opslib::run(backend, permute_op(order), src, dst);
 }
 
@@ -48,7 +52,7 @@ status permute(const Backend& backend, const Src& src, const Dst& dst) {
                   detail::small_and_fixed<Backend, Src, Dst>)
         return detail::run_fixed<detail::static_permute<Order...>>(backend, src, dst);
     else
-        return opslib::run(backend, detail::static_permute<Order...>, src, dst);
+        return opslib::permute(backend, src, dst, detail::static_permute<Order...>.order());
 }
 
 }  // namespace OPSLIB_ISA

@@ -41,6 +41,13 @@
 
 #define OPSLIB_INLINE [[gnu::always_inline]] inline
 #define OPSLIB_NOINLINE [[gnu::noinline]]
+// Runs once for many elements, so it is compiled for size, which is much quicker to do.
+#define OPSLIB_PLANNING [[gnu::cold, gnu::noinline]]
+
+// Loops over registers must unroll at -O2 as well.
+#define OPSLIB_UNROLL _Pragma("GCC unroll 16")
+// Loops over axes and leftovers are short, and unrolling them only slows the compiler.
+#define OPSLIB_NO_UNROLL _Pragma("GCC unroll 1")
 
 // The implicit copy operations of a shared type, forced inline like its other members.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type

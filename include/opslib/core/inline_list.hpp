@@ -32,6 +32,7 @@ public:
         dropped_ = other.dropped_;
         // Counting in bits hides the loop from compilers that would make it a slow `rep movs`.
         std::size_t i = 0;
+        OPSLIB_NO_UNROLL
         for (std::uint64_t live = size_ ? ~0ULL >> (64 - size_) : 0; live != 0; live >>= 1, ++i)
             items_[i] = other.items_[i];
         return *this;
@@ -65,6 +66,10 @@ public:
     // New entries are for the caller to fill.
     OPSLIB_INLINE friend constexpr void resize(inline_list& list, std::size_t size) {
         list.size_ = static_cast<std::uint32_t>(size);
+    }
+    OPSLIB_INLINE friend constexpr void set_given_size(inline_list& list, std::size_t size) {
+        list.size_ = static_cast<std::uint32_t>(size < Capacity ? size : Capacity);
+        list.dropped_ = static_cast<std::uint32_t>(size - list.size_);
     }
     OPSLIB_INLINE friend constexpr void erase(inline_list& list, std::size_t position) {
         for (std::size_t i = position + 1; i < list.size_; ++i) list.items_[i - 1] = list.items_[i];

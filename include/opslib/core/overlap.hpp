@@ -64,7 +64,7 @@ private:
     }
 
     // Whether the terms from `first` on, which span `span`, sum to within an element of `target`.
-    constexpr bool reaches(index_t target, std::size_t first, index_t span) {
+    OPSLIB_PLANNING constexpr bool reaches(index_t target, std::size_t first, index_t span) {
         const index_t slack = element_size_ - 1;
         if (target < -slack || target > span + slack) return false;
         if (first == terms_.size() || --budget_ < 0) return true;

@@ -16,12 +16,12 @@ public:
     OPSLIB_COPYABLE(integer_list);
 
     OPSLIB_INLINE constexpr integer_list(std::initializer_list<integer> numbers) {
-        for (const integer number : numbers) this->push_back(number.value);
+        assign(numbers);
     }
     template <integer_range R>
         requires(!std::derived_from<std::remove_cvref_t<R>, integer_list>)
     OPSLIB_INLINE constexpr integer_list(R&& numbers) {
-        for (const integer number : numbers) this->push_back(number.value);
+        assign(numbers);
     }
 
     OPSLIB_INLINE friend constexpr bool operator==(const Self& a, const Self& b) {
@@ -29,6 +29,18 @@ public:
         for (std::size_t i = 0; i < a.size(); ++i)
             if (a[i] != b[i]) return false;
         return true;
+    }
+
+private:
+    template <class Numbers>
+    OPSLIB_INLINE constexpr void assign(Numbers& numbers) {
+        std::size_t count = 0;
+        for (const integer number : numbers) {
+            if (count < Capacity) [[likely]]
+                (*this)[count] = number.value;
+            ++count;
+        }
+        set_given_size(*this, count);
     }
 };
 

@@ -12,8 +12,8 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Lists one side's offsets for `count` positions of some loops, from `first` on.
-inline void list_offsets(std::span<const loop> loops, index_t loop::*stride, index_t first,
-                         index_t count, index_t* offsets) {
+OPSLIB_NOINLINE inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
+                                         index_t first, index_t count, index_t* offsets) {
     const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
     const index_t step = inner.*stride;
     odometer outer(loops.subspan(loops.empty() ? 0 : 1),
@@ -199,7 +199,7 @@ private:
                 ahead);
     }
 
-    void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
+    OPSLIB_NOINLINE void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
         if (part.columns < plan_.functions.side)
             move_singly(part);
         else if (mover_)

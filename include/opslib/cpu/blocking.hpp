@@ -34,8 +34,8 @@ struct blocking {
 
 // Whether more than `ways` of the first `count` positions of some loops share a set of the first
 // cache.
-inline bool sets_collide(std::span<const loop> loops, index_t odometer::*side, index_t count,
-                         index_t ways) {
+OPSLIB_PLANNING inline bool sets_collide(std::span<const loop> loops, index_t odometer::*side,
+                                         index_t count, index_t ways) {
     constexpr index_t sets = 64;
     std::uint8_t lines[sets] = {};
     odometer at(loops);
@@ -81,8 +81,8 @@ inline void size_blocks(index_t size, index_t unit, block_budget budget, blockin
     plan.rows = partition::of(plan.shape.rows, rows, unit);
 }
 
-inline void prepare_blocks(job& task, const matrix& shape, const panel_functions& functions,
-                           job::runner* runner) {
+OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
+                                           const panel_functions& functions, job::runner* runner) {
     const nest& work = task.work;
     const index_t size = work.element;
     auto& plan = task.start_notes<blocking>();

@@ -22,8 +22,8 @@ inline constexpr kernel kernel_table[] = {
 // The kernels of one architecture, for elements whose size is a multiple of `Granule`.
 template <class Arch, index_t Granule>
 constexpr kernel_list cpu_kernels() {
-    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, tiny_kernel, rows_kernel,
-                        reverse_kernel, deinterleave_kernel, interleave_kernel, shuffle_kernel,
+    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, reverse_kernel,
+                        deinterleave_kernel, interleave_kernel, tiny_kernel, shuffle_kernel,
                         transpose_kernel, cells_kernel, blocks_kernel, gather_kernel>;
 }
 

@@ -18,11 +18,6 @@
 
 #include <opslib/core/index.hpp>
 
-// Loops over registers must unroll at -O2 as well.
-#define OPSLIB_UNROLL _Pragma("GCC unroll 16")
-// Loops over leftovers are not worth their time in the compiler.
-#define OPSLIB_NO_UNROLL _Pragma("GCC unroll 1")
-
 namespace opslib::detail::inline OPSLIB_ISA {
 
 inline constexpr index_t lane_bytes = 16;

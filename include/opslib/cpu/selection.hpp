@@ -13,7 +13,7 @@ struct kernel_choice {
     bool reused = false;
 };
 
-inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
+OPSLIB_NOINLINE inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
     if (choice.forced && choice.forced->rate(task) != fit::cannot) return choice.forced;
     const kernel* able = nullptr;
     for (const kernel& candidate : choice.kernels) {
@@ -24,8 +24,8 @@ inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
     return able;
 }
 
-inline void start_job(const transfer& call, const kernel_choice& choice, const nest& work,
-                      job& task) {
+OPSLIB_NOINLINE inline void start_job(const transfer& call, const kernel_choice& choice,
+                                      const nest& work, job& task) {
     const index_t written = call.clears_padding && call.has_blocks() ? call.dst.end : call.count;
     task.work = work;
     task.level = residence_of(std::max(written, call.count) * call.element_size);
@@ -38,8 +38,8 @@ inline void prepare_job(const kernel& chosen, job& task) {
 }
 
 // Calls `emit(const job&)` for each prepared job of a transfer, until it returns false.
-template <class Emit>
-bool for_each_job(const transfer& call, const kernel_choice& choice, Emit emit) {
+OPSLIB_NOINLINE inline bool for_each_job(const transfer& call, const kernel_choice& choice,
+                                         callback<bool(const job&)> emit) {
     return lower(call, [&](nest& work) {
         job task;
         start_job(call, choice, work, task);
@@ -58,7 +58,7 @@ bool for_each_job(const transfer& call, const kernel_choice& choice, Emit emit) 
 }
 
 // The nest that moves the most bytes, whose kernel gives a call its name. Not yet prepared.
-inline job main_job(const transfer& call, const kernel_choice& choice) {
+OPSLIB_PLANNING inline job main_job(const transfer& call, const kernel_choice& choice) {
     job task;
     lower(call, [&](const nest& work) {
         if (!work.writes_zeros && work.bytes() > task.work.bytes())
@@ -69,7 +69,7 @@ inline job main_job(const transfer& call, const kernel_choice& choice) {
 }
 
 // How well a kernel runs a nest, if need be with the padding left to another.
-inline fit rate_with_help(const kernel& candidate, job task) {
+OPSLIB_PLANNING inline fit rate_with_help(const kernel& candidate, job task) {
     const fit alone = candidate.rate(task);
     if (alone != fit::cannot || task.work.padding == 0) return alone;
     split_off_padding(task.work);

@@ -85,8 +85,9 @@ constexpr index_t prefetch_distance(std::span<const loop> loops, index_t wanted)
 }
 
 // A stretch is the whole of loop `along`, or at least `least` steps of it.
-inline void prepare_stretches(job& task, stretch_notes& notes, stretch_function* function,
-                              std::size_t along, index_t least) {
+OPSLIB_PLANNING inline void prepare_stretches(job& task, stretch_notes& notes,
+                                              stretch_function* function, std::size_t along,
+                                              index_t least) {
     loop_list& loops = task.work.loops;
     while (loops.size() < along + 2) loops.push_back({1, 0, 0});
     notes.function = function;

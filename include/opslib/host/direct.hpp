@@ -5,7 +5,6 @@
 
 #include <opslib/core/overlap.hpp>
 #include <opslib/cpu/selection.hpp>
-#include <opslib/cpu/small_move.hpp>
 #include <opslib/host/scratch.hpp>
 #include <opslib/host/tags.hpp>
 #include <opslib/reference/reference.hpp>
@@ -14,7 +13,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // Gives the threads many nests at once: alone, most nests of a blocked layout are too small to
 // share.
-OPSLIB_NOINLINE inline void move_in_batches(const transfer& call, const kernel_choice& choice,
+OPSLIB_PLANNING inline void move_in_batches(const transfer& call, const kernel_choice& choice,
                                             const workers& threads, const std::byte* src,
                                             std::byte* dst) {
     constexpr std::size_t batch_size = 16;
@@ -41,7 +40,7 @@ OPSLIB_NOINLINE inline void move_apart(const transfer& call, const kernel_choice
     });
 }
 
-OPSLIB_NOINLINE inline status move_by_detour(const transfer& call, const kernel_choice& choice,
+OPSLIB_PLANNING inline status move_by_detour(const transfer& call, const kernel_choice& choice,
                                              const workers& threads, const std::byte* src,
                                              std::byte* dst) {
     const index_t bytes = call.count * call.element_size;
@@ -63,12 +62,6 @@ OPSLIB_NOINLINE inline status move_directly(const transfer& call, const kernel_c
     if (may_collide(call, distance)) return move_by_detour(call, choice, threads, src, dst);
     move_apart(call, choice, threads, src, dst);
     return {};
-}
-
-OPSLIB_INLINE bool is_small_and_simple(const transfer& call, const std::byte* src,
-                                       const std::byte* dst) {
-    return call.count > 0 && call.count <= max_small_count && call.element_size <= cache_line &&
-           !call.has_blocks() && src && dst && !danger_zone(call).holds(distance_between(src, dst));
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <opslib/core/plan_access.hpp>
-#include <opslib/cpu/small_move.hpp>
 #include <opslib/host/schedule.hpp>
+#include <opslib/host/small.hpp>
 
 namespace opslib::inline OPSLIB_ISA {
 
@@ -64,7 +64,7 @@ status plan<Backend, In, Out>::move(const Backend& backend, const detail::transf
     auto* const to = reinterpret_cast<std::byte*>(dst);
     if (chosen.kernels.empty() || !detail::is_small_and_simple(call, from, to))
         return detail::move_directly(call, {chosen.kernels}, chosen.threads, from, to);
-    detail::move_small<sizeof(In)>(call, from, to);
+    detail::move_small_transfer<sizeof(In)>(call, from, to);
     return {};
 }
 

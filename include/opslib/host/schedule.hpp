@@ -9,7 +9,8 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // The names of the kernels that can run a transfer, best first.
-inline std::vector<std::string_view> able_kernels(const transfer& call, kernel_list kernels) {
+OPSLIB_PLANNING inline std::vector<std::string_view> able_kernels(const transfer& call,
+                                                                  kernel_list kernels) {
     std::vector<std::string_view> names;
     if (call.count != 0 && !kernels.empty()) {
         const kernel_choice choice{kernels, nullptr, true};
@@ -32,8 +33,8 @@ public:
     // Past this many nests, which only odd blocks give, each run lowers anew and stores none.
     static constexpr std::size_t max_jobs = 128;
 
-    static result<schedule> make(const transfer& call, const host_engine& engine,
-                                 const plan_options& options) {
+    OPSLIB_PLANNING static result<schedule> make(const transfer& call, const host_engine& engine,
+                                                 const plan_options& options) {
         schedule made(call, engine);
         if (const status chosen = made.choose(options.kernel); !chosen)
             return blame(chosen, *call.op);

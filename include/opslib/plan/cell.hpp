@@ -12,7 +12,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class cell {
 public:
     // Grows towards runs of the given lengths. `valid` tells whether both reached `least`.
-    constexpr cell(const nest& work, index_t write_run, index_t read_run, index_t least)
+    OPSLIB_NOINLINE constexpr cell(const nest& work, index_t write_run, index_t read_run,
+                                   index_t least)
         : work_(work) {
         std::fill_n(taken_, work.loops.size(), 1);
         grow_destination(write_run, least);

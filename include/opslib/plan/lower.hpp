@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include <opslib/core/transfer.hpp>
+#include <opslib/plan/callback.hpp>
 #include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -76,21 +77,24 @@ private:
     index_t step_;
 };
 
+using nest_sink = callback<bool(nest&)>;
+
 // Visits the nests depth first, so that none has to be stored.
-template <class Emit>
 class blocked_lowering {
 public:
-    constexpr blocked_lowering(const transfer& call, Emit& emit)
+    blocked_lowering(const transfer& call, nest_sink emit)
         : call_(call), emit_(emit), from_(call.from), to_(call.to) {
         open_.element = call.element_size;
         if (call.clears_padding && !call.dst.blocks.empty()) choose_fused_padding();
     }
 
-    constexpr bool run() { return lower_windows() && (!call_.clears_padding || lower_padding()); }
+    OPSLIB_PLANNING bool run() {
+        return lower_windows() && (!call_.clears_padding || lower_padding());
+    }
 
 private:
     // The zeros that complete the innermost block go with its elements, if those are one piece.
-    constexpr void choose_fused_padding() {
+    void choose_fused_padding() {
         const block& lanes = call_.dst.blocks[0];
         const index_t extent = call_.dst.axes[lanes.axis].extent;
         const index_t used = extent % lanes.size;
@@ -101,14 +105,14 @@ private:
         }
     }
 
-    constexpr bool lower_windows() {
+    OPSLIB_PLANNING bool lower_windows() {
         open_.src_offset = origin_offset(call_.src, from_) * open_.element;
         open_.dst_offset = origin_offset(call_.dst, to_) * open_.element;
         return lower_axis(0);
     }
 
     // Each axis clears its own padding, across the padding of the axes that came before it.
-    constexpr bool lower_padding() {
+    OPSLIB_PLANNING bool lower_padding() {
         const std::size_t rank = to_.axes.size();
         const std::size_t fused = fused_axis_;
         fused_axis_ = no_axis;
@@ -127,7 +131,7 @@ private:
         return true;
     }
 
-    constexpr bool lower_axis(std::size_t axis) {
+    OPSLIB_PLANNING bool lower_axis(std::size_t axis) {
         if (axis == to_.axes.size()) {
             nest work = open_;
             simplify(work);
@@ -144,7 +148,7 @@ private:
     }
 
     // Covers a range of one axis: up to a block's edge, then whole periods, then what is left.
-    constexpr bool cut(std::size_t axis, index_t first, index_t count) {
+    OPSLIB_PLANNING bool cut(std::size_t axis, index_t first, index_t count) {
         const axis_walk src(call_.src, from_, axis);
         const axis_walk dst(call_.dst, to_, axis);
         while (count > 0) {
@@ -168,7 +172,7 @@ private:
     }
 
     // Adds a loop over `times` periods, and goes on inside the first of them.
-    constexpr bool repeat(std::size_t axis, index_t first, index_t period, index_t times) {
+    OPSLIB_PLANNING bool repeat(std::size_t axis, index_t first, index_t period, index_t times) {
         const axis_walk src(call_.src, from_, axis);
         const axis_walk dst(call_.dst, to_, axis);
         const index_t size = open_.element;
@@ -193,7 +197,7 @@ private:
     }
 
     const transfer& call_;
-    Emit& emit_;
+    nest_sink emit_;
     window from_;
     window to_;
     nest open_;
@@ -203,10 +207,9 @@ private:
 
 // Calls `emit(nest&)` for each simplified nest, until it returns false. Returns whether all were
 // emitted. The nests write disjoint bytes, so they can run in any order or at once.
-template <class Emit>
-constexpr bool lower(const transfer& call, Emit emit) {
+OPSLIB_NOINLINE inline bool lower(const transfer& call, nest_sink emit) {
     if (call.count == 0) return true;
-    if (call.has_blocks()) return blocked_lowering<Emit>(call, emit).run();
+    if (call.has_blocks()) return blocked_lowering(call, emit).run();
     nest work;
     lower_strided(call, work);
     simplify(work);

@@ -43,7 +43,8 @@ constexpr void sort_by_destination(nest& work) {
 
 // So that successive positions lie close on one side or the other.
 constexpr void sort_by_locality(loop* first, loop* last) {
-    sort_loops(first, last, [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
+    sort_loops(first, last,
+               [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
 }
 
 // Joins each loop to the one inside it, if it continues that one on both sides.
@@ -77,7 +78,7 @@ constexpr void unfold_element(nest& work) {
     work.element = 1;
 }
 
-constexpr void simplify(nest& work) {
+OPSLIB_NOINLINE constexpr void simplify(nest& work) {
     write_forwards(work);
     sort_by_destination(work);
     merge_loops(work);
@@ -85,7 +86,7 @@ constexpr void simplify(nest& work) {
 }
 
 // Takes the padding out of a simplified nest, and gives a nest that writes it.
-constexpr nest split_off_padding(nest& work) {
+OPSLIB_PLANNING constexpr nest split_off_padding(nest& work) {
     nest zeros;
     zeros.writes_zeros = true;
     zeros.element = work.padding;

@@ -78,7 +78,7 @@ struct blocks_kernel {
         return short_rows || (scattered && !reads_in_order(work)) ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         const index_t size = task.work.element;
         prepare_blocks(
             task, arrange_any(task.work),

@@ -32,7 +32,7 @@ struct cell_notes {
 // The lookups of one cell. Every lane lies within a run, so nothing outside the cell is touched.
 class cell_table {
 public:
-    explicit cell_table(const job& task) {
+    OPSLIB_NOINLINE explicit cell_table(const job& task) {
         const auto& notes = task.notes<cell_notes>();
         const auto loops = std::span(task.work.loops).first(notes.cell_loops);
         index_t count = task.work.element;
@@ -174,7 +174,7 @@ struct cells_kernel {
     static constexpr bool exists = V::has_lookup && Granule < 8;
 
     // The largest cell that fits the table, and whose table is quickly made beside the work.
-    static cell choose(const nest& work) {
+    OPSLIB_PLANNING static cell choose(const nest& work) {
         const index_t most_lookups =
             std::min(divide_up(lane_bytes - 1, work.element) + 1, lane_bytes) *
             (work.element > 1 ? 2 : 1);
@@ -205,7 +205,7 @@ struct cells_kernel {
         return work.count() >= 4096 ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         if constexpr (exists) {
             const cell box = choose(task.work);
             auto& notes = task.start_notes<cell_notes>();

@@ -151,7 +151,7 @@ struct deinterleave_kernel {
         return pixels.src <= 4 * work.element && reads_in_order(work) ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         nest& work = task.work;
         stretch_function* const chosen = function(work);
         std::size_t plane = plane_loop(work);

@@ -34,7 +34,7 @@ struct gather_kernel {
 
     static fit rate(const job& task) { return only_moves(task.work) ? fit::good : fit::cannot; }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(
             task, task.start_notes<stretch_notes>(),
             for_mover<stretch_function, V, Granule>(

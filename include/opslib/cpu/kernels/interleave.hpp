@@ -149,7 +149,7 @@ struct interleave_kernel {
         return few && work.loops[1].extent * work.element >= 2 * V::width ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(task, task.start_notes<stretch_notes>(), function(task.work), 1,
                           4 * cache_line);
     }

@@ -53,7 +53,7 @@ struct reverse_kernel {
         return row.extent * row.dst > cache_line ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(task, task.start_notes<stretch_notes>(), function(task.work.element), 0,
                           cache_line);
     }

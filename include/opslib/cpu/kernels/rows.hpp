@@ -33,7 +33,7 @@ struct rows_kernel {
         return work.element >= cache_line ? fit::poor : fit::cannot;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         unfold_element(task.work);
         prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<copy_run<V>>, 0,
                           4096);

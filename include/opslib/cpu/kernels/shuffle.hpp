@@ -149,7 +149,8 @@ inline bool make_recipe(const std::int16_t* source_of, index_t direction,
     return true;
 }
 
-inline void plan_shuffle(const nest& work, std::size_t along, shuffle_notes& notes) {
+OPSLIB_PLANNING inline void plan_shuffle(const nest& work, std::size_t along,
+                                         shuffle_notes& notes) {
     const loop& cell = work.loops[along];
     notes.lanes = divide_up(cell.dst, lane_bytes);
     // No more cells than three loads span, or one if that already fills most of a lane. One cell
@@ -189,7 +190,7 @@ struct shuffle_kernel {
         return pays && small && reads_in_order(work, along) ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         if constexpr (V::has_lookup) {
             auto& notes = task.start_notes<shuffle_notes>();
             const std::size_t along = loop_along_cells(task.work);

@@ -1,8 +1,9 @@
-// A plan for a few hundred elements: the source offset of each is worked out in advance.
+// A plan for a few hundred elements: the source offset of each is worked out in advance,
+// unless they are one matrix that tiles fit.
 #pragma once
 
 #include <opslib/cpu/moves.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/cpu/small_move.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -25,12 +26,17 @@ void run_tiny(const job& task, const std::byte* src, std::byte* dst, index_t fir
     for (index_t i = 0; i < left; ++i) std::memcpy(pinned(dst + i * Size), src + offset[i], Size);
 }
 
+template <index_t Size>
+void run_tiny_matrix(const job& task, const std::byte* src, std::byte* dst, index_t, index_t) {
+    transpose_small<Size>(src, dst, task.work.loops[0], task.work.loops[1]);
+}
+
 template <class V, index_t Granule>
 struct tiny_kernel {
     static constexpr std::string_view name = "tiny";
 
     static job::runner* runner(index_t size) {
-        return for_size<job::runner, Granule, 1, 2, 3, 4, 6, 8, 12, 16>(
+        return for_size<job::runner, Granule, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(
             size, [](auto bytes) { return &run_tiny<bytes>; });
     }
 
@@ -49,7 +55,14 @@ struct tiny_kernel {
         return task.reused ? fit::good : fit::poor;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
+        const nest& work = task.work;
+        if (work.loops.size() == 2 &&
+            fits_small_tiles(work.loops[0], work.loops[1], work.element)) {
+            task.run = for_size<job::runner, Granule, 1, 2, 4, 8>(
+                work.element, [](auto bytes) { return &run_tiny_matrix<bytes>; });
+            return;
+        }
         auto& notes = task.start_notes<tiny_notes>();
         task.units = task.work.count();
         odometer at(task.work.loops);

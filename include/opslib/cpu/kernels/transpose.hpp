@@ -226,7 +226,7 @@ struct transpose_kernel {
         return small || narrow ? fit::poor : fit::good;
     }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         prepare_blocks(task, arrange(task.work), functions(task.work.element), &run_blocks<V>);
     }
 };

@@ -28,7 +28,7 @@ struct zeros_kernel {
 
     static fit rate(const job& task) { return task.work.writes_zeros ? fit::good : fit::cannot; }
 
-    static void prepare(job& task) {
+    OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<zero_row>, 0, 1);
     }
 };
