@@ -20,6 +20,7 @@ struct format_tag {
     std::uint8_t order[26] = {};
     tag_block blocks[max_blocks] = {};
 
+    OPSLIB_INLINE constexpr format_tag() = default;
     OPSLIB_INLINE friend bool operator==(const format_tag&, const format_tag&) = default;
 };
 
