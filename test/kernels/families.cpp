@@ -215,6 +215,10 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(permuted({48, 3, count / 4608 + 1, 32}, {3, 2, 1, 0}));
     emit(permuted({5, count / 1200 + 1, 15, 16}, {2, 1, 0, 3}));
     emit(permuted({side, side / 3, 3}, {1, 0, 2}));
+    // Columns whose last cache line ends in the next, and columns longer than the staging buffer.
+    emit(permuted({count / 4608 + 1, 64, 72}, {0, 2, 1}));
+    emit(permuted({64, 5, count / 5760 + 1, 18}, {2, 3, 1, 0}));
+    emit(made_dense({2, count / 4}, {count / 2 + 1, 2}));
     for (const index_t c : {2, 3, 4}) {
         emit(permuted({count / c, c}, {1, 0}));
         emit(permuted({c, count / c}, {1, 0}));
@@ -237,6 +241,31 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     axes backwards(counting(std::ssize(twos)));
     std::reverse(backwards.begin(), backwards.end());
     emit(permuted(twos, backwards));
+}
+
+void random_shapes(index_t count, unsigned seed, const case_sink& emit) {
+    std::minstd_rand dice(seed);
+    const auto roll = [&](index_t sides) { return static_cast<index_t>(dice()) % sides; };
+    for (int round = 0; round < 60; ++round) {
+        shape extents;
+        strides steps;
+        index_t span = 1;
+        for (index_t axes_left = 2 + roll(4); axes_left > 0; --axes_left) {
+            const index_t kinds[] = {2 + roll(3), 2 + roll(20), 2 + roll(600),
+                                     index_t{2} << roll(9)};
+            const index_t extent = std::max<index_t>(std::min(kinds[roll(4)], count / span), 1);
+            const index_t step = roll(8) == 0 ? 2 : 1;
+            extents.push_back(extent);
+            steps.push_back(span * (roll(6) == 0 ? -step : step));
+            span *= extent * step;
+        }
+        for (std::size_t i = 1; i < extents.size(); ++i) {
+            const index_t other = roll(detail::as_index(i) + 1);
+            std::swap(extents[i], extents[other]);
+            std::swap(steps[i], steps[other]);
+        }
+        emit(made_dense(extents, steps));
+    }
 }
 
 }  // namespace opslib::test

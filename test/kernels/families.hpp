@@ -21,4 +21,7 @@ std::span<const family> small_families();
 /// Shapes of about `count` elements, for the loops around the tiles: blocks, peeling, prefetching.
 void shapes_of_size(index_t count, const case_sink& emit);
 
+/// Permuted, stepped and reversed axes of mixed lengths, with up to about `count` elements.
+void random_shapes(index_t count, unsigned seed, const case_sink& emit);
+
 }  // namespace opslib::test

@@ -80,6 +80,15 @@ TEST(Kernels, MediumShapesMatchTheReferenceAtEveryResidence) {
             checking(calls, [&](const move_case& move) { cases.check(move, calls, true); }));
 }
 
+TEST(Kernels, RandomShapesMatchTheReferenceAtEveryResidence) {
+    sweep cases;
+    unsigned seed = 0;
+    for (const mover& calls : movers())
+        random_shapes(
+            150'000 / as_index(calls.element_size), ++seed,
+            checking(calls, [&](const move_case& move) { cases.check(move, calls, true); }));
+}
+
 TEST(Kernels, ShapesLargerThanTheCachesMatchTheReference) {
     constexpr index_t bytes = index_t{9} << 20;
     ASSERT_EQ(detail::residence_of(bytes), detail::residence::memory);
@@ -186,7 +195,8 @@ TEST(Kernels, AreAllReachedByTheSmallShapes) {
                 if (dice() % 64 == 0) cases.check(move, calls);
             });
     }
-    if (!architecture_under_test().shuffles_bytes) listed.erase("shuffle");
+    if (!architecture_under_test().shuffles_bytes)
+        for (const char* name : {"shuffle", "cells"}) listed.erase(name);
     EXPECT_EQ(cases.exercised(), listed);
 }
 

@@ -124,7 +124,7 @@ void expect_fair_shares(const large_move& move) {
         // Where two shares meet, a kernel that works in blocks cuts across the destination's rows.
         const bool in_blocks = std::ranges::any_of(
             schedule_of(plan).jobs(), [](const detail::job& task) { return task.write_run != 0; });
-        EXPECT_LE(record.shared_lines / (threads - 1), bytes / line_size / (in_blocks ? 10 : 500));
+        EXPECT_LE(record.shared_lines / (threads - 1), bytes / line_size / (in_blocks ? 30 : 500));
     }
 }
 

@@ -188,7 +188,7 @@ private:
                           current.columns,
                           pitch,
                           work_.element,
-                          mover_ == plan_.functions.whole_lines ? max_block_columns : 4,
+                          mover_ == plan_.functions.whole_lines ? plan_.sweep : short_sweep,
                           streams_};
         if (current.listed.wrapped != 0)
             move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);

@@ -12,6 +12,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // What a block may have, with the margins that alignment adds.
 inline constexpr index_t max_block_rows = 512;
 inline constexpr index_t max_block_columns = 1152;
+// With its margins, a column of this many bytes still fits the staging buffer.
+inline constexpr index_t max_write_run = 16384;
 
 // The loop that leads from the end of a column to the column that follows it in the destination.
 struct succession {
@@ -26,6 +28,7 @@ struct blocking {
     partition rows;
     partition columns;
     succession next_column;
+    index_t sweep;          // for panels of whole lines
     index_t dst_alignment;  // of the distances between columns, up to a cache line
     bool collides;          // neighbouring rows or columns share sets of the first cache
     bool goes_across;       // blocks follow each other along the rows, not down the columns
@@ -57,18 +60,30 @@ constexpr succession find_succession(const nest& work, const matrix& shape) {
     return {distance, 1, 0};
 }
 
-// What the sides of a block aim at, in bytes.
 struct block_budget {
-    index_t total;
-    index_t least_write_run;
-    index_t most_read_run;
+    index_t total;            // bytes
+    index_t least_write_run;  // bytes
+    index_t sweep;
 };
 
+// The figures were measured on Zen 3. Each row is a kind of block, not a shape.
+inline block_budget budget_for(const job& task, const blocking& plan) {
+    constexpr index_t kib = 1024;
+    constexpr index_t whole_rows = max_block_columns;
+    if (task.level != residence::memory) return {64 * kib, 512, whole_rows};
+    if (task.work.element >= cache_line) return {64 * kib, 2 * kib, whole_rows};
+    if (plan.goes_across) return {64 * kib, 512, whole_rows};
+    // Lines that are streamed in turn to like addresses queue up, so these columns get two each.
+    const auto columns = plan.shape.of_columns(task.work);
+    if (!columns.empty() && columns[0].dst % 512 == 0) return {128 * kib, 2 * cache_line, 4};
+    return {64 * kib, cache_line, whole_rows};
+}
+
 inline void size_blocks(index_t size, index_t unit, block_budget budget, blocking& plan) {
-    constexpr index_t most_rows = max_block_rows - 2 * cache_line;
+    constexpr index_t page = 4096;
+    const index_t most_rows = std::min(max_block_rows - 2 * cache_line, max_write_run / size);
     const index_t least_rows = std::clamp(budget.least_write_run / size, unit, most_rows);
-    const index_t row_bytes =
-        std::min(budget.total / std::min(least_rows, plan.shape.rows), budget.most_read_run);
+    const index_t row_bytes = std::min(budget.total / std::min(least_rows, plan.shape.rows), page);
     plan.columns = partition::of(plan.shape.columns,
                                  std::clamp<index_t>(row_bytes / size, std::max<index_t>(unit, 4),
                                                      max_block_columns - 2 * cache_line),
@@ -105,11 +120,10 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
          sets_collide(shape.of_rows(work), &odometer::src, std::min<index_t>(unit, 32), 8));
 
     // Staged blocks are squarish, and the one that is prefetched should lie in other sets.
-    plan.goes_across = 1 && size < cache_line &&
+    plan.goes_across = task.level == residence::memory && size < cache_line &&
                        (plan.collides || plan.dst_alignment < cache_line || !functions.whole_lines);
-    block_budget budget{65536, plan.goes_across ? 512 : 64, 4096};
-    if (size >= cache_line) budget.least_write_run = 2048;
-    if (task.level != residence::memory) budget = {131072, 512, 4096};
+    const block_budget budget = budget_for(task, plan);
+    plan.sweep = budget.sweep;
     size_blocks(size, unit, budget, plan);
 
     task.read_run = shape.columns / plan.columns.parts * size;

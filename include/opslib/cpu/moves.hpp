@@ -91,6 +91,13 @@ OPSLIB_INLINE void copy_short(std::byte* to, const std::byte* from, index_t size
         *to = *from;
 }
 
+template <index_t Bytes>
+OPSLIB_INLINE void prefetch_lines(const std::byte* base, index_t ahead) {
+    OPSLIB_UNROLL
+    for (index_t line = 0; line < Bytes; line += cache_line)
+        prefetch(address_of(base, ahead + line));
+}
+
 // Stores a vector, or streams it lane by lane, for which `to` need only be aligned to a lane.
 template <class V>
 OPSLIB_INLINE void put(std::byte* to, typename V::vector bytes, bool streaming) {

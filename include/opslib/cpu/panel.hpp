@@ -17,7 +17,7 @@ struct panel {
     index_t columns;
     index_t row_pitch;
     index_t element;
-    index_t sweep;   // how many cache lines of each row tiles finish before they go down
+    index_t sweep;   // how many lanes of each row tiles finish before they go down
     bool streaming;  // for `panel_functions::whole_lines`
 
     panel rows_from(index_t first, index_t count) const {
@@ -35,6 +35,9 @@ struct panel {
         return part;
     }
 };
+
+// Tiles that write parts of lines come back before the first cache has dropped them.
+inline constexpr index_t short_sweep = 16;
 
 // Moves a panel, and prefetches about one line for each line moved.
 using panel_function = void(const panel&, line_cursor& ahead);

@@ -47,7 +47,7 @@ public:
             panel staged = whole.columns_from(first, count);
             staged.dst = bytes_;
             staged.column_dst = offsets_;
-            staged.sweep = 4;
+            staged.sweep = short_sweep;
             functions.any(staged, ahead);
             drain(whole.columns_from(next, first + count - next), bytes_ + (next - first) * pitch_,
                   shared, ahead);
@@ -61,8 +61,8 @@ private:
         if (pitch == pitch_) return;
         pitch_ = pitch;
         const index_t line = side * divide_up(cache_line, side * element);
-        const index_t wanted = std::max(round_down(size / pitch, line), line);
-        group_ = round_down(std::min({wanted, size / pitch, max_columns}), side);
+        const index_t room = std::min(size / pitch, max_columns);
+        group_ = round_down(room, room < line ? side : line);
         for (index_t i = 0; i < group_; ++i) offsets_[i] = i * pitch;
     }
 

@@ -9,13 +9,18 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// `count` steps of the long loop, and how to treat memory on the way.
+struct memory_hints {
+    index_t src_ahead;  // from a byte to one that will be needed soon
+    index_t dst_ahead;
+    bool streaming;
+};
+
+// `count` steps of the long loop.
 struct stretch {
     const std::byte* src;
     std::byte* dst;
     index_t count;
-    index_t ahead;  // from a byte of the source to one that will be needed soon
-    bool streaming;
+    memory_hints hints;
 };
 
 // Runs a stretch once for each step of `repeats`.
@@ -27,8 +32,7 @@ template <class Body>
 void repeat_stretch(const job& task, stretch part, loop repeats) {
     const Body body(task);
     for (index_t i = 0; i < repeats.extent; ++i)
-        body({part.src + i * repeats.src, part.dst + i * repeats.dst, part.count, part.ahead,
-              part.streaming});
+        body({part.src + i * repeats.src, part.dst + i * repeats.dst, part.count, part.hints});
 }
 
 // The first member of such a kernel's notes.
@@ -37,8 +41,7 @@ struct stretch_notes {
     std::size_t along;  // the long loop. Those before it are the function's; those after it, outer.
     index_t piece;      // its steps per unit. The last piece also takes the remainder.
     index_t pieces;
-    index_t ahead;
-    bool streaming;
+    memory_hints hints;
 };
 
 inline void run_stretches(const job& task, const std::byte* src, std::byte* dst, index_t first,
@@ -59,26 +62,27 @@ inline void run_stretches(const job& task, const std::byte* src, std::byte* dst,
         const index_t begin = piece * notes.piece;
         const index_t end =
             piece + pieces == notes.pieces ? along.extent : begin + pieces * notes.piece;
-        notes.function(task,
-                       {src + outer.src + row * rows.src + begin * along.src,
-                        dst + outer.dst + row * rows.dst + begin * along.dst, end - begin,
-                        notes.ahead, notes.streaming},
-                       {repeats, rows.src, rows.dst});
+        notes.function(
+            task,
+            {src + outer.src + row * rows.src + begin * along.src,
+             dst + outer.dst + row * rows.dst + begin * along.dst, end - begin, notes.hints},
+            {repeats, rows.src, rows.dst});
         left -= repeats * pieces;
         if ((row += repeats) < rows.extent) continue;
         row = 0;
         outer.advance();
     }
-    if (notes.streaming) finish_streaming();
+    if (notes.hints.streaming) finish_streaming();
 }
 
 // Along a long row; from a short one, to the same place in a later row.
-constexpr index_t prefetch_distance(std::span<const loop> loops, index_t wanted) {
-    index_t covered = magnitude(loops[0].src) * loops[0].extent;
+constexpr index_t prefetch_distance(std::span<const loop> loops, index_t loop::*side) {
+    constexpr index_t wanted = 2048;
+    index_t covered = magnitude(loops[0].*side) * loops[0].extent;
     if (covered == 0) return 0;
-    if (covered > 4 * wanted) return loops[0].src < 0 ? -wanted : wanted;
+    if (covered > 4 * wanted) return loops[0].*side < 0 ? -wanted : wanted;
     for (const loop& rows : loops.subspan(1)) {
-        if (covered * rows.extent > 2 * wanted) return divide_up(wanted, covered) * rows.src;
+        if (covered * rows.extent > 2 * wanted) return divide_up(wanted, covered) * rows.*side;
         covered *= rows.extent;
     }
     return 0;
@@ -94,14 +98,16 @@ OPSLIB_PLANNING inline void prepare_stretches(job& task, stretch_notes& notes,
     notes.along = along;
     notes.piece = least;
     notes.pieces = loops[along].extent < 2 * least ? 1 : loops[along].extent / least;
-    notes.ahead = task.level == residence::core
-                      ? 0
-                      : prefetch_distance(std::span(loops).subspan(along), 2048);
+    notes.hints = {};
+    if (task.level != residence::core) {
+        notes.hints.src_ahead = prefetch_distance(std::span(loops).subspan(along), &loop::src);
+        notes.hints.dst_ahead = prefetch_distance(std::span(loops).subspan(along), &loop::dst);
+    }
     // Streaming pays on long runs of the destination, which later loops may continue.
     index_t run = loops[along].dst;
     for (std::size_t i = along; i < loops.size() && loops[i].dst == run; ++i)
         run *= loops[i].extent;
-    notes.streaming = task.level == residence::memory && run >= 4096;
+    notes.hints.streaming = task.level == residence::memory && run >= 4096;
     task.units = notes.pieces * count_of(std::span(loops).subspan(along + 1));
     task.run = &run_stretches;
 }

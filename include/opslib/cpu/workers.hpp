@@ -47,7 +47,7 @@ inline void run_share(const job& task, const std::byte* src, std::byte* dst, ind
 inline void run_jobs_on(const workers& threads, std::span<const job> jobs, const std::byte* src,
                         std::byte* dst) {
     index_t bytes = 0;
-    for (const job& task : jobs) bytes += task.work.bytes();
+    for (const job& task : jobs) bytes += bytes_written(task.work);
     index_t shares = bytes / least_bytes_per_task;
     if (shares > 1)
         shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));

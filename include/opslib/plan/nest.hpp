@@ -42,6 +42,10 @@ struct nest {
 
 inline namespace OPSLIB_ISA {
 
+constexpr index_t bytes_written(const nest& work) {
+    return work.bytes() + (work.padding == 0 ? 0 : work.bytes() / work.run * work.padding);
+}
+
 constexpr bool only_moves(const nest& work) { return work.padding == 0 && !work.writes_zeros; }
 
 // Whether no later loop steps through the source more finely than loop `along`.

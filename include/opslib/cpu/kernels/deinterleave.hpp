@@ -37,7 +37,7 @@ struct deinterleave_row : pixel_source<Size> {
         constexpr index_t step = network::pixels;
         const loop& to = this->planes;
         // Memory takes streams badly that stand at the same place in their pages.
-        const bool streaming = part.streaming && Channels <= 4 && to.extent == Channels &&
+        const bool streaming = part.hints.streaming && Channels <= 4 && to.extent == Channels &&
                                to.dst % 2048 != 0 &&
                                (address_of(part.dst) | as_size(to.dst)) % lane_bytes == 0;
         index_t whole = to.extent == Channels ? part.count : part.count - 1;
@@ -45,9 +45,7 @@ struct deinterleave_row : pixel_source<Size> {
         for (index_t i = 0; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
             const std::byte* const src = pinned(part.src + at * Channels * Size);
-            OPSLIB_UNROLL
-            for (index_t line = 0; line < step * Channels * Size; line += cache_line)
-                prefetch(address_of(src, part.ahead + line));
+            prefetch_lines<network::count * V::width>(src, part.hints.src_ahead);
             typename V::vector v[network::count];
             OPSLIB_UNROLL
             for (index_t k = 0; k < network::count; ++k)
@@ -55,22 +53,25 @@ struct deinterleave_row : pixel_source<Size> {
             network::to_planes(v);
             std::byte* const dst = part.dst + at * Size;
             if (to.extent == 1)
-                put_planes(dst, v, 1, false);
+                put_planes(dst, v, 1, {0, part.hints.dst_ahead, false});
             else if (streaming && at == i)
-                put_planes(dst, v, Channels, true);
+                put_planes(dst, v, Channels, {0, 0, true});
             else
-                put_planes(dst, v, to.extent, false);
+                put_planes(dst, v, to.extent, {0, part.hints.dst_ahead, false});
         }
         this->finish(part, whole);
     }
 
     OPSLIB_INLINE void put_planes(std::byte* dst, const typename V::vector (&v)[network::count],
-                                  index_t count, bool streaming) const {
+                                  index_t count, memory_hints hints) const {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < network::count; ++k)
-            if (const index_t plane = k / network::depth; plane == 0 || plane < count)
-                put<V>(dst + plane * this->planes.dst + k % network::depth * V::width, v[k],
-                       streaming);
+        for (index_t k = 0; k < network::count; ++k) {
+            const index_t plane = k / network::depth;
+            if (plane != 0 && plane >= count) break;
+            std::byte* const to = dst + plane * this->planes.dst + k % network::depth * V::width;
+            if (!hints.streaming) prefetch(address_of(to, hints.dst_ahead));
+            put<V>(to, v[k], hints.streaming);
+        }
     }
 };
 
@@ -92,7 +93,7 @@ struct deinterleave_any_row : pixel_source<Size> {
             const index_t at = std::min(i, whole - step);
             const std::byte* src = part.src + at * stride;
             for (index_t line = 0; line < step * stride; line += cache_line)
-                prefetch(address_of(src, part.ahead + line));
+                prefetch(address_of(src, part.hints.src_ahead + line));
             typename V::vector v[side];
             OPSLIB_UNROLL
             for (index_t row = 0; row < side; ++row)

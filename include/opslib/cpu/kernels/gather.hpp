@@ -13,18 +13,26 @@ struct gather_row {
     explicit gather_row(const job& task) : row(task.work.loops[0]), size(task.work.element) {}
 
     OPSLIB_INLINE void operator()(stretch part) const {
-        const std::byte* src = part.src;
-        std::byte* dst = part.dst;
-        index_t left = part.count;
-        for (; Mover::is_short && left > 4; left -= 4, src += 4 * row.src, dst += 4 * row.dst) {
-            prefetch(address_of(src, part.ahead));
-            OPSLIB_UNROLL
-            for (index_t i = 0; i < 4; ++i)
-                Mover::move(pinned(dst) + i * row.dst, pinned(src) + i * row.src, size);
+        index_t done = 0;
+        if constexpr (Mover::is_short) {
+            // Memory serves the four quarters of a long row faster side by side than in turn.
+            const index_t rounds = part.count / 4;
+            const bool in_quarters = part.count >= 4096;
+            const index_t apart = in_quarters ? rounds : 1;
+            const index_t step = in_quarters ? 1 : 4;
+            for (index_t i = 0; i < rounds; ++i) {
+                const std::byte* const src = pinned(part.src + i * step * row.src);
+                std::byte* const dst = pinned(part.dst + i * step * row.dst);
+                prefetch(address_of(src, part.hints.src_ahead));
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < 4; ++k)
+                    Mover::move(dst + k * apart * row.dst, src + k * apart * row.src, size);
+            }
+            done = 4 * rounds;
         }
         OPSLIB_NO_UNROLL
-        for (index_t i = 0; i < left; ++i)
-            Mover::move(pinned(dst + i * row.dst), src + i * row.src, size);
+        for (; done < part.count; ++done)
+            Mover::move(pinned(part.dst + done * row.dst), part.src + done * row.src, size);
     }
 };
 

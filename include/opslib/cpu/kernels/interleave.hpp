@@ -45,7 +45,7 @@ struct interleave_row : plane_source<V, Size> {
 
     OPSLIB_INLINE void operator()(stretch part) const {
         if (part.count < network::pixels) return this->finish(part, 0);
-        const bool streaming = part.streaming && address_of(part.dst) % lane_bytes == 0 &&
+        const bool streaming = part.hints.streaming && address_of(part.dst) % lane_bytes == 0 &&
                                (part.count % network::pixels == 0 || part.count >= 1024);
         for (index_t i = 0; i < part.count; i += network::pixels) {
             const index_t at = std::min(i, part.count - network::pixels);
@@ -53,12 +53,15 @@ struct interleave_row : plane_source<V, Size> {
             OPSLIB_UNROLL
             for (index_t k = 0; k < network::count; ++k)
                 v[k] = this->load(pinned(part.src + at * Size) + k % network::depth * V::width,
-                                  k / network::depth, part.ahead);
+                                  k / network::depth, part.hints.src_ahead);
             network::to_pixels(v);
-            if (streaming && at == i)
-                put_pixels(part.dst + at * Channels * Size, v, true);
-            else
-                put_pixels(part.dst + at * Channels * Size, v, false);
+            std::byte* const dst = pinned(part.dst + at * Channels * Size);
+            if (streaming && at == i) {
+                put_pixels(dst, v, true);
+            } else {
+                prefetch_lines<network::count * V::width>(dst, part.hints.dst_ahead);
+                put_pixels(dst, v, false);
+            }
         }
     }
 
@@ -93,14 +96,14 @@ struct interleave_any_row : plane_source<V, Size> {
         for (index_t i = 0; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
             for (index_t line = 0; line < step * stride; line += cache_line)
-                prefetch(address_of(part.dst, at * stride + line + 2048));
+                prefetch(address_of(part.dst, at * stride + line + part.hints.dst_ahead));
             for (index_t offset = last_lane; offset >= 0; offset -= lane_bytes) {
                 typename V::vector v[side] = {};
                 if (offset < this->planes.extent * Size) {
                     OPSLIB_UNROLL
                     for (index_t k = 0; k < side; ++k)
-                        v[k] =
-                            this->load(pinned(part.src + at * Size), offset / Size + k, part.ahead);
+                        v[k] = this->load(pinned(part.src + at * Size), offset / Size + k,
+                                          part.hints.src_ahead);
                     transpose_lanes<Size>(v);
                 }
                 std::byte* pixel = part.dst + at * stride + offset;

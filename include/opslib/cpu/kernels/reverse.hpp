@@ -15,10 +15,11 @@ struct reverse_row {
         const std::byte* const last_lane = part.src + Size - lane_bytes;
         const index_t size = part.count * Size;
         const bool streaming =
-            part.streaming && (address_of(part.dst) | as_size(size)) % lane_bytes == 0;
+            part.hints.streaming && (address_of(part.dst) | as_size(size)) % lane_bytes == 0;
         index_t done = 0;
         for (; done + cache_line <= size; done += cache_line) {
-            prefetch(address_of(part.src, part.ahead - done));
+            prefetch(address_of(part.src, part.hints.src_ahead - done));
+            if (!streaming) prefetch(address_of(part.dst, part.hints.dst_ahead + done));
             OPSLIB_UNROLL
             for (index_t i = 0; i < cache_line; i += V::width)
                 put<V>(part.dst + done + i,

@@ -10,11 +10,11 @@ struct copy_run {
     explicit copy_run(const job&) {}
 
     OPSLIB_INLINE void operator()(stretch part) const {
-        if (!part.streaming) {
+        if (!part.hints.streaming) {
             std::memcpy(part.dst, part.src, as_size(part.count));
             return;
         }
-        std::uintptr_t next = address_of(part.src, part.ahead);
+        std::uintptr_t next = address_of(part.src, part.hints.src_ahead);
         stream_bytes<V>(part.dst, part.src, part.count, [&] {
             prefetch(next);
             next += cache_line;

@@ -31,7 +31,7 @@ struct shuffle_notes {
 // Makes the same lane of `groups` groups.
 template <class V, index_t Loads>
 void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, std::byte* dst,
-                    loop groups, index_t ahead) {
+                    loop groups, memory_hints hints) {
     lane positions[Loads + 1];
     index_t offsets[Loads + 1];
     OPSLIB_UNROLL
@@ -50,8 +50,8 @@ void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, s
     for (; group + 4 <= groups.extent; group += 4) {
         const std::byte* const from = pinned(src + group * groups.src);
         std::byte* const to = pinned(dst + group * groups.dst);
-        prefetch(address_of(from, ahead));
-        prefetch(address_of(to, 2048));
+        prefetch(address_of(from, hints.src_ahead));
+        prefetch(address_of(to, hints.dst_ahead));
         OPSLIB_UNROLL
         for (index_t i = 0; i < 4; ++i) make(from + i * groups.src, to + i * groups.dst);
     }
@@ -83,7 +83,9 @@ struct shuffle_row {
                 by_loads[notes.recipes[k].loads](
                     notes.recipes[k], part.src + first * some.src,
                     part.dst + first * some.dst + k * lane_bytes, some,
-                    notes.lanes == 1 ? part.ahead : (batch + k) * some.src);
+                    notes.lanes == 1
+                        ? part.hints
+                        : memory_hints{(batch + k) * some.src, (batch + k) * some.dst, false});
         }
         for (index_t i = groups * notes.cells; i < part.count; ++i) {
             OPSLIB_NO_UNROLL

@@ -75,11 +75,11 @@ template <class V, index_t Size, index_t Depth, bool WholeLines>
 void transpose_tiles(const panel& part, line_cursor& ahead) {
     constexpr index_t side = lane_bytes / Size;
     constexpr index_t height = Depth * V::width / Size;
-    const index_t line = part.sweep * cache_line / lane_bytes;
+    const index_t line = part.sweep;
     const index_t lead =
         bytes_to_boundary(part.src + part.column_src[0] + part.row_src[0], cache_line);
     index_t tiles = lead % lane_bytes == 0 && lead != 0 && part.columns > line * side
-                        ? lead / lane_bytes
+                        ? std::min(lead / lane_bytes, line)
                         : line;
     for (index_t column = 0; column < part.columns; column += tiles * side, tiles = line) {
         const index_t skipped = std::max<index_t>(column + side - part.columns, 0);
