@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <opslib/ops/copy_op.hpp>
+#include <opslib/plan/cell.hpp>
 #include <opslib/plan/lower.hpp>
 #include <opslib/plan/matrix.hpp>
 #include <opslib/plan/odometer.hpp>
@@ -70,6 +71,13 @@ TEST(Simplify, FoldsOnlyAContiguousLoopIntoTheElement) {
     }
 }
 
+TEST(Simplify, UnfoldsAnElementIntoALoopOfBytes) {
+    nest work = nest_of(3, {{5, -3, 3}});
+    unfold_element(work);
+    EXPECT_EQ(work.element, 1);
+    EXPECT_EQ(loops_of(work), (loops{{3, 1, 1}, {5, -3, 3}}));
+}
+
 TEST(Simplify, TurnsADoubleReversalIntoOneElement) {
     nest work = nest_of(4, {{3, -20, -20}, {5, -4, -4}});
     simplify(work);
@@ -126,6 +134,16 @@ TEST(Matrix, TakesSteppedColumnsOnlyForKernelsThatMoveSingleElements) {
     EXPECT_EQ(arrange_transposition(same).columns, 1);
     const matrix arranged = arrange_any(work);
     EXPECT_TRUE(arranged.rows == 100 && arranged.columns == 100);
+}
+
+TEST(Cell, GrowsToRunsOnBothSides) {
+    const nest square = nest_of(1, {{64, 64, 1}, {64, 1, 64}});
+    const cell tile(square, 16, 32, 16);
+    EXPECT_TRUE(tile.valid && tile.written == 16 && tile.read == 32 && tile.bytes() == 512);
+    EXPECT_TRUE(!tile.within_read(0) && tile.within_read(1));
+
+    const nest scattered = nest_of(1, {{64, 6400, 1}, {64, 100, 64}});
+    EXPECT_FALSE(cell(scattered, 16, 32, 16).valid);
 }
 
 TEST(Partition, CoversALengthWithPartsOfAtLeastOneUnit) {
