@@ -195,8 +195,7 @@ TEST(Kernels, AreAllReachedByTheSmallShapes) {
                 if (dice() % 64 == 0) cases.check(move, calls);
             });
     }
-    if (!architecture_under_test().shuffles_bytes)
-        for (const char* name : {"shuffle", "cells"}) listed.erase(name);
+    if (!architecture_under_test().shuffles_bytes) listed.erase("cells");
     EXPECT_EQ(cases.exercised(), listed);
 }
 

@@ -13,7 +13,7 @@ namespace opslib::test {
 struct architecture {
     /// For granules of 1, 2, 4, 8 and 16 bytes.
     std::array<detail::kernel_list, 5> kernels;
-    /// SSE2 has no instruction for it, so two listed kernels never apply there.
+    /// SSE2 has no instruction for it, so one listed kernel never applies there.
     bool shuffles_bytes;
     /// Runs a case of 4-byte elements through the architecture's own backend tag.
     status (*run_words)(const move_case& move, const std::byte* src, std::byte* dst);

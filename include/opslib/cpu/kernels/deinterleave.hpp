@@ -42,36 +42,44 @@ struct deinterleave_row : pixel_source<Size> {
                                (address_of(part.dst) | as_size(to.dst)) % lane_bytes == 0;
         index_t whole = to.extent == Channels ? part.count : part.count - 1;
         if (whole < step) whole = 0;
-        for (index_t i = 0; i < whole; i += step) {
+        index_t i = 0;
+        // With one plane, most of the network falls away.
+        for (; to.extent == 1 && i + 2 * step <= whole; i += 2 * step) {
+            const std::byte* const src = pinned(part.src + i * Channels * Size);
+            prefetch_lines<2 * network::count * V::width>(src, part.hints.src_ahead);
+            prefetch(address_of(part.dst, i * Size + part.hints.dst_ahead));
+            move_step(src, part.dst + i * Size, 1, false);
+            move_step(src + step * Channels * Size, part.dst + (i + step) * Size, 1, false);
+        }
+        for (; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
             const std::byte* const src = pinned(part.src + at * Channels * Size);
             prefetch_lines<network::count * V::width>(src, part.hints.src_ahead);
-            typename V::vector v[network::count];
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < network::count; ++k)
-                v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
-            network::to_planes(v);
-            std::byte* const dst = part.dst + at * Size;
-            if (to.extent == 1)
-                put_planes(dst, v, 1, {0, part.hints.dst_ahead, false});
-            else if (streaming && at == i)
-                put_planes(dst, v, Channels, {0, 0, true});
-            else
-                put_planes(dst, v, to.extent, {0, part.hints.dst_ahead, false});
+            move_step(src, part.dst + at * Size, to.extent, streaming && at == i);
         }
         this->finish(part, whole);
     }
 
-    OPSLIB_INLINE void put_planes(std::byte* dst, const typename V::vector (&v)[network::count],
-                                  index_t count, memory_hints hints) const {
+    OPSLIB_INLINE void move_step(const std::byte* src, std::byte* dst, index_t used,
+                                 bool streaming) const {
+        typename V::vector v[network::count];
         OPSLIB_UNROLL
-        for (index_t k = 0; k < network::count; ++k) {
-            const index_t plane = k / network::depth;
-            if (plane != 0 && plane >= count) break;
-            std::byte* const to = dst + plane * this->planes.dst + k % network::depth * V::width;
-            if (!hints.streaming) prefetch(address_of(to, hints.dst_ahead));
-            put<V>(to, v[k], hints.streaming);
-        }
+        for (index_t k = 0; k < network::count; ++k)
+            v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
+        network::to_planes(v);
+        if (streaming)
+            put_planes(dst, v, Channels, true);
+        else
+            put_planes(dst, v, used, false);
+    }
+
+    OPSLIB_INLINE void put_planes(std::byte* dst, const typename V::vector (&v)[network::count],
+                                  index_t used, bool streaming) const {
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < network::count; ++k)
+            if (const index_t plane = k / network::depth; plane == 0 || plane < used)
+                put<V>(dst + plane * this->planes.dst + k % network::depth * V::width, v[k],
+                       streaming);
     }
 };
 

@@ -1,5 +1,6 @@
 // Small cells whose bytes are reordered, dropped or padded on the way: BGR to RGB, RGBA to RGB, a
 // mirrored row of pixels, a batch of tiny matrices. Byte lookups are worked out from the nest.
+// Without an instruction for lookups, each byte is masked out of a load that has it in its place.
 #pragma once
 
 #include <opslib/cpu/stretches.hpp>
@@ -24,6 +25,7 @@ struct shuffle_notes {
     index_t cells;   // in a group
     index_t lanes;   // written by a group
     index_t margin;  // the cells at the end of a stretch that lanes would overrun
+    index_t lead;    // the same at its start
     std::int16_t source_of[max_bytes];  // for each byte of a group
     recipe recipes[max_lanes];
 };
@@ -42,8 +44,12 @@ void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, s
     const auto make = [&](const std::byte* from, std::byte* to) {
         lane bytes{};
         OPSLIB_UNROLL
-        for (index_t k = 0; k < Loads; ++k)
-            bytes |= V::lookup(V::load(from + offsets[k]), positions[k]);
+        for (index_t k = 0; k < Loads; ++k) {
+            if constexpr (V::has_lookup)
+                bytes |= V::lookup(V::load(from + offsets[k]), positions[k]);
+            else
+                bytes |= V::load(from + offsets[k]) & positions[k];
+        }
         V::store(to, bytes);
     };
     index_t group = 0;
@@ -72,6 +78,10 @@ struct shuffle_row {
         : notes(task.notes<shuffle_notes>()), cell(task.work.loops[notes.stretch.along]) {}
 
     OPSLIB_INLINE void operator()(stretch part) const {
+        const index_t lead = std::min(notes.lead, part.count);
+        move_bytes(part, 0, lead);
+        part = {part.src + lead * cell.src, part.dst + lead * cell.dst, part.count - lead,
+                part.hints};
         const index_t groups = std::max<index_t>(part.count - notes.margin, 0) / notes.cells;
         // Lanes take turns on what the first cache holds, the last first: it may reach into the
         // next group.
@@ -87,7 +97,11 @@ struct shuffle_row {
                         ? part.hints
                         : memory_hints{(batch + k) * some.src, (batch + k) * some.dst, false});
         }
-        for (index_t i = groups * notes.cells; i < part.count; ++i) {
+        move_bytes(part, groups * notes.cells, part.count);
+    }
+
+    OPSLIB_INLINE void move_bytes(stretch part, index_t first, index_t last) const {
+        for (index_t i = first; i < last; ++i) {
             OPSLIB_NO_UNROLL
             for (index_t byte = 0; byte < cell.dst; ++byte)
                 *pinned(part.dst + i * cell.dst + byte) =
@@ -128,7 +142,8 @@ inline void map_group_bytes(const nest& work, std::size_t along, shuffle_notes& 
                     static_cast<std::int16_t>(i * cell.src + at.src + byte);
 }
 
-// Covers the bytes of a lane with loads that start at a wanted byte and run the way the cells do.
+// Covers the bytes of a lane with loads. For lookups they start at a wanted byte and run the way
+// the cells do; for masks `direction` is 0.
 inline bool make_recipe(const std::int16_t* source_of, index_t direction,
                         shuffle_notes::recipe& recipe) {
     std::uint32_t wanted = 0;
@@ -138,40 +153,49 @@ inline bool make_recipe(const std::int16_t* source_of, index_t direction,
         if (recipe.loads == shuffle_notes::max_loads) return false;
         index_t nearest = max_index;
         for (index_t i = 0; i < lane_bytes; ++i)
-            if (wanted >> i & 1U) nearest = std::min(nearest, direction * source_of[i]);
-        const index_t offset = direction > 0 ? nearest : 1 - lane_bytes - nearest;
+            if (wanted >> i & 1U)
+                nearest =
+                    std::min(nearest, direction == 0 ? source_of[i] - i : direction * source_of[i]);
+        const index_t offset = direction >= 0 ? nearest : 1 - lane_bytes - nearest;
         recipe.offsets[recipe.loads] = offset;
         for (index_t i = 0; i < lane_bytes; ++i) {
             const index_t position = source_of[i] - offset;
-            const bool here = (wanted >> i & 1U) && position >= 0 && position < lane_bytes;
-            recipe.positions[recipe.loads][i] = static_cast<std::byte>(here ? position : 0x80);
+            const bool here =
+                (wanted >> i & 1U) &&
+                (direction == 0 ? position == i : position >= 0 && position < lane_bytes);
+            const index_t lookup = here ? position : 0x80;
+            const index_t mask = here ? 0xff : 0;
+            recipe.positions[recipe.loads][i] =
+                static_cast<std::byte>(direction == 0 ? mask : lookup);
             if (here) wanted &= ~(1U << i);
         }
     }
     return true;
 }
 
-OPSLIB_PLANNING inline void plan_shuffle(const nest& work, std::size_t along,
+// Lookups always succeed: one cell spans at most four lanes.
+OPSLIB_PLANNING inline bool plan_shuffle(const nest& work, std::size_t along, bool has_lookup,
                                          shuffle_notes& notes) {
     const loop& cell = work.loops[along];
-    notes.lanes = divide_up(cell.dst, lane_bytes);
-    // No more cells than three loads span, or one if that already fills most of a lane. One cell
-    // always works: it spans at most four lanes.
     const index_t pitch = magnitude(cell.src);
+    notes.lanes = divide_up(cell.dst, lane_bytes);
+    notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
+    notes.lead = has_lookup ? 0 : notes.margin;
+    // As many cells as one load holds, if they fill most of a lane, else as many as all loads do.
     const index_t most = std::max<index_t>(lane_bytes / cell.dst, 1);
     const index_t in_one_load = std::min(most, lane_bytes / pitch);
     notes.cells = 3 * in_one_load >= 2 * most
                       ? in_one_load
-                      : std::clamp<index_t>(4 * lane_bytes / pitch, 1, most);
-    for (;; --notes.cells) {
+                      : std::clamp<index_t>(shuffle_notes::max_bytes / pitch, 1, most);
+    const index_t direction = !has_lookup ? 0 : cell.src > 0 ? 1 : -1;
+    for (; notes.cells > 0; --notes.cells) {
         map_group_bytes(work, along, notes);
         bool made = true;
         for (index_t k = 0; k < notes.lanes; ++k)
-            made &= make_recipe(notes.source_of + k * lane_bytes, cell.src > 0 ? 1 : -1,
-                                notes.recipes[k]);
-        if (made) break;
+            made &= make_recipe(notes.source_of + k * lane_bytes, direction, notes.recipes[k]);
+        if (made) return true;
     }
-    notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
+    return false;
 }
 
 template <class V, index_t Granule>
@@ -180,9 +204,10 @@ struct shuffle_kernel {
 
     static fit rate(const job& task) {
         const nest& work = task.work;
-        const std::size_t along =
-            V::has_lookup && !work.writes_zeros ? loop_along_cells(work) : max_loops;
+        const std::size_t along = work.writes_zeros ? max_loops : loop_along_cells(work);
         if (along == max_loops) return fit::cannot;
+        if (shuffle_notes trial; !V::has_lookup && !plan_shuffle(work, along, false, trial))
+            return fit::cannot;
         const loop& cell = work.loops[along];
         const bool pays =
             cell.extent * cell.dst >= 2 * cache_line && (task.reused || work.bytes() >= 2048);
@@ -193,13 +218,11 @@ struct shuffle_kernel {
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
-        if constexpr (V::has_lookup) {
-            auto& notes = task.start_notes<shuffle_notes>();
-            const std::size_t along = loop_along_cells(task.work);
-            plan_shuffle(task.work, along, notes);
-            prepare_stretches(task, notes.stretch, &repeat_stretch<shuffle_row<typename V::narrow>>,
-                              along, 4 * cache_line);
-        }
+        auto& notes = task.start_notes<shuffle_notes>();
+        const std::size_t along = loop_along_cells(task.work);
+        plan_shuffle(task.work, along, V::has_lookup, notes);
+        prepare_stretches(task, notes.stretch, &repeat_stretch<shuffle_row<typename V::narrow>>,
+                          along, 4 * cache_line);
     }
 };
 
