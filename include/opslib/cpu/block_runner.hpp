@@ -1,12 +1,7 @@
 // Running the blocks of a matrix. While one moves, the next is prefetched.
-//
-// Streaming pays only for whole cache lines, and buffers are seldom aligned to one. Where lines
-// start at the same row in every column, all blocks shift down to that row, and the last line of a
-// column takes its missing rows from the top of the column that follows. Elsewhere blocks are
-// staged.
 #pragma once
 
-#include <opslib/cpu/blocking.hpp>
+#include <opslib/cpu/route.hpp>
 #include <opslib/cpu/staging.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -36,17 +31,13 @@ public:
           work_(task.work),
           src_(src),
           dst_(dst),
+          route_(choose_route(task, dst)),
           prefetches_(task.level == residence::memory && plan_.compact),
-          matrix_(first == 0 ? 0 : first / (plan_.rows.parts * plan_.columns.parts)),
-          row_part_(first == 0 ? 0
-                               : (plan_.goes_across ? first / plan_.columns.parts : first) %
-                                     plan_.rows.parts),
-          column_part_(first == 0 ? 0
-                                  : (plan_.goes_across ? first : first / plan_.rows.parts) %
-                                        plan_.columns.parts),
-          batch_(plan_.shape.of_batch(work_), matrix_) {
-        choose_route(task.level);
-    }
+          matrix_(first / (plan_.rows.parts * plan_.columns.parts)),
+          row_part_((plan_.goes_across ? first / plan_.columns.parts : first) % plan_.rows.parts),
+          column_part_((plan_.goes_across ? first : first / plan_.rows.parts) %
+                       plan_.columns.parts),
+          batch_(plan_.shape.of_batch(work_), matrix_) {}
 
     void run(index_t count) {
         block* current = &blocks_[0];
@@ -59,7 +50,7 @@ public:
             move(*current, ahead);
             ahead.finish();
         }
-        if (streams_) finish_streaming();
+        if (route_.streams) finish_streaming();
     }
 
 private:
@@ -84,40 +75,6 @@ private:
         index_t row_src[max_block_rows];
     };
 
-    void choose_route(residence level) {
-        const panel_functions& functions = plan_.functions;
-        const index_t size = work_.element;
-        const index_t column_bytes = plan_.shape.rows * size;
-        const index_t lead = bytes_to_boundary(dst_, cache_line);
-        const bool contiguous = work_.loops[0].dst == size;
-        packed_ = plan_.rows.parts == 1 && plan_.next_column.distance == 1 &&
-                  plan_.next_column.extent > 1;
-        mover_ = functions.any;
-        if (level == residence::core || !contiguous) return;
-
-        const bool lines_align =
-            plan_.rows.unit * size == cache_line && plan_.dst_alignment == cache_line &&
-            column_bytes % cache_line == 0 && lead % std::max(size, lane_bytes) == 0;
-        const bool long_runs = packed_ || column_bytes >= 4 * cache_line ||
-                               (lines_align && (lead == 0 || plan_.next_column.extent > 4));
-        const bool wraps_often = packed_ && plan_.next_column.extent < 64;
-        streams_ = level == residence::memory && long_runs;
-        if (streams_ && functions.whole_lanes && (lead | plan_.dst_alignment) % lane_bytes == 0 &&
-            size >= cache_line) {
-            mover_ = functions.whole_lanes;
-        } else if (lines_align && functions.whole_lines && !plan_.collides &&
-                   (lead == 0 || !wraps_often)) {
-            mover_ = functions.whole_lines;
-            row_shift_ = lead / size;
-        } else if ((streams_ || plan_.collides) && size <= 4 * cache_line) {
-            mover_ = nullptr;
-            if (streams_ && lines_align && !packed_) row_shift_ = lead / size;
-            if (streams_ && !lines_align) shared_rows_ = divide_up(cache_line - 1, size);
-        } else {
-            streams_ = false;
-        }
-    }
-
     void take_next(block& next) {
         next.matrix = matrix_;
         next.src = batch_.src;
@@ -125,9 +82,9 @@ private:
         next.column = plan_.columns.edge(column_part_);
         next.columns = plan_.columns.edge(column_part_ + 1) - next.column;
         const index_t end = plan_.rows.edge(row_part_ + 1);
-        next.row = plan_.rows.edge(row_part_) + row_shift_;
-        next.rows_below = std::min(shared_rows_, plan_.shape.rows - end);
-        next.rows = end + row_shift_ + next.rows_below - next.row;
+        next.row = plan_.rows.edge(row_part_) + route_.row_shift;
+        next.rows_below = std::min(route_.shared_rows, plan_.shape.rows - end);
+        next.rows = end + route_.row_shift + next.rows_below - next.row;
         list_rows(next);
         const auto turn = [](index_t& part, const partition& parts) {
             if (++part == parts.parts) part = 0;
@@ -188,24 +145,24 @@ private:
                           current.columns,
                           pitch,
                           work_.element,
-                          mover_ == plan_.functions.whole_lines ? plan_.sweep : short_sweep,
-                          streams_};
+                          route_.mover == plan_.functions.whole_lines ? plan_.sweep : short_sweep,
+                          route_.streams};
         if (current.listed.wrapped != 0)
             move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);
         else
-            move_lines(
-                whole,
-                {shared_rows_ != 0, shared_rows_ != 0 && current.row != 0, current.rows_below},
-                ahead);
+            move_lines(whole,
+                       {route_.shared_rows != 0, route_.shared_rows != 0 && current.row != 0,
+                        current.rows_below},
+                       ahead);
     }
 
     OPSLIB_NOINLINE void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
         if (part.columns < plan_.functions.side)
             move_singly(part);
-        else if (mover_)
-            mover_(part, ahead);
+        else if (route_.mover)
+            route_.mover(part, ahead);
         else
-            staging_.move(plan_.functions, part, shared, packed_, ahead);
+            staging_.move(plan_.functions, part, shared, route_.packed, ahead);
     }
 
     void move_part_of_line(const panel& part, line_cursor& ahead) const {
@@ -221,9 +178,9 @@ private:
         const auto [distance, extent, src_step] = plan_.next_column;
         const index_t period = distance * extent;
         const index_t full_rows = whole.rows - plan_.rows.unit;
-        panel heads = whole.rows_from(whole.rows - row_shift_, row_shift_);
+        panel heads = whole.rows_from(whole.rows - route_.row_shift, route_.row_shift);
         index_t head_src[cache_line];
-        for (index_t i = 0; i < row_shift_; ++i) head_src[i] = heads.row_src[i] - src_step;
+        for (index_t i = 0; i < route_.row_shift; ++i) head_src[i] = heads.row_src[i] - src_step;
         heads.row_src = head_src;
         heads.dst -= plan_.shape.rows * whole.row_pitch;
 
@@ -238,7 +195,7 @@ private:
         const auto fetch = [](const panel& part) { prefetch_column_ends(part, true, false); };
         const auto lines = [&](const panel& part) { move_lines(part, {}, ahead); };
         const auto rest = [&](const panel& part) { move_part_of_line(part, ahead); };
-        const panel tails = whole.rows_from(full_rows, plan_.rows.unit - row_shift_);
+        const panel tails = whole.rows_from(full_rows, plan_.rows.unit - route_.row_shift);
         each_period(heads, 0, distance, fetch);
         each_period(tails, period - distance, period, fetch);
         each_period(whole, 0, period - distance, lines);
@@ -253,12 +210,8 @@ private:
     const std::byte* src_;
     std::byte* dst_;
 
-    panel_function* mover_ = nullptr;  // null where blocks are staged
+    route route_;
     bool prefetches_;
-    bool streams_ = false;
-    bool packed_ = false;
-    index_t row_shift_ = 0;
-    index_t shared_rows_ = 0;
 
     // The position of the block to be taken next.
     index_t matrix_;

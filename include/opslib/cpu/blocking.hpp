@@ -14,6 +14,7 @@ inline constexpr index_t max_block_rows = 512;
 inline constexpr index_t max_block_columns = 1152;
 // With its margins, a column of this many bytes still fits the staging buffer.
 inline constexpr index_t max_write_run = 16384;
+inline constexpr index_t max_staged_element = 256;
 
 // The loop that leads from the end of a column to the column that follows it in the destination.
 struct succession {
