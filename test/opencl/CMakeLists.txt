@@ -13,6 +13,9 @@ endif()
 
 opslib_add_test(opencl_test SOURCES calls_test.cpp device.cpp kernels_test.cpp ../kernels/families.cpp
   LIBRARIES opslib::opencl)
+# Most of the time to compile and lint each file would go to the same headers.
+set_target_properties(opencl_test PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(../kernels/families.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(opencl_test PRIVATE
   LINKER:--wrap=clBuildProgram,--wrap=clCreateBuffer,--wrap=clEnqueueNDRangeKernel,--wrap=_Znwm)
 # PoCL would compile each kernel again for every size of work-group.

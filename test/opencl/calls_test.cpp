@@ -283,7 +283,7 @@ template <class Start>
 void expect_waits(const Start& start) {
     const compute::device device = queue().get_device();
     const auto supported = device.get_info<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES);
-    for (const cl_command_queue_properties order : {0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}) {
+    for (const cl_command_queue_properties order : {0U, unsigned{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}}) {
         compute::command_queue own(queue().get_context(), device, order & supported);
         for (const bool in_place : {false, true}) {
             const tensor src(markers(4), {4});
