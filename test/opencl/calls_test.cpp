@@ -77,6 +77,11 @@ TEST(Views, ComeFromVectorsWhoseSizeCountsAndNotTheirCapacity) {
     permute<1, 0>(opencl{queue()}, device_view(src, {2, 3}), device_view(dst, {3, 2})).check();
     EXPECT_EQ(download<int>(dst.get_buffer()), transposed_2x3);
 
+    copy(opencl{queue()}, device_view<const int, strided>(src, {6}, {0}).at_offset(2),
+         device_view(dst, {6}, strides{1}))
+        .check();
+    EXPECT_EQ(download<int>(dst.get_buffer()), ints(6, 2));
+
     dst.resize(5, queue());
     expect_refusal(copy(opencl{queue()}, device_view(src, {6}), device_view(dst, {6})),
                    errc::buffer_too_small, "needs 6 elements, but its memory holds 5");
@@ -283,7 +288,8 @@ template <class Start>
 void expect_waits(const Start& start) {
     const compute::device device = queue().get_device();
     const auto supported = device.get_info<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES);
-    for (const cl_command_queue_properties order : {0U, unsigned{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}}) {
+    for (const cl_command_queue_properties order :
+         {0U, unsigned{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}}) {
         compute::command_queue own(queue().get_context(), device, order & supported);
         for (const bool in_place : {false, true}) {
             const tensor src(markers(4), {4});

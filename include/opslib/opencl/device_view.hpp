@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include <opslib/core/view.hpp>
 #include <opslib/opencl/boost_compute.hpp>
@@ -107,43 +108,43 @@ public:
 
     OPSLIB_INLINE device_view(const storage& memory, const opslib::shape& extents)
         requires(std::is_empty_v<Layout> && !detail::is_fixed<Layout>)
-        : device_view(extents, Layout{}, memory) {}
+        : device_view(std::in_place, extents, Layout{}, memory) {}
 
     /// For layouts that hold values: the strides of `strided`, or a `blocked`.
     OPSLIB_INLINE device_view(const storage& memory, const opslib::shape& extents,
                               const Layout& layout)
         requires(!detail::is_fixed<Layout>)
-        : device_view(extents, layout, memory) {}
+        : device_view(std::in_place, extents, layout, memory) {}
 
     OPSLIB_INLINE explicit device_view(const storage& memory)
         requires detail::is_fixed<Layout>
-        : device_view(Layout::extents, Layout{}, memory) {}
+        : device_view(std::in_place, Layout::extents, Layout{}, memory) {}
 
     /// From a view of mutable elements.
     template <detail::same_or_more_const<T> U>
     OPSLIB_INLINE device_view(const device_view<U, Layout>& other)
-        : device_view(other.shape(), other.layout(), storage(other.memory_, 0)) {}
+        : device_view(std::in_place, other.shape(), other.layout(), storage(other.memory_, 0)) {}
 
     /// A `strided` view from a view in any other layout without blocks.
     template <detail::same_or_more_const<T> U, class Other>
         requires(std::same_as<Layout, strided> && !std::same_as<Other, strided> &&
                  detail::has_strides<Other>)
     OPSLIB_INLINE device_view(const device_view<U, Other>& other)
-        : device_view(other.shape(), other.strides(), storage(other.memory_, 0)) {}
+        : device_view(std::in_place, other.shape(), other.strides(), storage(other.memory_, 0)) {}
 
     /// The buffer, and where element (0, 0, ...) lies in it.
     OPSLIB_INLINE device_ptr<T> data() const { return memory_.first; }
 
     /// The same shape and layout, so many elements further into the buffer.
     OPSLIB_INLINE device_view at_offset(detail::integer elements) const {
-        return {this->shape(), this->layout(), storage(memory_, elements.value)};
+        return {std::in_place, this->shape(), this->layout(), storage(memory_, elements.value)};
     }
 
 private:
     template <class, class>
     friend class device_view;
 
-    OPSLIB_INLINE device_view(const opslib::shape& extents, const Layout& layout,
+    OPSLIB_INLINE device_view(std::in_place_t, const opslib::shape& extents, const Layout& layout,
                               const storage& memory)
         : base(extents, layout, memory.limits()), memory_(memory) {}
 
@@ -153,7 +154,7 @@ private:
     // The same shape and layout over a copy of the elements.
     OPSLIB_INLINE friend device_view moved_to(const device_view& tensor,
                                               const device_ptr<T>& copy) {
-        return {tensor.shape(), tensor.layout(), storage(copy)};
+        return {std::in_place, tensor.shape(), tensor.layout(), storage(copy)};
     }
     // A window that starts `offset` elements in.
     OPSLIB_INLINE friend device_view<T, strided> window_of(const device_view& tensor,
