@@ -1,5 +1,9 @@
 // Users' own ops: with `run` overloads, and by expanding to built-in ops.
+#include <sys/mman.h>
+
+#include "api/allocations.hpp"
 #include "api/checks.hpp"
+#include "support/guarded_buffer.hpp"
 
 namespace opslib::test {
 namespace {
@@ -62,6 +66,51 @@ TEST(CustomOp, ReadsACopyOfASourceThatItOverwrites) {
     numbers both = counting(8);
     EXPECT_TRUE(succeeds(run(cpu, double_rows{}, view(both, {2, 2}), view(both, {4, 2}))));
     EXPECT_EQ(both, (numbers{0, 1, 0, 1, 2, 3, 2, 3}));
+}
+
+// Adds 100 to each element of a matrix.
+struct add_hundred {
+    static constexpr std::string_view name = "add_hundred";
+
+    static constexpr status infer_shapes(std::span<const shape> in, std::span<shape> out) {
+        out[0] = in[0];
+        return {};
+    }
+    static status run(reference_t, view<const index_t, strided> src, view<index_t, strided> dst) {
+        for (index_t i = 0; i < dst.shape()[0]; ++i)
+            for (index_t j = 0; j < dst.shape()[1]; ++j) dst(i, j) = src(i, j) + 100;
+        return {};
+    }
+};
+
+TEST(CustomOp, NeedsNoScratchForWindowsWithNoCommonElement) {
+    numbers both = counting(6);
+    const view left(both.data(), {3, 1}, {2, 1});
+    const view right(both.data() + 1, {3, 1}, {2, 1});
+    {
+        const allocation_watch no_memory(0);
+        ASSERT_TRUE(run(cpu, add_hundred{}, left, right));
+    }
+    EXPECT_EQ(both, (numbers{0, 100, 2, 102, 4, 104}));
+}
+
+TEST(CustomOp, ReadsNoGapOfASourceThatItSetsAside) {
+    constexpr std::size_t part = 65536;  // whole pages
+    constexpr index_t pitch = 2 * part / sizeof(index_t);
+    const guarded_buffer memory(3 * part);
+    std::byte* const bytes = memory.front(3 * part).data();
+    ASSERT_EQ(mprotect(bytes + part, part, PROT_NONE), 0);
+    const view rows(reinterpret_cast<index_t*>(bytes), {2, 3}, {pitch, 1});
+
+    const auto after = [&](index_t first, const strides& steps) {
+        for (index_t i = 0; i < 6; ++i) rows(i / 3, i % 3) = i;
+        EXPECT_TRUE(
+            succeeds(run(cpu, add_hundred{}, view(rows.data() + first, {2, 3}, steps), rows)));
+        return numbers{rows(0, 0), rows(0, 1), rows(0, 2), rows(1, 0), rows(1, 1), rows(1, 2)};
+    };
+    EXPECT_EQ(after(pitch, {-pitch, 1}), (numbers{103, 104, 105, 100, 101, 102}));
+    EXPECT_EQ(after(pitch + 2, {-pitch, -1}), (numbers{105, 104, 103, 102, 101, 100}));
+    EXPECT_EQ(after(1, {pitch, 0}), (numbers{101, 101, 101, 104, 104, 104}));
 }
 
 // Fails with the name of the overload that ran.

@@ -4,8 +4,11 @@
 #include <cstring>
 
 #include <opslib/core/custom_call.hpp>
+#include <opslib/core/overlap.hpp>
 #include <opslib/core/view.hpp>
 #include <opslib/host/scratch.hpp>
+#include <opslib/plan/odometer.hpp>
+#include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -31,19 +34,53 @@ struct byte_span {
     }
 };
 
+// False only if the views have no byte in common.
+template <tensor_view Src, tensor_view Dst>
+bool may_meet(const Src& source, const Dst& destination) {
+    if (!byte_span(source).meets(byte_span(destination))) return false;
+    transfer both;
+    both.element_size = sizeof(typename Src::value_type);
+    both.from.cover(source.shape());
+    both.to.cover(destination.shape());
+    return both.element_size != sizeof(typename Dst::value_type) || !place_view(source, both.src) ||
+           !place_view(destination, both.dst) ||
+           may_collide(both, distance_between(source.data(), destination.data()));
+}
+
+// Copies a strided view's elements to the same offsets from `copy`. The gaps are not ours to read.
+template <class T>
+void copy_elements(const view<const T, strided>& source, std::byte* copy) {
+    nest work;
+    work.element = sizeof(T);
+    for (std::size_t axis = 0; axis < source.shape().rank(); ++axis) {
+        const index_t extent = source.shape()[axis];
+        const index_t stride = extent == 1 ? 0 : source.layout().strides()[axis] * work.element;
+        if (stride != 0) work.loops.push_back({extent, stride, stride});
+    }
+    simplify(work);
+    const std::byte* const from = reinterpret_cast<const std::byte*>(source.data());
+    odometer at(work.loops);
+    for (index_t left = work.count(); left > 0; --left, at.advance())
+        std::memcpy(copy + work.dst_offset + at.dst, from + work.src_offset + at.src,
+                    as_size(work.element));
+}
+
 // Points a source at a copy of itself if it meets a destination.
 template <class T, class Layout, class... Dst>
 status set_aside(view<const T, Layout>& source, scratch& copy, const Dst&... destinations) {
+    if (!(detail::may_meet(source, destinations) || ...)) return {};
     const byte_span read(source);
-    if (!(read.meets(byte_span(destinations)) || ...)) return {};
     std::size_t room = as_size(read.size) + alignof(T);
     copy = allocate_scratch(as_index(room));
     if (!copy) return no_scratch(read.size);
     void* first = copy.get();
     std::align(alignof(T), as_size(read.size), first, room);
-    std::memcpy(first, read.first, as_size(read.size));
-    source = moved_to(
-        source, reinterpret_cast<const T*>(static_cast<std::byte*>(first) + read.before_origin));
+    std::byte* const origin = static_cast<std::byte*>(first) + read.before_origin;
+    if constexpr (std::same_as<Layout, strided>)
+        detail::copy_elements(source, origin);
+    else
+        std::memcpy(first, read.first, as_size(read.size));
+    source = moved_to(source, reinterpret_cast<const T*>(origin));
     return {};
 }
 
