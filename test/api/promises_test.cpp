@@ -69,16 +69,24 @@ TEST_F(Refusals, RangesSmallerThanTheirViews) {
 
 TEST_F(Refusals, SizesThatOverflow) {
     constexpr index_t big = index_t{1} << 31;
-    const char* const too_large = "the size of the source overflows a 64-bit index";
-    for (const shape& extents : {shape{big, big, big}, shape{big, big}, shape{INT64_MAX}})
-        expect(view(src_.data(), extents), view(dst_.data(), extents), errc::overflow, too_large);
+    const auto too_large = [](index_t count, index_t span) {
+        return "the source has " + std::to_string(count) + " elements and spans " +
+               std::to_string(span) + ", but the most is 144115188075855871";
+    };
+    expect(view(src_.data(), {big, big, 3, 1}), view(dst_, {1}), errc::overflow,
+           "the size of the source overflows a 64-bit index: axis 2 has extent 3");
+    for (const shape& extents : {shape{big, big}, shape{INT64_MAX}})
+        expect(view(src_.data(), extents), view(dst_.data(), extents), errc::overflow,
+               too_large(extents.count(), extents.count()));
     expect(view(src_.data(), {big, big}, {0, 0}), view(dst_.data(), {big, big}), errc::overflow,
-           too_large);
-    expect(view(src_.data(), {2}, {index_t{1} << 59}), view(dst_, {2}), errc::overflow, too_large);
+           too_large(big * big, 1));
+    expect(view(src_.data(), {2}, {index_t{1} << 59}), view(dst_, {2}), errc::overflow,
+           too_large(2, (index_t{1} << 59) + 1));
     expect(view(src_, {2}), view(dst_.data(), {2}, {INT64_MIN}), errc::overflow,
            "the span of the destination overflows: axis 0 has stride -9223372036854775808");
     expect(view(src_, {1, 1, 1, 1}), view<index_t, nChw8c>(dst_.data(), {big, 1, big, 1}),
-           errc::overflow, "the size of the destination overflows a 64-bit index");
+           errc::overflow,
+           "the size of the destination overflows a 64-bit index: axis 0 has extent 2147483648");
 }
 
 TEST_F(Refusals, DestinationsThatMayAliasThemselves) {

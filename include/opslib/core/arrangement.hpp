@@ -85,10 +85,13 @@ inline namespace OPSLIB_ISA {
         return {errc::buffer_too_small,
                 "the {text} reaches {} elements below its first, but its memory has {} there",
                 -placed.lowest, -limits.lowest};
-    if (placed.end > limits.end)
-        return {errc::buffer_too_small, "the {text} needs {} elements, but its memory holds {}",
-                placed.end, limits.end};
-    return too_large();
+    return {errc::buffer_too_small, "the {text} needs {} elements, but its memory holds {}",
+            placed.end, limits.end};
+}
+
+[[gnu::cold]] constexpr status why_too_large(const geometry& placed, index_t most) {
+    return {errc::overflow, "the {text} has {} elements and spans {}, but the most is {}",
+            placed.count, placed.end - placed.lowest, most};
 }
 
 // Gives the geometry of a view that is fit to be read.
@@ -97,9 +100,9 @@ OPSLIB_INLINE constexpr status place_view(const V& tensor, geometry& out) {
     if (const status placed = place(tensor.layout(), tensor.shape(), out); !placed) return placed;
     constexpr index_t most = max_span_bytes / as_index(sizeof(typename V::value_type));
     const bounds limits = bounds_of(tensor);
-    if (out.count != 0 && (out.lowest < limits.lowest || out.end > limits.end ||
-                           out.end - out.lowest > most || out.count > most))
-        return why_outside(out, limits);
+    if (out.count == 0) return {};
+    if (out.lowest < limits.lowest || out.end > limits.end) return why_outside(out, limits);
+    if (out.end - out.lowest > most || out.count > most) return why_too_large(out, most);
     return {};
 }
 

@@ -134,7 +134,7 @@ constexpr status place(const format_tag& tag, const shape& extents, geometry& ou
         axis.stride = product;
         if (!multiply(product, divide_up(axis.extent, out.block_extent(tag.order[i]))) &&
             out.count != 0)
-            return too_large();
+            return size_overflows(tag.order[i], axis.extent);
     }
     out.end = product;
     return {};

@@ -55,8 +55,9 @@ struct geometry {
     }
 };
 
-constexpr status too_large() {
-    return {errc::overflow, "the size of the {text} overflows a 64-bit index"};
+constexpr status size_overflows(std::size_t axis, index_t extent) {
+    return {errc::overflow,
+            "the size of the {text} overflows a 64-bit index: axis {} has extent {}", axis, extent};
 }
 
 [[gnu::cold]] constexpr status why_not_runnable(const shape& extents) {
@@ -64,7 +65,10 @@ constexpr status too_large() {
     for (std::size_t axis = 0; axis < extents.size(); ++axis)
         if (extents[axis] == unknown)
             return {errc::not_known, "the extent of axis {} of the {text} is not known", axis};
-    return too_large();
+    std::size_t axis = 0;
+    for (index_t product = 1; axis + 1 < extents.size() && multiply(product, extents[axis]);)
+        ++axis;
+    return size_overflows(axis, extents[axis]);
 }
 
 // Sets the extents and `count`, and gives the strides of a dense row-major tensor.

@@ -19,7 +19,7 @@ enum class errc {
     out_of_range,         ///< An index lies outside its axis.
     not_known,            ///< An `unknown` extent or a `deferred` bound has no value yet.
     buffer_too_small,     ///< A range or buffer is smaller than its view.
-    overflow,             ///< A size or a span of bytes does not fit `index_t`.
+    overflow,             ///< A size or a span reaches 2^60 bytes.
     aliased_destination,  ///< Two elements of the destination may share an address.
     unsupported,          ///< The backend or the requested kernel cannot run this call.
     out_of_memory,        ///< Scratch memory, or a plan's, was not to be had.
