@@ -294,9 +294,12 @@ TEST(Into, LeavesBlockedPaddingAlone) {
 TEST(Into, RefusesASliceOfAnotherShape) {
     const numbers src = counting(2);
     numbers dst(6, preset);
-    EXPECT_TRUE(refused(run(cpu, into_op({0}), view(src, {2}), view(dst, {2, 3})),
+    EXPECT_TRUE(
+        refused(run(cpu, into_op({0}), view(src, {2}), view(dst, {2, 3})), errc::shape_mismatch,
+                "into: axis 0 of the result has extent 2, but the destination slice's has 3"));
+    EXPECT_TRUE(refused(run(cpu, into_op({0}), view(src, {1, 2}), view(dst, {3, 2})),
                         errc::shape_mismatch,
-                        "into: axis 0 of the result has extent 2, but the destination's has 3"));
+                        "into: the result has 2 axes, but the destination slice has 1"));
     EXPECT_TRUE(refused(run(cpu, into_op({all, 3}), view(src, {2}), view(dst, {2, 3})),
                         errc::out_of_range,
                         "into: index 3 is out of range for axis 1 of extent 3"));

@@ -107,17 +107,22 @@ constexpr status check_shape(const shape& extents) {
     return {};
 }
 
-constexpr status check_same_shape(const shape& expected, const shape& destination) {
+// `name` is what the messages call the destination, and must never expire.
+constexpr status check_same_shape(const shape& expected, const shape& destination,
+                                  const char* name = "destination") {
     if (expected.rank() != destination.rank())
-        return {errc::shape_mismatch, "the result has {} axes, but the destination has {}",
-                expected.rank(), destination.rank()};
+        return with_text(
+            status(errc::shape_mismatch, "the result has {} axes, but the {text} has {}",
+                   expected.rank(), destination.rank()),
+            name);
     for (std::size_t axis = 0; axis < expected.rank(); ++axis) {
         if (expected[axis] == unknown)
             return {errc::not_known, "the extent of axis {} of the result is not known", axis};
         if (expected[axis] != destination[axis])
-            return {errc::shape_mismatch,
-                    "axis {} of the result has extent {}, but the destination's has {}", axis,
-                    expected[axis], destination[axis]};
+            return with_text(status(errc::shape_mismatch,
+                                    "axis {} of the result has extent {}, but the {text}'s has {}",
+                                    axis, expected[axis], destination[axis]),
+                             name);
     }
     return {};
 }

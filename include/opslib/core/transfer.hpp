@@ -35,7 +35,8 @@ constexpr status unbound_window() {
                                  side == &call.from ? "source" : "destination");
         if (side->unbound) return unbound_window();
     }
-    return check_same_shape(call.from.extents(), call.to.extents());
+    return check_same_shape(call.from.extents(), call.to.extents(),
+                            call.clears_padding ? "destination" : "destination slice");
 }
 
 OPSLIB_INLINE constexpr bool match_windows(transfer& call) {
