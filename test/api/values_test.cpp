@@ -38,6 +38,12 @@ TEST(Shape, CountsOnlyWhatIsKnownAndValid) {
     EXPECT_EQ((shape{1LL << 32, 1LL << 32, 0}).count(), 0);
 }
 
+TEST(Shape, StaysTooLongWhenMadeFromAnotherList) {
+    EXPECT_TRUE(refused(infer_shape(copy_op{}, shape(axes(numbers(33, 1)))).error(),
+                        errc::invalid_argument,
+                        "copy: the source has 33 axes, but the most is 32"));
+}
+
 TEST(Shape, SaturatesHugeUnsignedExtents) { EXPECT_EQ(shape{~0ULL}[0], INT64_MAX); }
 
 TEST(Status, CarriesACodeAndAMessageWithNumbers) {

@@ -40,6 +40,9 @@ private:
                 (*this)[count] = number.value;
             ++count;
         }
+        // Another list has already dropped what was too much, and only counts it.
+        if constexpr (std::is_base_of_v<inline_list<index_t, Capacity>, Numbers>)
+            count = given_size(numbers);
         set_given_size(*this, count);
     }
 };
