@@ -35,8 +35,10 @@ template <class Op>
 window window_of(const Op& operation, const numbers& shape) {
     opslib::infer_shape(operation, shape).error().check();
     // A view tells its offset only by its address, so it needs memory, which stays untouched.
-    const auto count = static_cast<std::size_t>(opslib::shape(shape).count());
-    const std::unique_ptr<void, decltype(&std::free)> memory(std::malloc(count), std::free);
+    const index_t count = opslib::shape(shape).count();
+    const std::unique_ptr<void, decltype(&std::free)> memory(
+        count == opslib::unknown ? nullptr : std::malloc(static_cast<std::size_t>(count)),
+        std::free);
     if (!memory) throw std::runtime_error("the shape " + join(shape) + " does not fit in memory");
     const auto* origin = static_cast<const std::byte*>(memory.get());
 
