@@ -13,6 +13,7 @@ endif()
 
 opslib_add_test(opencl_test SOURCES calls_test.cpp device.cpp kernels_test.cpp ../kernels/families.cpp
   LIBRARIES opslib::opencl)
+target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # Most of the time to compile and lint each file would go to the same headers.
 set_target_properties(opencl_test PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(../kernels/families.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -36,6 +36,19 @@ void expect_working(Executor& threads) {
     for (std::size_t i = 0; i < dst.size(); ++i) ASSERT_EQ(dst[i], i % rows * columns + i / rows);
 }
 
+struct by_reference_executor {
+    static std::size_t concurrency() { return 2; }
+    template <class Task>
+    static void parallel_for(std::size_t count, Task& task) {
+        for (std::size_t i = 0; i < count; ++i) task(i);
+    }
+};
+
+TEST(Executors, MayTakeTheTaskByReference) {
+    by_reference_executor threads;
+    expect_working(threads);
+}
+
 TEST(Executors, AnyConcurrencyWorks) {
     for (const std::size_t count : {std::size_t{0}, std::size_t{1}, std::size_t{5}, SIZE_MAX}) {
         spawning_executor threads{count};

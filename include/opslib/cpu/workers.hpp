@@ -26,8 +26,8 @@ workers workers_of(Executor& threads) {
                 return static_cast<std::size_t>(static_cast<Executor*>(self)->concurrency());
             },
             [](void* self, std::size_t count, workers::task* body, const void* context) {
-                static_cast<Executor*>(self)->parallel_for(
-                    count, [=](std::size_t i) { body(context, i); });
+                auto each = [=](std::size_t i) { body(context, i); };
+                static_cast<Executor*>(self)->parallel_for(count, each);
             }};
 }
 
