@@ -158,6 +158,13 @@ TEST(Partition, CoversALengthWithPartsOfAtLeastOneUnit) {
     }
 }
 
+TEST(Partition, SpreadsItsLongerParts) {
+    const partition cut = partition::of(1400, 175, 64);
+    ASSERT_EQ(cut.parts, 8);
+    for (index_t part = 0; part <= cut.parts; ++part)
+        EXPECT_LT(magnitude(cut.edge(part) - part * 175), 2 * 64) << part;
+}
+
 TEST(Lower, GivesOneNestWithoutBlocks) {
     const std::vector<nest> nests = nests_of(float_transfer<row_major, row_major>(
         slice_op({range{2, 6}, all, new_axis}) | permute_op({3, 2, 0, 1}), {8, 5, 3}));

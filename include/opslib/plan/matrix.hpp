@@ -138,23 +138,28 @@ constexpr matrix arrange_any(nest& work) {
 
 // Cuts a length into parts of about `wanted`, as even as edges at multiples of `unit` allow.
 struct partition {
+    static constexpr int fraction_bits = 16;
+
     index_t length;
     index_t unit;
     index_t parts;
     index_t units_per_part;
-    index_t longer_parts;
+    index_t longer_parts;  // by one unit; spread out, so that any run of parts is a fair share
+    index_t longer_fraction;
 
     static constexpr partition of(index_t length, index_t wanted, index_t unit) {
-        if (length <= wanted) return {length, unit, 1, 0, 0};
+        if (length <= wanted) return {length, unit, 1, 0, 0, 0};
         const index_t units = length / unit;
         const index_t parts =
             std::max<index_t>(std::min(divide_up(units * unit, wanted), units), 1);
-        return {length, unit, parts, units / parts, units % parts};
+        const index_t longer = units % parts;
+        return {length,        unit,   parts,
+                units / parts, longer, divide_up(longer << fraction_bits, parts)};
     }
 
     constexpr index_t edge(index_t part) const {
-        return part == parts ? length
-                             : (part * units_per_part + std::min(part, longer_parts)) * unit;
+        const index_t longer = std::min(part * longer_fraction >> fraction_bits, longer_parts);
+        return part == parts ? length : (part * units_per_part + longer) * unit;
     }
 };
 
