@@ -56,12 +56,3 @@ foreach(level ${levels})
 endforeach()
 add_library(mixed_main STATIC mixed_main.cpp)
 target_link_libraries(mixed_main PRIVATE opslib::opslib opslib_warnings)
-
-# Each of these compiles every kernel again.
-if(OPSLIB_FULL_TESTS)
-  foreach(way find_package FetchContent add_subdirectory)
-    add_test(NAME dispatch_through_${way}
-      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ${way} ${CMAKE_CURRENT_BINARY_DIR}/${way})
-    set_tests_properties(dispatch_through_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
-  endforeach()
-endif()

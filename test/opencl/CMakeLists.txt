@@ -36,15 +36,3 @@ add_test(NAME opencl_oclgrind_small_device
 add_test(NAME opencl_oclgrind_sees_a_race COMMAND ${under_oclgrind} *.SeesARace)
 set_tests_properties(opencl_oclgrind_sees_a_race PROPERTIES
   PASS_REGULAR_EXPRESSION "data race.*Oclgrind found faults")
-
-foreach(way find_package FetchContent add_subdirectory)
-  # Configuring already fails if a target that opslib::opencl links cannot be found.
-  set(depth configure)
-  if(OPSLIB_FULL_TESTS OR way STREQUAL find_package)
-    set(depth run)
-  endif()
-  add_test(NAME opencl_through_${way}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check ${way} ${CMAKE_CURRENT_BINARY_DIR}/${way} ${depth})
-  set_tests_properties(opencl_through_${way} PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
-endforeach()

@@ -1,5 +1,10 @@
+#include <iostream>
+
 #include <opslib/dispatch.hpp>
 
 #include "transposes.hpp"
 
-int main() { return transposes(opslib::dispatch) ? 0 : 1; }
+int main() {
+    if (!transposes(opslib::dispatch)) return 1;
+    std::cout << opslib::dispatch.instruction_set() << '\n';
+}
