@@ -154,6 +154,8 @@ TEST(Partition, CoversALengthWithPartsOfAtLeastOneUnit) {
         for (index_t part = 0; part < cut.parts; ++part) {
             const index_t size = cut.edge(part + 1) - cut.edge(part);
             ASSERT_TRUE(size >= unit && size < 32 + unit && cut.edge(part) % unit == 0) << length;
+            ASSERT_EQ(cut.part_at(cut.edge(part)), part);
+            ASSERT_EQ(cut.part_at(cut.edge(part + 1) - 1), part);
         }
     }
 }

@@ -233,7 +233,10 @@ private:
 template <class V>
 void run_blocks(const job& task, const std::byte* src, std::byte* dst, index_t first,
                 index_t last) {
-    block_runner<V>(task, src, dst, first).run(last - first);
+    const auto& plan = task.notes<blocking>();
+    const index_t first_block = plan.block_at(first);
+    if (const index_t count = plan.block_at(last) - first_block; count > 0)
+        block_runner<V>(task, src, dst, first_block).run(count);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

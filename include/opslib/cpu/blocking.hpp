@@ -34,6 +34,22 @@ struct blocking {
     bool collides;          // neighbouring rows or columns share sets of the first cache
     bool goes_across;       // blocks follow each other along the rows, not down the columns
     bool compact;           // the elements of a row lie close together in the source
+
+    constexpr const partition& outer() const { return goes_across ? rows : columns; }
+    constexpr const partition& inner() const { return goes_across ? columns : rows; }
+
+    // Blocks differ in width, so a job's units are slices of them, one row or column wide.
+    constexpr index_t units_per_matrix() const { return outer().length * inner().parts; }
+
+    // The block that starts nearest to a unit.
+    constexpr index_t block_at(index_t unit) const {
+        const index_t within = unit % units_per_matrix();
+        const index_t band = outer().part_at(within / inner().parts);
+        const index_t start = outer().edge(band);
+        const index_t width = outer().edge(band + 1) - start;
+        return (unit / units_per_matrix() * outer().parts + band) * inner().parts +
+               (within - start * inner().parts + width / 2) / width;
+    }
 };
 
 // Whether more than `ways` of the first `count` positions of some loops share a set of the first
@@ -129,7 +145,7 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
 
     task.read_run = shape.columns / plan.columns.parts * size;
     task.write_run = shape.rows / plan.rows.parts * size;
-    task.units = plan.rows.parts * plan.columns.parts * count_of(shape.of_batch(work));
+    task.units = plan.units_per_matrix() * count_of(shape.of_batch(work));
     task.run = runner;
 }
 

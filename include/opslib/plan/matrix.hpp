@@ -161,6 +161,15 @@ struct partition {
         const index_t longer = std::min(part * longer_fraction >> fraction_bits, longer_parts);
         return part == parts ? length : (part * units_per_part + longer) * unit;
     }
+
+    constexpr index_t part_at(index_t position) const {
+        index_t low = 0;
+        for (index_t high = parts; high - low > 1;) {
+            const index_t middle = (low + high) / 2;
+            (edge(middle) <= position ? low : high) = middle;
+        }
+        return low;
+    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
