@@ -34,10 +34,13 @@ public:
           route_(choose_route(task, dst)),
           prefetches_(task.level == residence::memory && plan_.compact),
           matrix_(first / (plan_.rows.parts * plan_.columns.parts)),
-          row_part_((plan_.goes_across ? first / plan_.columns.parts : first) % plan_.rows.parts),
-          column_part_((plan_.goes_across ? first : first / plan_.rows.parts) %
-                       plan_.columns.parts),
-          batch_(plan_.shape.of_batch(work_), matrix_) {}
+          batch_(plan_.shape.of_batch(work_), matrix_) {
+        const index_t within = first % (plan_.rows.parts * plan_.columns.parts);
+        band_start_ = round_down(within / plan_.rows.parts, plan_.band);
+        const index_t in_band = within - band_start_ * plan_.rows.parts;
+        row_part_ = in_band / plan_.band_at(band_start_);
+        column_part_ = band_start_ + in_band % plan_.band_at(band_start_);
+    }
 
     void run(index_t count) {
         block* current = &blocks_[0];
@@ -86,13 +89,17 @@ private:
         next.rows_below = std::min(route_.shared_rows, plan_.shape.rows - end);
         next.rows = end + route_.row_shift + next.rows_below - next.row;
         list_rows(next);
-        const auto turn = [](index_t& part, const partition& parts) {
-            if (++part == parts.parts) part = 0;
-            return part == 0;
-        };
-        if (!(plan_.goes_across ? turn(column_part_, plan_.columns) && turn(row_part_, plan_.rows)
-                                : turn(row_part_, plan_.rows) && turn(column_part_, plan_.columns)))
-            return;
+        advance();
+    }
+
+    void advance() {
+        const index_t band_end = band_start_ + plan_.band_at(band_start_);
+        if (++column_part_ < band_end) return;
+        column_part_ = band_start_;
+        if (++row_part_ < plan_.rows.parts) return;
+        row_part_ = 0;
+        column_part_ = band_start_ = band_end < plan_.columns.parts ? band_end : 0;
+        if (band_start_ != 0) return;
         ++matrix_;
         batch_.advance();
     }
@@ -215,6 +222,7 @@ private:
 
     // The position of the block to be taken next.
     index_t matrix_;
+    index_t band_start_;
     index_t row_part_;
     index_t column_part_;
     odometer batch_;

@@ -1,7 +1,7 @@
 // How the kernels that work on matrices cut them into blocks.
 //
 // Reading is what memory is slow at, so a block has long rows, and two blocks fit the second cache.
-// Blocks go down the matrix first, which keeps the destination's pages in the TLB.
+// Blocks go down the matrix in bands, which keeps the destination's pages in the TLB.
 #pragma once
 
 #include <opslib/cpu/panel.hpp>
@@ -15,6 +15,9 @@ inline constexpr index_t max_block_columns = 1152;
 // With its margins, a column of this many bytes still fits the staging buffer.
 inline constexpr index_t max_write_run = 16384;
 inline constexpr index_t max_staged_element = 256;
+
+// Each column has a page of the destination to itself, and the TLB must hold them all.
+inline constexpr index_t band_columns = 1024;
 
 // The loop that leads from the end of a column to the column that follows it in the destination.
 struct succession {
@@ -32,23 +35,23 @@ struct blocking {
     index_t sweep;          // for panels of whole lines
     index_t dst_alignment;  // of the distances between columns, up to a cache line
     bool collides;          // neighbouring rows or columns share sets of the first cache
-    bool goes_across;       // blocks follow each other along the rows, not down the columns
+    index_t band;           // blocks go across this many parts of the columns before they go down
     bool compact;           // the elements of a row lie close together in the source
 
-    constexpr const partition& outer() const { return goes_across ? rows : columns; }
-    constexpr const partition& inner() const { return goes_across ? columns : rows; }
+    // How many blocks lie side by side in the band that starts at a part of the columns.
+    constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
 
-    // Blocks differ in width, so a job's units are slices of them, one row or column wide.
-    constexpr index_t units_per_matrix() const { return outer().length * inner().parts; }
+    // Blocks differ in width, so a job's units are slices of them, one column wide.
+    constexpr index_t units_per_matrix() const { return columns.length * rows.parts; }
 
     // The block that starts nearest to a unit.
     constexpr index_t block_at(index_t unit) const {
         const index_t within = unit % units_per_matrix();
-        const index_t band = outer().part_at(within / inner().parts);
-        const index_t start = outer().edge(band);
-        const index_t width = outer().edge(band + 1) - start;
-        return (unit / units_per_matrix() * outer().parts + band) * inner().parts +
-               (within - start * inner().parts + width / 2) / width;
+        const index_t first = round_down(columns.part_at(within / rows.parts), band);
+        const index_t start = columns.edge(first);
+        const index_t width = columns.edge(first + band_at(first)) - start;
+        return (unit / units_per_matrix() * columns.parts + first) * rows.parts +
+               ((within - start * rows.parts) * band_at(first) + width / 2) / width;
     }
 };
 
@@ -84,12 +87,12 @@ struct block_budget {
 };
 
 // The figures were measured on Zen 3. Each row is a kind of block, not a shape.
-inline block_budget budget_for(const job& task, const blocking& plan) {
+inline block_budget budget_for(const job& task, const blocking& plan, bool staged) {
     constexpr index_t kib = 1024;
     constexpr index_t whole_rows = max_block_columns;
     if (task.level != residence::memory) return {64 * kib, 512, whole_rows};
     if (task.work.element >= cache_line) return {64 * kib, 2 * kib, whole_rows};
-    if (plan.goes_across) return {64 * kib, 512, whole_rows};
+    if (staged) return {64 * kib, 512, whole_rows};
     // Lines that are streamed in turn to like addresses queue up, so these columns get two each.
     const auto columns = plan.shape.of_columns(task.work);
     if (!columns.empty() && columns[0].dst % 512 == 0) return {128 * kib, 2 * cache_line, 4};
@@ -136,12 +139,14 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
         (sets_collide(shape.of_columns(work), &odometer::dst, std::max<index_t>(unit, 16), 7) ||
          sets_collide(shape.of_rows(work), &odometer::src, std::min<index_t>(unit, 32), 8));
 
-    // Staged blocks are squarish, and the one that is prefetched should lie in other sets.
-    plan.goes_across = task.level == residence::memory && size < cache_line &&
-                       (plan.collides || plan.dst_alignment < cache_line || !functions.whole_lines);
-    const block_budget budget = budget_for(task, plan);
+    const bool staged =
+        task.level == residence::memory && size < cache_line &&
+        (plan.collides || plan.dst_alignment < cache_line || !functions.whole_lines);
+    const block_budget budget = budget_for(task, plan, staged);
     plan.sweep = budget.sweep;
     size_blocks(size, unit, budget, plan);
+    // Staged blocks are squarish, so several share each page of the source.
+    plan.band = staged ? divide_up(band_columns, shape.columns / plan.columns.parts) : 1;
 
     task.read_run = shape.columns / plan.columns.parts * size;
     task.write_run = shape.rows / plan.rows.parts * size;
