@@ -65,5 +65,6 @@ struct kernel {
 
 // Best first: a nest gets the first kernel that fits it well, else the first that can run it.
 using kernel_list = std::span<const kernel>;
+inline constexpr std::size_t max_kernels = 32;
 
 }  // namespace opslib::detail

@@ -16,6 +16,7 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class V, index_t Granule, template <class, index_t> class... Kernels>
+    requires(sizeof...(Kernels) <= max_kernels)
 inline constexpr kernel kernel_table[] = {
     {Kernels<V, Granule>::name, &Kernels<V, Granule>::rate, &Kernels<V, Granule>::prepare}...};
 

@@ -9,22 +9,23 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // The names of the kernels that can run a transfer, best first.
-OPSLIB_PLANNING inline std::vector<std::string_view> able_kernels(const transfer& call,
-                                                                  kernel_list kernels) {
-    std::vector<std::string_view> names;
+inline std::vector<std::string_view> able_kernels(const transfer& call, kernel_list kernels) {
+    // A growing vector would leave code for the linker to share between instruction sets.
+    std::string_view names[max_kernels + 1];
+    std::size_t count = 0;
     if (call.count != 0 && !kernels.empty()) {
         const kernel_choice choice{kernels, nullptr, true};
         job task = main_job(call, choice);
         if (!best_kernel(choice, task)) split_off_padding(task.work);
         const kernel* best = best_kernel(choice, task);
-        names.push_back(best->name);
+        names[count++] = best->name;
         for (const fit wanted : {fit::good, fit::poor})
             for (const kernel& candidate : kernels)
                 if (&candidate != best && rate_with_help(candidate, task) == wanted)
-                    names.push_back(candidate.name);
+                    names[count++] = candidate.name;
     }
-    names.push_back(reference_kernel);
-    return names;
+    names[count++] = reference_kernel;
+    return {names, names + count};
 }
 
 // Immutable once made.
