@@ -15,33 +15,43 @@ function(add_timed_library name)
   target_link_libraries(${name} PUBLIC opslib_bench_support OpenMP::OpenMP_CXX)
 endfunction()
 
-add_timed_library(opslib_bench_native
-  cpu/arena.cpp cpu/direct_call.cpp cpu/kernels_narrow.cpp cpu/kernels_wide.cpp)
+# Builds peers/<name>.cpp, if its library was found. Programs link opslib_bench_<name> either way.
+function(add_peer name library)
+  if(NOT TARGET ${library})
+    add_library(opslib_bench_${name} INTERFACE)
+    return()
+  endif()
+  string(TOUPPER ${name} macro)
+  add_timed_library(opslib_bench_${name} peers/${name}.cpp)
+  target_link_libraries(opslib_bench_${name} PRIVATE ${library})
+  target_compile_definitions(opslib_bench_${name} INTERFACE OPSLIB_BENCH_${macro})
+endfunction()
 
-add_executable(opslib_bench
+add_peer(eigen Eigen3::Eigen)
+add_peer(onednn DNNL::dnnl)
+
+add_timed_library(opslib_bench_arena cpu/arena.cpp)
+add_timed_library(opslib_bench_native cpu/kernels_narrow.cpp cpu/kernels_wide.cpp)
+add_timed_library(opslib_bench_direct cpu/direct_call.cpp)
+target_link_libraries(opslib_bench_native PUBLIC opslib_bench_arena)
+target_link_libraries(opslib_bench_direct PUBLIC opslib_bench_native)
+
+add_executable(opslib_bench_kernels cpu/kernels_main.cpp)
+target_link_libraries(opslib_bench_kernels PRIVATE opslib_bench_native)
+target_compile_options(opslib_bench_kernels PRIVATE -O0)  # none of it is timed
+
+add_executable(opslib_bench_suites
   cpu/main.cpp cpu/peer_suites.cpp cpu/random_problems.cpp cpu/random_suite.cpp cpu/size_suites.cpp)
-target_link_libraries(opslib_bench PRIVATE opslib_bench_native)
-target_compile_options(opslib_bench PRIVATE -O0)  # none of it is timed
-set_target_properties(opslib_bench PROPERTIES UNITY_BUILD ON)
+target_link_libraries(opslib_bench_suites PRIVATE
+  opslib_bench_direct opslib_bench_eigen opslib_bench_onednn)
+target_compile_options(opslib_bench_suites PRIVATE -O0)
+set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
 
 set(portable_flags ${timed_flags})
 list(FILTER portable_flags EXCLUDE REGEX "^-m")
 add_executable(opslib_bench_dispatch cpu/dispatch_main.cpp)
 target_link_libraries(opslib_bench_dispatch PRIVATE opslib_bench_native opslib::dispatch)
 target_compile_options(opslib_bench_dispatch PRIVATE ${portable_flags})
-
-if(TARGET Eigen3::Eigen)
-  add_timed_library(opslib_bench_eigen peers/eigen.cpp)
-  target_link_libraries(opslib_bench_eigen PRIVATE Eigen3::Eigen)
-  target_compile_definitions(opslib_bench_eigen INTERFACE OPSLIB_BENCH_EIGEN)
-  target_link_libraries(opslib_bench PRIVATE opslib_bench_eigen)
-endif()
-if(TARGET DNNL::dnnl)
-  add_timed_library(opslib_bench_onednn peers/onednn.cpp)
-  target_link_libraries(opslib_bench_onednn PRIVATE DNNL::dnnl)
-  target_compile_definitions(opslib_bench_onednn INTERFACE OPSLIB_BENCH_ONEDNN)
-  target_link_libraries(opslib_bench PRIVATE opslib_bench_onednn)
-endif()
 
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -1,5 +1,7 @@
 #include "cpu/arena.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
@@ -55,6 +57,12 @@ std::byte* arena::grow(block& storage, index_t bytes) const {
 }
 
 buffers arena::load(const problem& task) {
+    const index_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    if (const index_t needed = std::max(task.src_bytes, task.dst_bytes) + task.dst_bytes;
+        needed > installed)
+        throw std::runtime_error("the tensors need " + std::to_string(needed / mebibyte) +
+                                 " MiB, but this machine has " +
+                                 std::to_string(installed / mebibyte));
     task_ = &task;
     // The plain copy reads as many bytes as the destination has.
     if (const index_t bytes = std::max(task.src_bytes, task.dst_bytes); bytes > src_.size) {
@@ -63,10 +71,6 @@ buffers arena::load(const problem& task) {
     }
     if (const index_t bytes = task.dst_bytes + guard_bytes; bytes > dst_.size)
         memory_.dst = grow(dst_, bytes);
-    if (task.has_formats()) {
-        formatted_.assign(as_size(task.dst_bytes), std::byte{0});
-        plan_native(task, {memory_.src, formatted_.data()}, {.kernel = "reference"}).run(1);
-    }
     return memory_;
 }
 
@@ -82,11 +86,7 @@ contender arena::checked(const std::string& name, const runner& run,
 }
 
 contender arena::ours(const std::string& name, const planned& made) const {
-    contender entrant = checked(name, made.run, [this] {
-        return task_->has_formats()
-                   ? std::memcmp(memory_.dst, formatted_.data(), formatted_.size()) == 0
-                   : is_output(*task_, memory_.dst);
-    });
+    contender entrant = checked(name, made.run, [this] { return is_output(*task_, memory_.dst); });
     entrant.kernel = made.kernel;
     return entrant;
 }

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "cpu/native.hpp"
 #include "support/command_line.hpp"
@@ -40,7 +39,6 @@ private:
     block dst_;
     buffers memory_;
     const problem* task_ = nullptr;
-    std::vector<std::byte> formatted_;  // the reference's output, for a problem with formats
 };
 
 }  // namespace bench

@@ -3,6 +3,7 @@
 
 #include <opslib/dispatch.hpp>
 
+#include "cpu/host_backend.hpp"
 #include "cpu/planning.hpp"
 #include "cpu/suites.hpp"
 #include "support/table.hpp"
@@ -15,9 +16,9 @@ constexpr const char* usage = R"(Usage: bench/run dispatch [TABLE.tsv]... [OPTIO
 Times opslib::dispatch beside a native opslib::cpu, on the field table if no other is given.
 )";
 
-planned plan_dispatched(const problem& task, buffers memory) {
+planned plan_dispatched(const problem& task, buffers memory, const plan_request& request = {}) {
     return visit_element_size(task.element_size, [&](auto size) {
-        return plan_on<element<size>>(opslib::dispatch, task, memory);
+        return plan_on<size>(opslib::dispatch, task, memory, request);
     });
 }
 
@@ -41,13 +42,17 @@ suite dispatch_suite(arena& memory, const std::string& path) {
 }
 
 bool run(int argc, char** argv) {
+    if (asks_for_kernels(argc, argv))
+        return list_host_kernels(argc, argv, {"dispatch"},
+                                 std::string(opslib::dispatch_t::instruction_set()),
+                                 plan_dispatched);
     arena memory;
     run_settings settings;
     std::vector<option> options = options_for(settings);
     options.push_back(memory.offset_option());
 
     std::vector<std::string> paths = parse_command_line(argc, argv, usage, options);
-    if (paths.empty()) paths = {built_in_table("field")};
+    if (paths.empty()) paths = {"field"};
     std::vector<suite> suites;
     for (const std::string& path : paths) suites.push_back(dispatch_suite(memory, path));
     return run_suites(suites, settings);

@@ -2,25 +2,15 @@
 #include <stdexcept>
 
 #include "cpu/suites.hpp"
-#include "support/table.hpp"
 #include "support/text.hpp"
 
 namespace bench {
 namespace {
 
-constexpr const char* usage = R"(Usage: bench/run [SUITE | TABLE.tsv]... [OPTION]...
+constexpr const char* usage = R"(Usage: bench/run [SUITE]... [OPTION]...
+       bench/run peers TABLE.tsv... [OPTION]...
 
-Suites (field and ttc57 if none is named):
-  field, ttc57    the two tables, beside memcpy, Eigen and oneDNN
-  reorders        among nchw, nhwc, nChw8c and nChw16c, beside oneDNN
-  random          seeded random problems: their distribution and the worst
-  tiny            plans and direct calls on up to 216 elements, beside Eigen
-  threads         one thread and several, beside memcpy on as many
-  scaling         time per byte from 200 MB to 2 GB
-  cliffs          time per byte of squares around 1024 and 4096
-Alone and first, as programs of their own:
-  dispatch        run-time dispatch beside a native build
-  opencl          the two tables on an OpenCL device
+The suites are field, ttc57, reorders, random, tiny, threads, scaling and cliffs.
 )";
 
 struct suite_settings {
@@ -35,7 +25,7 @@ struct suite_settings {
 };
 
 suite suite_named(const std::string& name, arena& memory, const suite_settings& given) {
-    if (name == "field" || name == "ttc57") return table_suite(memory, built_in_table(name));
+    if (name == "field" || name == "ttc57") return table_suite(memory, name);
     if (name == "reorders") return reorders_suite(memory);
     if (name == "random")
         return random_suite(memory, given.seed, given.count, given.largest_bytes(256));
@@ -46,8 +36,9 @@ suite suite_named(const std::string& name, arena& memory, const suite_settings& 
     if (name == "cliffs") return cliffs_suite(memory);
     if (std::filesystem::exists(name) && !std::filesystem::is_directory(name))
         return table_suite(memory, name);
-    throw std::runtime_error(in_quotes(name) +
-                             " is neither a file nor a suite of this program: --help lists them");
+    throw std::runtime_error(
+        in_quotes(name) +
+        " is neither a file nor a suite of this group: bench/run --help lists them");
 }
 
 bool run(int argc, char** argv) {

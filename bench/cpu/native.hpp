@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "support/buffers.hpp"
 #include "support/contender.hpp"
@@ -16,7 +17,11 @@ struct plan_request {
 struct planned {
     runner run;
     std::string kernel;
+    std::vector<std::string> able_kernels = {};
 };
+
+// xsimd's name for what the kernels are compiled for.
+std::string native_instruction_set();
 
 // Two files share the element sizes, to compile side by side. Each gives nothing for the other's.
 planned plan_narrow(const problem& task, buffers memory, const plan_request& request);

@@ -79,7 +79,7 @@ suite tiny_suite(arena& memory) {
     const column direct_lead = ratio_column("direct_lead", "direct", "eigen");
     return {"tiny",
             "time per call of a plan, a direct call and Eigen's shuffle, and the leads over Eigen",
-            read_table(built_in_table("tiny")),
+            read_table("tiny"),
             [&memory](const problem& task) {
                 const buffers tensors = memory.load(task);
                 return std::vector{memory.ours("opslib", plan_native(task, tensors)),

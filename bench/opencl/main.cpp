@@ -8,6 +8,7 @@
 #include "opencl/find_device.hpp"
 #include "support/check.hpp"
 #include "support/element_sizes.hpp"
+#include "support/kernel_listing.hpp"
 #include "support/operation.hpp"
 #include "support/suite.hpp"
 #include "support/table.hpp"
@@ -37,17 +38,30 @@ public:
           left_out_(std::move(left_out)) {}
 
     std::vector<contender> contenders(const problem& task) {
-        if (task.has_formats()) throw std::runtime_error("this suite takes no format tags");
         reserve(task);
         std::vector<contender> all{copy(task), planned("opslib", task, kernel_)};
         if (left_out_ != "reference") all.push_back(planned("reference", task, "reference"));
         if (const auto call = clblast_call(task, queue_, src_.get(), dst_.get());
-            call && left_out_ != "clblast")
+            call && left_out_ != "clblast" && !task.has_formats())
             all.push_back({"clblast", finished(call), checker(task), {}, true});
         // A first call may compile, which would leave a short case too few calls in each turn.
         if (task.dst_bytes <= 64 * mebibyte)
             for (const contender& entrant : all) entrant.run(1);
         return all;
+    }
+
+    backend_bench for_listing(const std::string& description) {
+        return {description,
+                [this](const problem& task) {
+                    reserve(task);
+                    return copy(task);
+                },
+                [this](const problem& task) { return able_kernels(task); },
+                [this](const problem& task, const std::string& kernel) {
+                    const contender entrant = planned(kernel, task, kernel);
+                    entrant.run(1);  // may compile
+                    return entrant;
+                }};
     }
 
 private:
@@ -60,13 +74,14 @@ private:
     }
 
     void reserve(const problem& task) {
-        if (task.src_bytes <= bytes_) return;
+        const index_t bytes = std::max(task.src_bytes, task.dst_bytes);
+        if (bytes <= bytes_) return;
         bytes_ = 0;
-        src_ = compute::buffer(context_, as_size(task.src_bytes));
-        dst_ = compute::buffer(context_, as_size(task.src_bytes));
-        with_mapped(src_, CL_MAP_WRITE_INVALIDATE_REGION, task.src_bytes,
-                    [&](std::byte* first) { fill_source(first, task.src_bytes); });
-        bytes_ = task.src_bytes;
+        src_ = compute::buffer(context_, as_size(bytes));
+        dst_ = compute::buffer(context_, as_size(bytes));
+        with_mapped(src_, CL_MAP_WRITE_INVALIDATE_REGION, bytes,
+                    [&](std::byte* first) { fill_source(first, bytes); });
+        bytes_ = bytes;
     }
 
     // The calls of a turn are enqueued together, so the time is the device's, not a round trip's.
@@ -98,10 +113,27 @@ private:
                 checker(problem({"copy", "u8", std::to_string(task.dst_bytes)}))};
     }
 
+    template <class Visitor>
+    auto visit_views(const problem& task, const Visitor& visitor) {
+        return visit_element_size(task.element_size, [&](auto size) {
+            using element_type = element<size>;
+            return visit_layouts(task, [&]<class Layout>(const Layout& from, const Layout& to) {
+                return visitor(
+                    opslib::device_view<const element_type, Layout>(src_, task.shape, from),
+                    opslib::device_view<element_type, Layout>(dst_, task.output.extents, to));
+            });
+        });
+    }
+
+    std::vector<std::string> able_kernels(const problem& task) {
+        return visit_views(task, [&](const auto& src, const auto& dst) {
+            const auto able = *kernels_for(opslib::opencl(queue_), operation_of(task), src, dst);
+            return std::vector<std::string>(able.begin(), able.end());
+        });
+    }
+
     contender planned(const std::string& name, const problem& task, std::string_view kernel) {
-        return visit_element_size(task.element_size, [&](auto size) -> contender {
-            const opslib::device_view<const element<size>> src(src_, opslib::shape(task.shape));
-            const opslib::device_view<element<size>> dst(dst_, opslib::shape(task.output.extents));
+        return visit_views(task, [&](const auto& src, const auto& dst) -> contender {
             const auto plan =
                 *make_plan(opslib::opencl(queue_), operation_of(task), src, dst, {kernel});
             return {name, finished([=] { plan.run(src.data(), dst.data()).check(); }),
@@ -119,13 +151,12 @@ private:
 };
 
 suite table_suite(const std::string& name, workbench& device) {
-    const std::string path = name == "field" || name == "ttc57" ? built_in_table(name) : name;
     const column fraction = ratio_column("opslib", "opslib", "copy");
     const column over_reference = ratio_column("over_reference", "opslib", "reference");
     const column over_clblast = ratio_column("over_clblast", "opslib", "clblast");
-    return {"opencl_" + std::filesystem::path(path).stem().string(),
+    return {"opencl_" + std::filesystem::path(name).stem().string(),
             legend,
-            read_table(path),
+            read_table(name),
             [&device](const problem& task) { return device.contenders(task); },
             {speed_column("copy"), fraction, ratio_column("reference", "reference", "copy"),
              ratio_column("clblast", "clblast", "copy"), over_reference, over_clblast},
@@ -136,29 +167,46 @@ suite table_suite(const std::string& name, workbench& device) {
             }};
 }
 
+option device_option(std::string& wanted) {
+    return text_option("--device", "TEXT", "a number, a part of a name, or gpu (a GPU if any)",
+                       wanted);
+}
+
+compute::device announced_device(const std::string& wanted) {
+    const std::optional<compute::device> device = opslib::test::find_device(wanted);
+    if (!device) throw std::runtime_error("there is no OpenCL device");
+    std::printf("%s, driver %s, %u compute units\n", opslib::test::description_of(*device).c_str(),
+                device->driver_version().c_str(), device->compute_units());
+    return *device;
+}
+
+bool list_device_kernels(int argc, char** argv) {
+    std::string wanted;
+    std::optional<workbench> bench;
+    return list_kernels(argc, argv, {"opencl"}, {device_option(wanted)}, [&](const std::string&) {
+        return bench.emplace(announced_device(wanted), "", "")
+            .for_listing("opencl, where memcpy is the device's own copy");
+    });
+}
+
 bool run(int argc, char** argv) {
+    if (asks_for_kernels(argc, argv)) return list_device_kernels(argc, argv);
     run_settings settings;
     std::string wanted;
     std::string kernel;
     std::string left_out;
     std::vector<option> options = options_for(settings);
     options.insert(options.end(),
-                   {text_option("--device", "TEXT",
-                                "a number, a part of a name, or gpu (a GPU if any)", wanted),
+                   {device_option(wanted),
                     text_option("--kernel", "NAME", "force one of opslib's kernels", kernel),
                     text_option("--without", "NAME", "leave out reference or clblast", left_out)});
     std::vector<std::string> names = parse_command_line(argc, argv, usage, options);
     if (names.empty()) names = {"field", "ttc57"};
-    left_out = trimmed(left_out);
     if (!left_out.empty() && left_out != "reference" && left_out != "clblast")
         throw std::runtime_error("--without: " + in_quotes(left_out) +
                                  " is neither reference nor clblast");
 
-    const std::optional<compute::device> device = opslib::test::find_device(wanted);
-    if (!device) throw std::runtime_error("there is no OpenCL device");
-    std::printf("%s, driver %s, %u compute units\n", opslib::test::description_of(*device).c_str(),
-                device->driver_version().c_str(), device->compute_units());
-    workbench bench(*device, std::string(trimmed(kernel)), left_out);
+    workbench bench(announced_device(wanted), kernel, left_out);
     std::vector<suite> suites;
     for (const std::string& name : names) suites.push_back(table_suite(name, bench));
     return run_suites(suites, settings);

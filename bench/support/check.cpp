@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/element_sizes.hpp"
+#include "support/operation.hpp"
 
 namespace bench {
 namespace {
@@ -60,6 +61,36 @@ private:
     const std::byte* pattern_ = pattern();
 };
 
+opslib::detail::geometry geometry_of(const numbers& shape, const std::string& tag) {
+    opslib::detail::geometry placed;
+    opslib::detail::place(layout_of(tag, shape.size()), shape, placed).check();
+    return placed;
+}
+
+// With formats, each element is looked up by its index, and all other bytes must be zero.
+bool is_formatted_output(const problem& task, const std::byte* dst) {
+    const opslib::detail::geometry from = geometry_of(task.shape, task.text.from);
+    const opslib::detail::geometry to = geometry_of(task.output.extents, task.text.to);
+    for (index_t element = 0; element < to.count; ++element) {
+        index_t written = 0;
+        index_t row_major_source = task.output.offset;
+        index_t rest = element;
+        for (std::size_t axis = to.axes.size(); axis-- > 0; rest /= to.axes[axis].extent) {
+            written += to.offset(axis, rest % to.axes[axis].extent);
+            row_major_source += task.output.strides[axis] * (rest % to.axes[axis].extent);
+        }
+        index_t read = 0;
+        rest = row_major_source;
+        for (std::size_t axis = from.axes.size(); axis-- > 0; rest /= task.shape[axis])
+            read += from.offset(axis, rest % task.shape[axis]);
+        if (!std::equal(dst + written * task.element_size, dst + (written + 1) * task.element_size,
+                        pattern() + read * task.element_size % period))
+            return false;
+    }
+    return std::count(dst, dst + task.dst_bytes, std::byte{0}) ==
+           task.dst_bytes - to.count * task.element_size;
+}
+
 }  // namespace
 
 void fill_source(std::byte* src, index_t bytes) {
@@ -68,6 +99,7 @@ void fill_source(std::byte* src, index_t bytes) {
 }
 
 bool is_output(const problem& task, const std::byte* dst) {
+    if (task.has_formats()) return is_formatted_output(task, dst);
     return visit_element_size(task.element_size, [&](auto size) {
         output_walk<size> walk(task.output, dst);
         return walk.matches(0, walk.position_of(task.output.offset));

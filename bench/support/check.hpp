@@ -14,7 +14,7 @@ inline constexpr int marker = 0xFF;
 // one buffer serves all problems.
 void fill_source(std::byte* src, index_t bytes);
 
-// Whether `dst` is the output of a problem without formats whose source came from `fill_source`.
+// Whether `dst` is the output of a problem whose source came from `fill_source`.
 bool is_output(const problem& task, const std::byte* dst);
 
 }  // namespace bench

@@ -14,16 +14,16 @@ namespace {
 void print_help(const std::string& usage, const std::vector<option>& options) {
     std::printf("%s\nOptions:\n", usage.c_str());
     for (const option& known : options)
-        std::printf("  %-16s%s\n", (known.name + ' ' + known.value_name).c_str(),
+        std::printf("  %-18s%s\n", (known.name + ' ' + known.value_name).c_str(),
                     known.help.c_str());
-    std::puts("  Google Benchmark's --benchmark_out=FILE writes JSON.");
 }
 
 }  // namespace
 
 option text_option(const std::string& name, const std::string& value_name, const std::string& help,
                    std::string& target) {
-    return {name, value_name, help, [&target](const std::string& value) { target = value; }};
+    return {name, value_name, help,
+            [&target](const std::string& value) { target = trimmed(value); }};
 }
 
 option integer_option(const std::string& name, const std::string& help, index_t& target,

@@ -23,4 +23,12 @@ opslib::chain<opslib::slice_op, opslib::permute_op> operation_of(const problem& 
 // Row-major for the tag "-".
 opslib::blocked layout_of(std::string tag, std::size_t rank);
 
+// `visitor(from, to)`. A problem without formats takes the road that `row_major` views take.
+template <class Visitor>
+auto visit_layouts(const problem& task, const Visitor& visitor) {
+    if (!task.has_formats()) return visitor(opslib::row_major{}, opslib::row_major{});
+    return visitor(layout_of(task.text.from, task.shape.size()),
+                   layout_of(task.text.to, task.order.size()));
+}
+
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "support/problem.hpp"
 
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -18,17 +19,53 @@ index_t size_of_dtype(std::string_view dtype) {
         {"i64", 8},  {"f64", 8}, {"c64", 8}, {"f32x3", 12}, {"c128", 16}};
     std::string known;
     for (const auto& [name, size] : sizes) {
-        if (name == dtype) return size;
+        if (name == lower_case(dtype)) return size;
         known.append(" ").append(name);
     }
     throw std::runtime_error("dtype: " + in_quotes(dtype) + " is not one of" + known);
 }
 
+// "2,3", "2x3", "[2, 3]" or "(2,)".
 numbers parse_numbers(std::string_view text, std::string_view what) {
+    text = unwrapped(text, "[](){}");
+    if (text.ends_with(',')) text.remove_suffix(1);
     numbers values;
-    for (const std::string_view piece : split(text, ','))
+    for (const std::string_view piece : split(text, text.find(',') == text.npos ? 'x' : ',')) {
+        if (piece.find(' ') != piece.npos || (piece.size() > 1 && piece[0] == '0'))
+            throw std::runtime_error(std::string(what) + ": " + in_quotes(text) +
+                                     " needs commas between its numbers, and nothing within them");
         values.push_back(parse_integer(piece, what));
+    }
     return values;
+}
+
+std::string tag_for(const std::string& layout, std::size_t rank, const std::string& what) {
+    static const std::map<std::string, std::string> names = {
+        {"row_major", "-"},   {"nchw", "abcd"},       {"nhwc", "acdb"},
+        {"ncdhw", "abcde"},   {"ndhwc", "acdeb"},     {"nChw4c", "aBcd4b"},
+        {"nChw8c", "aBcd8b"}, {"nChw16c", "aBcd16b"}, {"OIhw16i16o", "ABcd16b16a"}};
+    if (layout == "-") return layout;
+    std::string known;
+    for (const auto& [name, tag] : names) {
+        if (lower_case(name) == lower_case(layout)) return tag;
+        known.append(" ").append(name);
+    }
+    if (lower_case(layout) == "col_major") {
+        const std::string axes = to_string(layout_of("-", rank));
+        return {axes.rbegin(), axes.rend()};
+    }
+    const auto parsed = opslib::blocked::parse(layout);
+    if (parsed) return to_string(*parsed);
+    throw std::runtime_error(what + ": " + in_quotes(layout) + " is not one of" + known +
+                             " col_major, nor a valid " + parsed.error().message());
+}
+
+// An empty field means none too, and a slice may stand in NumPy's brackets.
+problem_text normalised(problem_text text) {
+    text.slice = unwrapped(text.slice, "[]");
+    for (std::string* field : {&text.slice, &text.perm, &text.from, &text.to})
+        if (field->empty()) *field = "-";
+    return text;
 }
 
 template <class Op>
@@ -59,13 +96,15 @@ index_t storage_bytes(const numbers& shape, const std::string& tag, index_t elem
                                      join(shape));
     }
     if (count == 0) throw std::runtime_error("the shape " + join(shape) + " has nothing to move");
+    if (count > INT64_MAX / 4 / element_size)
+        throw std::runtime_error("the shape " + join(shape) + " does not fit in memory");
     return count * element_size;
 }
 
 }  // namespace
 
 problem::problem(problem_text given)
-    : text(std::move(given)),
+    : text(normalised(std::move(given))),
       element_size(size_of_dtype(text.dtype)),
       shape(parse_numbers(text.shape, "shape")),
       sliced(window_of(slice_of(*this), shape)) {
@@ -78,6 +117,8 @@ problem::problem(problem_text given)
     output = window_of(operation_of(*this), shape);
     for (index_t& axis : order)
         if (axis < 0) axis += std::ssize(order);
+    text.from = tag_for(text.from, shape.size(), "from");
+    text.to = tag_for(text.to, order.size(), "to");
     src_bytes = storage_bytes(shape, text.from, element_size);
     dst_bytes = storage_bytes(output.extents, text.to, element_size);
 }

@@ -20,8 +20,10 @@ struct problem_text {
     std::string shape;
     std::string slice = "-";
     std::string perm = "-";
-    std::string from = "-";  // format tags; row-major without them
+    std::string from = "-";  // layouts; row-major without them
     std::string to = "-";
+
+    bool operator==(const problem_text&) const = default;
 };
 
 // Elements of a row-major tensor, by their distances from its first.
@@ -39,7 +41,7 @@ struct problem {
     bool has_slice() const { return text.slice != "-"; }
     bool has_formats() const { return text.from != "-" || text.to != "-"; }
 
-    problem_text text;
+    problem_text text;  // its layouts are format tags
     index_t element_size;
     numbers shape;
     numbers order;  // never negative; the identity if there is no permutation

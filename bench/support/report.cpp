@@ -135,22 +135,22 @@ void table_printer::print_line(const std::string& progress, const std::vector<st
                                const std::string& kernel) const {
     std::printf("%7s  %-*s", progress.c_str(), static_cast<int>(name_width_), cells[0].c_str());
     for (std::size_t i = 0; i < columns_.size(); ++i)
-        std::printf("  %*s", std::max(7, static_cast<int>(columns_[i].name.size())),
+        std::printf("  %*s", std::max(columns_[i].width, static_cast<int>(columns_[i].name.size())),
                     cells[i + 1].c_str());
     std::printf("  %s\n", kernel.c_str());
     std::fflush(stdout);
 }
 
 void write_tsv(const std::string& path, const std::vector<column>& columns,
-               const measurements& rows) {
+               const measurements& rows, bool with_means) {
     std::ofstream file(path);
-    const auto write_line = [&](const std::vector<std::string>& cells) {
-        for (const std::string& cell : cells)
-            file << cell << (&cell == &cells.back() ? '\n' : '\t');
+    const auto write_line = [&](const std::vector<std::string>& cells, const std::string& kernel) {
+        for (const std::string& cell : cells) file << cell << '\t';
+        file << kernel << '\n';
     };
-    write_line(header_cells(columns));
-    for (const measurement& row : rows) write_line(row_cells(columns, row));
-    write_line(mean_cells(columns, rows));
+    write_line(header_cells(columns), "kernel");
+    for (const measurement& row : rows) write_line(row_cells(columns, row), row.kernel);
+    if (with_means) write_line(mean_cells(columns, rows), "-");
     if (!file.flush()) throw std::runtime_error("cannot write " + in_quotes(path));
 }
 

@@ -14,6 +14,7 @@ struct measurement {
     problem task;
     std::string kernel = {};
     std::map<std::string, double> seconds = {};  // per call, by contender
+    std::string leader = {};                     // the contender that ran `kernel`
 
     // NaN, as is every figure that follows from it, if the contender did not run.
     double seconds_of(const std::string& contender) const;
@@ -24,6 +25,7 @@ struct column {
     std::string name;
     std::function<double(const measurement&)> value;
     int decimals = 3;
+    int width = 7;
 };
 
 // "<contender>_GB/s", counting the bytes of the destination.
@@ -67,6 +69,6 @@ private:
 
 // The same table with tabs, as chart.py reads it.
 void write_tsv(const std::string& path, const std::vector<column>& columns,
-               const measurements& rows);
+               const measurements& rows, bool with_means);
 
 }  // namespace bench

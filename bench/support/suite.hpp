@@ -19,12 +19,15 @@ struct suite {
     // Called as each problem's turn comes. Contenders without a `run` are left out.
     std::function<std::vector<contender>(const problem&)> contenders;
     std::vector<column> columns;
-    std::function<void(const measurements&)> summarise;
+    std::function<void(const measurements&)> summarise;  // without it, no means are shown either
+    // The rows that show a case, if it is not one row.
+    std::function<measurements(const measurement&, const std::vector<contender>&)> rows_of = {};
 };
 
 struct run_settings {
     std::string match;
     std::string tsv_folder;
+    std::string json_path;
     index_t every = 1;
     index_t rounds = 5;
     index_t turn_ms = 5;

@@ -8,11 +8,9 @@
 
 namespace bench {
 
-// The file of a table that comes with the project: "field" or "ttc57".
-std::string built_in_table(const std::string& name);
-
+// Takes a file, or the name of one of the project's tables: "field", "ttc57" or "tiny".
 // Throws std::runtime_error, which names the file, the line and the cause.
-std::vector<problem> read_table(const std::string& path);
+std::vector<problem> read_table(const std::string& name);
 
 // A table that `read_table` reads back, with a comment on each row.
 std::string write_table(const std::vector<problem>& problems,

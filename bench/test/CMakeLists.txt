@@ -12,12 +12,22 @@ function(add_smoke_test name program)
   set_tests_properties(bench.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "is wrong")
 endfunction()
 set(own_table ${CMAKE_CURRENT_SOURCE_DIR}/own_table.tsv)
-add_smoke_test(field opslib_bench field --match square_256 --tsv results)
-add_smoke_test(small opslib_bench ${own_table} tiny --offset 8)
-add_smoke_test(reorders opslib_bench reorders --match _c3_)
-add_smoke_test(generated opslib_bench random threads scaling --mib 1 --count 40)
-add_smoke_test(cliffs opslib_bench cliffs --match near1024)
+add_smoke_test(field opslib_bench_suites field --match square_256 --tsv results)
+add_smoke_test(small opslib_bench_suites ${own_table} tiny --offset 8)
+add_smoke_test(reorders opslib_bench_suites reorders --match _c3_)
+add_smoke_test(generated opslib_bench_suites random threads scaling --mib 1 --count 40)
+add_smoke_test(cliffs opslib_bench_suites cliffs --match near1024)
 add_smoke_test(dispatch opslib_bench_dispatch ${own_table})
+add_smoke_test(kernels opslib_bench_kernels ${own_table} --threads 2)
+add_smoke_test(dispatch_kernels opslib_bench_dispatch --backend dispatch ${own_table})
+if(TARGET opslib::opencl)
+  add_smoke_test(opencl_kernels opslib_bench_opencl --backend opencl ${own_table} --match blocked)
+  set_tests_properties(bench.opencl_kernels PROPERTIES
+    SKIP_REGULAR_EXPRESSION "there is no OpenCL device")
+endif()
+
+add_test(NAME bench.command_line COMMAND Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py $<TARGET_FILE:opslib_bench_kernels>)
 
 add_test(NAME bench.chart COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/bench/chart.py
   results/field.tsv results/field.svg)

@@ -33,6 +33,31 @@ TEST(BenchCheck, FindsEveryWrongByte) {
     }
 }
 
+TEST(BenchCheck, FindsEveryWrongByteOfABlockedOutput) {
+    const problem task({"", "u8", "2,3", "::-1", "-", "col_major", "aB2b"});
+    std::vector<std::byte> src(6);
+    fill_source(src.data(), 6);
+    std::vector<std::byte> dst{src[1], src[3], src[5], {}, src[0], src[2], src[4], {}};
+    EXPECT_TRUE(is_output(task, dst.data()));
+    for (std::byte& value : dst) {
+        value ^= std::byte{1};
+        EXPECT_FALSE(is_output(task, dst.data()));
+        value ^= std::byte{1};
+    }
+}
+
+TEST(BenchTable, ReadsWhatSpreadsheetsSave) {
+    const std::vector<problem> rows = read_text(
+        "\xef\xbb\xbfName\tDtype\tShape\tSlice\tPerm\tTo\r\n"
+        "\t\t\t\t\t\r\n"
+        "a\tF32\t\"2, 3, 4, 5\"\t\t\"[1,0,2,3]\"\tnChw8c\xc2\xa0\r\n"
+        "b\tu8\t6x7\t[::2]\t\t\r\n");
+    ASSERT_EQ(rows.size(), 2U);
+    EXPECT_EQ(rows[0].output.extents, (numbers{3, 2, 4, 5}));
+    EXPECT_EQ(rows[0].dst_bytes, 4 * 3 * 8 * 4 * 5);
+    EXPECT_EQ(rows[1].output.extents, (numbers{3, 7}));
+}
+
 TEST(BenchTable, ReadsWhatItWrites) {
     const problem task({"a", "f16", "2,9,3,4", ":,1:", "0,1,3,2", "acdb", "aBcd16b"});
     const std::string table = write_table({task}, {"note"});
@@ -43,8 +68,12 @@ TEST(BenchTable, ReadsWhatItWrites) {
 TEST(BenchTable, NamesTheCause) {
     const std::pair<std::string, std::string> faults[] = {
         {"a f32 2,3 - 1,0 -", "this row has 1"},
+        {"\tf32\t2,3\t-\t-\t-", "name: it is empty"},
         {"a\tf33\t2,3\t-\t-\t-", "'f33' is not one of"},
         {"a\tf32\t2,x\t-\t-\t-", "shape: 'x'"},
+        {"a\tf32\t2 3\t-\t-\t-", "needs commas between its numbers"},
+        {"a\tf32\t1,024,3\t-\t-\t-", "and nothing within them"},
+        {"a\tf32\t2,3\t-\t-\thw", "to: 'hw' is not one of"},
         {"a\tf32\t2,-3\t-\t-\t-", "negative extent -3"},
         {"a\tf32\t2,3\t1:1\t-\t-", "nothing to move"},
         {"a\tf32\t2,3\t::0\t-\t-", "step"},
