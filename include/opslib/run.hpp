@@ -23,9 +23,12 @@ concept runs_itself = traits_of<Backend, Op, Src, Dst>::has_overload;
 
 template <class Backend, class Op, class Src, class Dst>
 status run_fused(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
-    transfer call;
-    if (const status valid = describe(operation, src, dst, call); !valid) return valid;
-    return plan_access::move<plan_for<Backend, Src, Dst>>(backend, call, src, dst);
+    return road<Backend, Op, Src, Dst>::run(backend, operation, src, dst);
+}
+
+template <class Backend, class Op, class Src, class Dst>
+status check_fused(const Op& operation, const Src& src, const Dst& dst) {
+    return road<Backend, Op, Src, Dst>::check(operation, src, dst);
 }
 
 template <class Backend, class Op, class... Src, class... Dst>
@@ -81,9 +84,7 @@ result<detail::plan_for<Backend, Src, Dst>> make_plan(const Backend& backend, co
                                                       const Src& src, const Dst& dst,
                                                       const plan_options& options = {}) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    detail::transfer call;
-    if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
-    return detail::plan_access::make<detail::plan_for<Backend, Src, Dst>>(backend, call, options);
+    return detail::road<Backend, Op, Src, Dst>::make_plan(backend, operation, src, dst, options);
 }
 
 /// Whether the backend can run the op on these very shapes and, if not, why. Pointers may be null.
@@ -97,9 +98,8 @@ status can_run(const Backend&, const Op& operation, const Src& src, const Dst& d
     } else if constexpr (detail::runs_itself<Backend, Op, Src, Dst>) {
         return detail::check_custom_call(operation, detail::as_tuple(src), detail::as_tuple(dst));
     } else {
-        detail::transfer call;
-        return detail::describe(operation, std::get<0>(detail::as_tuple(src)),
-                                std::get<0>(detail::as_tuple(dst)), call);
+        return detail::check_fused<Backend>(operation, std::get<0>(detail::as_tuple(src)),
+                                            std::get<0>(detail::as_tuple(dst)));
     }
 }
 
@@ -108,9 +108,7 @@ template <detail::backend Backend, class Op, detail::tensor_view Src, detail::te
 result<std::vector<std::string_view>> kernels_for(const Backend& backend, const Op& operation,
                                                   const Src& src, const Dst& dst) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    detail::transfer call;
-    if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
-    return detail::plan_access::kernels<detail::plan_for<Backend, Src, Dst>>(backend, call);
+    return detail::road<Backend, Op, Src, Dst>::kernels(backend, operation, src, dst);
 }
 
 }  // namespace OPSLIB_ISA

@@ -10,8 +10,8 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Applies `check` to the members of a tuple until one fails.
-template <class Tuple, class Check>
-constexpr status check_each(const Tuple& tensors, Check check) {
+template <class... Views, class Check>
+constexpr status check_each(const std::tuple<Views...>& tensors, Check check) {
     status outcome;
     std::apply([&](const auto&... tensor) { (void)((outcome = check(tensor)) && ...); }, tensors);
     return outcome;

@@ -10,6 +10,8 @@ inline constexpr std::size_t max_blocks = 12;
 // Larger tensors are refused. The margin keeps sums of a few spans from overflowing.
 inline constexpr index_t max_span_bytes = max_index / 8;
 
+using tensor_index = inline_list<index_t, max_rank>;
+
 struct dimension {
     index_t extent;
     index_t stride;  // between the outermost blocks, if the axis has blocks
@@ -31,6 +33,12 @@ struct geometry {
     index_t lowest = 0;  // the storage is [lowest, end), padding included
     index_t end = 0;
 
+    constexpr shape extents() const {
+        shape all;
+        for (const dimension& axis : axes) all.push_back(axis.extent);
+        return all;
+    }
+
     // The part of an element's offset that its index on one axis gives.
     constexpr index_t offset(std::size_t axis, index_t index) const {
         index_t inner = 0;
@@ -40,6 +48,12 @@ struct geometry {
             index /= b.size;
         }
         return inner + index * axes[axis].stride;
+    }
+
+    constexpr index_t offset(const tensor_index& index) const {
+        index_t sum = 0;
+        for (std::size_t axis = 0; axis < index.size(); ++axis) sum += offset(axis, index[axis]);
+        return sum;
     }
 
     // How many indices one outermost block of the axis holds.

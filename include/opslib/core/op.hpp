@@ -38,10 +38,39 @@ concept infers_shapes =
 
 template <class Op>
 concept built_in =
-    requires(const Op& operation, window& view) { op_access::map_source(operation, view); };
+    requires(const Op& operation, trace& view) { op_access::map_source(operation, view); };
 
 template <class Op>
 concept expands = requires(const Op& operation, const shape& in) { operation.expand(in); };
+
+template <class Expansion>
+struct expanded : std::type_identity<Expansion> {};
+template <class Expansion>
+struct expanded<result<Expansion>> : std::type_identity<Expansion> {};
+
+template <class Op>
+using expansion_t = typename expanded<std::remove_cvref_t<decltype(std::declval<const Op&>().expand(
+    std::declval<const shape&>()))>>::type;
+
+// Whether a window alone describes an op: it moves indices linearly, and converts nothing.
+template <class Op>
+constexpr bool is_linear() {
+    if constexpr (built_in<Op>)
+        return requires(const Op& operation, window& view) {
+            op_access::map_source(operation, view);
+        };
+    else if constexpr (expands<Op>)
+        return is_linear<expansion_t<Op>>();
+    else
+        return true;
+}
+
+template <class Op>
+using window_for = std::conditional_t<is_linear<Op>(), window, trace>;
+
+// Ends in `accumulate_op`.
+template <class Op>
+inline constexpr bool accumulates = false;
 
 // Ends in `into_op`.
 template <class Op>
@@ -66,23 +95,24 @@ concept fusable_op = op<Op> && (detail::built_in<Op> || detail::expands<Op>);
 namespace detail::inline OPSLIB_ISA {
 
 template <class Op>
-constexpr status map_source(const Op& operation, window& view);
+constexpr status map_source(const Op& operation, window_for<Op>& view);
 
 template <class Op>
-constexpr status map_expansion(const Op& expansion, window& view) {
+constexpr status map_expansion(const Op& expansion, window_for<Op>& view) {
     static_assert(fusable_op<Op>, "expand() must return built-in ops, or a result of them.");
-    static_assert(!writes_part<Op>, "expand() cannot return into_op: chain it after your op.");
+    static_assert(!writes_part<Op> && !accumulates<Op>,
+                  "expand() cannot return into_op or accumulate_op: chain it after your op.");
     return detail::map_source(expansion, view);
 }
 
 template <class Op>
-constexpr status map_expansion(const result<Op>& expansion, window& view) {
+constexpr status map_expansion(const result<Op>& expansion, window_for<Op>& view) {
     return expansion ? detail::map_expansion(*expansion, view) : expansion.error();
 }
 
 // Applies a fusable op to a window.
 template <class Op>
-constexpr status map_source(const Op& operation, window& view) {
+constexpr status map_source(const Op& operation, window_for<Op>& view) {
     if constexpr (built_in<Op>) {
         if (const status mapped = op_access::map_source(operation, view); !mapped)
             return blame(mapped, name_of<Op>);
@@ -109,26 +139,31 @@ constexpr status infer_by_window(const Op& operation, std::span<const shape> in,
                      name_of<Op>);
     if (const status checked = check_shape(in[0]); !checked)
         return blame(with_text(checked, "source"), name_of<Op>);
-    window view;
+    window_for<Op> view;
     view.cover(in[0]);
     const status mapped = detail::map_source(operation, view);
     if (mapped) out[0] = view.extents();
     return mapped;
 }
 
+// A conversion gives `void` for an element type that it does not take.
 template <class Op, class First, class... Rest>
-struct output_of : std::type_identity<First> {};
-template <class Op, class First, class... Rest>
-    requires requires { typename Op::template output_type<First, Rest...>; }
-struct output_of<Op, First, Rest...>
-    : std::type_identity<typename Op::template output_type<First, Rest...>> {};
+constexpr auto output_of() {
+    if constexpr (expands<Op>)
+        return output_of<expansion_t<Op>, First>();
+    else if constexpr (requires { typename Op::template output_type<First, Rest...>; })
+        return std::type_identity<typename Op::template output_type<First, Rest...>>{};
+    else
+        return std::type_identity<First>{};
+}
 
 }  // namespace detail::inline OPSLIB_ISA
 
-/// The element type that the destination must have: the op's `template <class...> using
-/// output_type` (a `std::tuple` for several outputs), or else the first input's.
+/// The element type that the destination must have: that of the op's expansion, or its
+/// `template <class...> using output_type` (a `std::tuple` for several outputs), or else the first
+/// input's.
 template <class Op, class... In>
-using output_t = typename detail::output_of<Op, std::remove_cv_t<In>...>::type;
+using output_t = typename decltype(detail::output_of<Op, std::remove_cv_t<In>...>())::type;
 
 inline namespace OPSLIB_ISA {
 

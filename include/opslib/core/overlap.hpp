@@ -41,7 +41,7 @@ private:
     };
 
     constexpr void add_window(const geometry& tensor, const window& view, index_t sign) {
-        lowest_ += sign * origin_offset(tensor, view) * element_size_;
+        lowest_ += sign * tensor.offset(view.origin) * element_size_;
         for (const window_axis& axis : view.axes) {
             const index_t stride = sign * stride_of(tensor, axis) * element_size_;
             if (axis.extent == 1 || stride == 0) continue;

@@ -89,7 +89,10 @@ constexpr bool explain_call() {
                   "Pass device_view to the opencl backend, and view to the others.");
     static_assert(traits::writable, "The destination is a view of const: pass a mutable one.");
     static_assert(traits::right_arity, "Pass this op one source and one destination.");
-    static_assert(traits::right_output_type,
+    static_assert(
+        !std::is_void_v<typename traits::output>,
+        "A conversion does not take this element type: see its header for those it does.");
+    static_assert(traits::right_output_type || std::is_void_v<typename traits::output>,
                   "Give the destination the element type output_t<Op, In>, which for copy, permute "
                   "and slice is the source's.");
     static_assert(fusable_op<Op> || traits::has_overload || !traits::in_backend_memory ||

@@ -1,4 +1,4 @@
-// One checked call of a fusable op, without pointers: what every backend starts from.
+// One checked call of a linear op, without pointers: what every backend starts from.
 #pragma once
 
 #include <opslib/core/arrangement.hpp>
@@ -51,14 +51,15 @@ OPSLIB_INLINE constexpr bool match_windows(transfer& call) {
     return true;
 }
 
-// Makes every check that needs no address.
+// Makes every check that needs no address. `from` is `call.from`, or a trace that ends up there.
 template <fusable_op Op, tensor_view Src, tensor_view Dst>
-constexpr status describe(const Op& operation, const Src& src, const Dst& dst, transfer& call) {
-    call.op = &name_of<Op>;
+OPSLIB_INLINE constexpr status describe_ends(const Op& operation, const Src& src, const Dst& dst,
+                                             transfer& call, window_for<Op>& from) {
     call.element_size = sizeof(typename Src::value_type);
     if (const status placed = place_source(src, call.src); !placed) return blame(placed, *call.op);
-    call.from.cover(src.shape());
-    if (const status mapped = detail::map_source(operation, call.from); !mapped) return mapped;
+    from.cover(src.shape());
+    if (const status mapped = detail::map_source(operation, from); !mapped) return mapped;
+    if (&call.from != &from) call.from = from;
     if (const status placed = place_destination(dst, call.dst); !placed)
         return blame(call.from.unbound ? unbound_window() : placed, *call.op);
     call.to.cover(dst.shape());
@@ -71,12 +72,10 @@ constexpr status describe(const Op& operation, const Src& src, const Dst& dst, t
     return {};
 }
 
-// The offset of a window's first element.
-constexpr index_t origin_offset(const geometry& tensor, const window& view) {
-    index_t offset = 0;
-    for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
-        offset += tensor.offset(axis, view.origin[axis]);
-    return offset;
+template <fusable_op Op, tensor_view Src, tensor_view Dst>
+constexpr status describe(const Op& operation, const Src& src, const Dst& dst, transfer& call) {
+    call.op = &name_of<Op>;
+    return detail::describe_ends(operation, src, dst, call, call.from);
 }
 
 // The stride of a window's axis on a tensor without blocks.

@@ -32,7 +32,7 @@ constexpr auto view_of(const Op& operation, const V& tensor)
     strides steps;
     for (const detail::window_axis& axis : part.axes)
         steps.push_back(placed.count == 0 ? 0 : detail::stride_of(placed, axis));
-    return window_of(tensor, empty ? 0 : detail::origin_offset(placed, part), extents, steps);
+    return window_of(tensor, empty ? 0 : placed.offset(part.origin), extents, steps);
 }
 
 }  // namespace opslib::inline OPSLIB_ISA

@@ -1,4 +1,4 @@
-// The index map of a chain of built-in ops. Each op edits a window, which starts as a whole tensor.
+// The index map of a chain of linear ops. Each op edits a window, which starts as a whole tensor.
 #pragma once
 
 #include <opslib/core/shape.hpp>
@@ -11,7 +11,7 @@ inline constexpr std::size_t no_axis = max_rank;
 struct window_axis {
     index_t extent;
     index_t step;
-    std::size_t source;  // `no_axis` for a new axis, whose extent is 1 or 0
+    std::size_t source;  // `no_axis` for a new or a broadcast axis
 };
 
 inline namespace OPSLIB_ISA {
@@ -36,6 +36,29 @@ struct window {
         return all;
     }
 };
+
+struct pipeline;
+
+// What the ops that are not linear edit. Each records a step, and starts a new window on its
+// result.
+struct trace : window {
+    pipeline* call = nullptr;  // null when only the shape is wanted
+};
+
+// An axis number, which may count from the end, as a position.
+constexpr status find_axis(index_t given, std::size_t rank, std::size_t& position) {
+    if (given < -as_index(rank) || given >= as_index(rank))
+        return {errc::invalid_argument, "axis {} is out of range for rank {}", given, rank};
+    position = as_size(given < 0 ? given + as_index(rank) : given);
+    return {};
+}
+
+// Makes index `start` of one of a window's axes its first.
+constexpr void move_origin(window& view, const window_axis& axis, index_t start) {
+    if (axis.source == no_axis) return;
+    index_t& origin = view.origin[axis.source];
+    origin = origin == unknown || start == unknown ? unknown : origin + start * axis.step;
+}
 
 }  // namespace OPSLIB_ISA
 }  // namespace opslib::detail

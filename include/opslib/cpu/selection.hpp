@@ -24,11 +24,15 @@ OPSLIB_NOINLINE inline const kernel* best_kernel(const kernel_choice& choice, co
     return able;
 }
 
-OPSLIB_NOINLINE inline void start_job(const transfer& call, const kernel_choice& choice,
-                                      const nest& work, job& task) {
+inline residence residence_of(const transfer& call) {
     const index_t written = call.clears_padding && call.has_blocks() ? call.dst.end : call.count;
+    return residence_of(std::max(written, call.count) * call.element_size);
+}
+
+OPSLIB_NOINLINE inline void start_job(residence level, const kernel_choice& choice,
+                                      const nest& work, job& task) {
     task.work = work;
-    task.level = residence_of(std::max(written, call.count) * call.element_size);
+    task.level = level;
     task.reused = choice.reused;
 }
 
@@ -37,24 +41,27 @@ inline void prepare_job(const kernel& chosen, job& task) {
     chosen.prepare(task);
 }
 
-// Calls `emit(const job&)` for each prepared job of a transfer, until it returns false.
+using job_sink = callback<bool(const job&)>;
+
+// Calls `emit` for each prepared job of a nest, until it returns false.
+OPSLIB_NOINLINE inline bool for_each_job(const nest& work, residence level,
+                                         const kernel_choice& choice, job_sink emit) {
+    job task;
+    start_job(level, choice, work, task);
+    const kernel* chosen = best_kernel(choice, task);
+    const bool wants_forced = choice.forced && chosen != choice.forced;
+    if (work.padding != 0 && (!chosen || wants_forced)) {
+        if (!for_each_job(split_off_padding(task.work), level, choice, emit)) return false;
+        chosen = best_kernel(choice, task);
+    }
+    prepare_job(*chosen, task);
+    return emit(task);
+}
+
 OPSLIB_NOINLINE inline bool for_each_job(const transfer& call, const kernel_choice& choice,
-                                         callback<bool(const job&)> emit) {
-    return lower(call, [&](nest& work) {
-        job task;
-        start_job(call, choice, work, task);
-        const kernel* chosen = best_kernel(choice, task);
-        const bool wants_forced = choice.forced && chosen != choice.forced;
-        if (work.padding != 0 && (!chosen || wants_forced)) {
-            job zeros;
-            start_job(call, choice, split_off_padding(task.work), zeros);
-            prepare_job(*best_kernel(choice, zeros), zeros);
-            if (!emit(zeros)) return false;
-            chosen = best_kernel(choice, task);
-        }
-        prepare_job(*chosen, task);
-        return emit(task);
-    });
+                                         job_sink emit) {
+    const residence level = residence_of(call);
+    return lower(call, [&](const nest& work) { return for_each_job(work, level, choice, emit); });
 }
 
 // The nest that moves the most bytes, whose kernel gives a call its name. Not yet prepared.
@@ -62,7 +69,7 @@ OPSLIB_PLANNING inline job main_job(const transfer& call, const kernel_choice& c
     job task;
     lower(call, [&](const nest& work) {
         if (!work.writes_zeros && work.bytes() > task.work.bytes())
-            start_job(call, choice, work, task);
+            start_job(residence_of(call), choice, work, task);
         return true;
     });
     return task;
@@ -74,6 +81,13 @@ OPSLIB_PLANNING inline fit rate_with_help(const kernel& candidate, job task) {
     if (alone != fit::cannot || task.work.padding == 0) return alone;
     split_off_padding(task.work);
     return candidate.rate(task) == fit::cannot ? fit::cannot : fit::poor;
+}
+
+// The kernel that a job gets, if need be with its padding left to another.
+OPSLIB_PLANNING inline const kernel& main_kernel(const kernel_choice& choice, job task) {
+    if (choice.forced && rate_with_help(*choice.forced, task) != fit::cannot) return *choice.forced;
+    if (!best_kernel(choice, task)) split_off_padding(task.work);
+    return *best_kernel(choice, task);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

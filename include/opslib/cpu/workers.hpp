@@ -3,21 +3,19 @@
 
 #include <algorithm>
 
+#include <opslib/core/callback.hpp>
 #include <opslib/cpu/kernel.hpp>
 
-namespace opslib::detail {
+namespace opslib::detail::inline OPSLIB_ISA {
 
 // An executor with its type erased, so that kernels and planner compile once for all of them.
 struct workers {
-    using task = void(const void* context, std::size_t index);
+    using task = callback<void(std::size_t)>;
 
     void* executor = nullptr;
     std::size_t (*concurrency)(void* executor) = nullptr;
-    void (*parallel_for)(void* executor, std::size_t count, task* body,
-                         const void* context) = nullptr;
+    void (*parallel_for)(void* executor, std::size_t count, task body) = nullptr;
 };
-
-inline namespace OPSLIB_ISA {
 
 template <class Executor>
 workers workers_of(Executor& threads) {
@@ -25,9 +23,8 @@ workers workers_of(Executor& threads) {
             [](void* self) {
                 return static_cast<std::size_t>(static_cast<Executor*>(self)->concurrency());
             },
-            [](void* self, std::size_t count, workers::task* body, const void* context) {
-                auto each = [=](std::size_t i) { body(context, i); };
-                static_cast<Executor*>(self)->parallel_for(count, each);
+            [](void* self, std::size_t count, workers::task body) {
+                static_cast<Executor*>(self)->parallel_for(count, body);
             }};
 }
 
@@ -44,24 +41,24 @@ inline void run_share(const job& task, const std::byte* src, std::byte* dst, ind
         task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, first, last);
 }
 
+// Calls `body(share, shares)` for as many shares as a call that writes `bytes` is worth.
+inline void share_out(const workers& threads, index_t bytes,
+                      callback<void(index_t, index_t)> body) {
+    index_t shares = threads.executor ? bytes / least_bytes_per_task : 1;
+    if (shares > 1)
+        shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
+    if (shares <= 1) return body(0, 1);
+    threads.parallel_for(threads.executor, as_size(shares),
+                         [&](std::size_t share) { body(as_index(share), shares); });
+}
+
 inline void run_jobs_on(const workers& threads, std::span<const job> jobs, const std::byte* src,
                         std::byte* dst) {
     index_t bytes = 0;
     for (const job& task : jobs) bytes += bytes_written(task.work);
-    index_t shares = bytes / least_bytes_per_task;
-    if (shares > 1)
-        shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
-    shares = std::max<index_t>(shares, 1);
-    const auto run_one = [&](std::size_t share) {
-        for (const job& task : jobs) run_share(task, src, dst, as_index(share), shares);
-    };
-    if (shares == 1) return run_one(0);
-    threads.parallel_for(
-        threads.executor, as_size(shares),
-        [](const void* context, std::size_t share) {
-            (*static_cast<decltype(&run_one)>(context))(share);
-        },
-        &run_one);
+    share_out(threads, bytes, [&](index_t share, index_t shares) {
+        for (const job& task : jobs) run_share(task, src, dst, share, shares);
+    });
 }
 
 OPSLIB_INLINE void run_jobs(const workers& threads, std::span<const job> jobs, const std::byte* src,
@@ -71,5 +68,4 @@ OPSLIB_INLINE void run_jobs(const workers& threads, std::span<const job> jobs, c
         task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, 0, task.units);
 }
 
-}  // namespace OPSLIB_ISA
-}  // namespace opslib::detail
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -4,6 +4,22 @@
 #include <opslib/core/plan_access.hpp>
 #include <opslib/host/schedule.hpp>
 #include <opslib/host/small.hpp>
+#include <opslib/print/printer.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// All that a plan knows of an op that is not linear, so that it compiles none of its code.
+class planned_pipeline : public counted {
+public:
+    virtual status run(const std::byte* src, std::byte* dst) const = 0;
+    virtual std::string_view kernel_name() const = 0;
+    virtual std::string text() const = 0;
+
+protected:
+    ~planned_pipeline() = default;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
 
 namespace opslib::inline OPSLIB_ISA {
 
@@ -17,18 +33,24 @@ class plan {
 public:
     /// Safe from many threads at once, at any alignment that the element types allow.
     status run(const In* src, Out* dst) const {
-        return schedule_.run(reinterpret_cast<const std::byte*>(src),
-                             reinterpret_cast<std::byte*>(dst));
+        const auto* const from = reinterpret_cast<const std::byte*>(src);
+        auto* const to = reinterpret_cast<std::byte*>(dst);
+        return pipeline_ ? pipeline_->run(from, to) : schedule_.run(from, to);
     }
 
     /// The kernel that moves most of the bytes.
-    std::string_view kernel_name() const { return schedule_.kernel_name(); }
+    std::string_view kernel_name() const {
+        return pipeline_ ? pipeline_->kernel_name() : schedule_.kernel_name();
+    }
 
 private:
     friend detail::plan_access;
+    friend detail::printer<plan>;
     friend const detail::schedule& schedule_of(const plan& made) { return made.schedule_; }
 
     explicit plan(detail::schedule&& decisions) : schedule_(std::move(decisions)) {}
+    explicit plan(const detail::shared<detail::planned_pipeline>& decisions)
+        : pipeline_(decisions) {}
 
     // Defined outside the class: `extern template` does not hold back inline members.
     static detail::host_engine engine(const Backend& backend);
@@ -39,6 +61,7 @@ private:
     static std::vector<std::string_view> kernels(const Backend& backend,
                                                  const detail::transfer& call);
 
+    detail::shared<detail::planned_pipeline> pipeline_;  // null for a linear op
     detail::schedule schedule_;
 };
 

@@ -3,29 +3,42 @@
 
 #include <vector>
 
+#include <opslib/core/heap_list.hpp>
+#include <opslib/core/plan_access.hpp>
+#include <opslib/core/shared.hpp>
 #include <opslib/host/direct.hpp>
-#include <opslib/host/shared_jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The names of the kernels that can run a transfer, best first.
-inline std::vector<std::string_view> able_kernels(const transfer& call, kernel_list kernels) {
+// The names of the kernels that can run a call's main job, best first. The job may be null.
+inline std::vector<std::string_view> able_kernels(const job* task, kernel_list kernels) {
     // A growing vector would leave code for the linker to share between instruction sets.
     std::string_view names[max_kernels + 1];
     std::size_t count = 0;
-    if (call.count != 0 && !kernels.empty()) {
-        const kernel_choice choice{kernels, nullptr, true};
-        job task = main_job(call, choice);
-        if (!best_kernel(choice, task)) split_off_padding(task.work);
-        const kernel* best = best_kernel(choice, task);
-        names[count++] = best->name;
+    if (task && !kernels.empty()) {
+        const kernel& best = main_kernel({kernels, nullptr, true}, *task);
+        names[count++] = best.name;
         for (const fit wanted : {fit::good, fit::poor})
             for (const kernel& candidate : kernels)
-                if (&candidate != best && rate_with_help(candidate, task) == wanted)
+                if (&candidate != &best && rate_with_help(candidate, *task) == wanted)
                     names[count++] = candidate.name;
     }
     names[count++] = reference_kernel;
     return {names, names + count};
+}
+
+inline std::vector<std::string_view> able_kernels(const transfer& call, kernel_list kernels) {
+    const job task = main_job(call, {kernels, nullptr, true});
+    return able_kernels(call.count == 0 ? nullptr : &task, kernels);
+}
+
+// Applies `plan_options::kernel`.
+inline status force_kernel(std::string_view wanted, kernel_choice& choice) {
+    if (wanted == reference_kernel) choice.kernels = {};
+    for (const kernel& candidate : choice.kernels)
+        if (candidate.name == wanted) choice.forced = &candidate;
+    return wanted.empty() || wanted == reference_kernel || choice.forced ? status()
+                                                                         : unknown_kernel;
 }
 
 // Immutable once made.
@@ -34,13 +47,14 @@ public:
     // Past this many nests, which only odd blocks give, each run lowers anew and stores none.
     static constexpr std::size_t max_jobs = 128;
 
+    schedule() = default;
+
     OPSLIB_PLANNING static result<schedule> make(const transfer& call, const host_engine& engine,
                                                  const plan_options& options) {
         schedule made(call, engine);
         if (const status chosen = made.choose(options.kernel); !chosen)
             return blame(chosen, *call.op);
-        if (!made.store_jobs())
-            return blame(status(errc::out_of_memory, "there is no memory for the plan"), *call.op);
+        if (!made.store_jobs()) return blame(no_memory, *call.op);
         return made;
     }
 
@@ -53,7 +67,7 @@ public:
 
     const transfer& call() const { return call_; }
     std::string_view kernel_name() const { return kernel_name_; }
-    std::span<const job> jobs() const { return jobs_.get(); }
+    std::span<const job> jobs() const { return jobs_; }
 
 private:
     schedule(const transfer& call, const host_engine& engine)
@@ -62,40 +76,34 @@ private:
     }
 
     status choose(std::string_view wanted) {
-        if (wanted == reference_kernel) choice_.kernels = {};
-        for (const kernel& candidate : choice_.kernels)
-            if (candidate.name == wanted) choice_.forced = &candidate;
-        if (!wanted.empty() && wanted != reference_kernel && !choice_.forced)
-            return {errc::unsupported,
-                    "this backend has no kernel of the requested name: kernels_for lists them"};
+        if (const status known = force_kernel(wanted, choice_); !known) return known;
         if (call_.count == 0 || choice_.kernels.empty()) return {};
-
-        job task = main_job(call_, choice_);
-        if (choice_.forced && rate_with_help(*choice_.forced, task) == fit::cannot)
-            return with_text(status(errc::unsupported,
-                                    "the kernel '{text}' cannot run these shapes: kernels_for "
-                                    "lists those that can"),
-                             choice_.forced->name.data());
-        if (!best_kernel(choice_, task)) split_off_padding(task.work);
-        kernel_name_ = (choice_.forced ? choice_.forced : best_kernel(choice_, task))->name;
+        const kernel& chosen = main_kernel(choice_, main_job(call_, choice_));
+        if (choice_.forced && choice_.forced != &chosen) return unable_kernel(choice_.forced->name);
+        kernel_name_ = chosen.name;
         return {};
     }
 
     bool store_jobs() {
-        std::size_t count = 0;
-        if (choice_.kernels.empty() ||
-            !for_each_job(call_, choice_, [&](const job&) { return ++count <= max_jobs; }))
-            return true;
-        jobs_ = shared_jobs(count);
-        if (jobs().size() != count) return false;
-        job* next = jobs_.get().data();
-        return for_each_job(call_, choice_, [&](const job& task) {
-            *next++ = task;
-            return true;
-        });
+        if (choice_.kernels.empty()) return true;
+        stored_ = share_new<stored_jobs>();
+        if (!stored_) return false;
+        heap_list<job>& all = stored_->jobs;
+        if (for_each_job(call_, choice_, [&](const job& task) {
+                return all.size() < max_jobs && all.push_back(task);
+            }))
+            jobs_ = {all.data(), all.size()};
+        else if (!all.failed())
+            stored_ = {};
+        return !stored_ || !all.failed();
     }
 
-    shared_jobs jobs_;
+    struct stored_jobs : counted {
+        heap_list<job> jobs;
+    };
+
+    std::span<const job> jobs_;
+    shared<stored_jobs> stored_;
     danger_zone danger_;
     transfer call_;
     kernel_choice choice_;

@@ -23,12 +23,7 @@ public:
     std::size_t concurrency() const { return workers_.concurrency(workers_.executor); }
     template <class F>
     void parallel_for(std::size_t count, const F& body) const {
-        workers_.parallel_for(
-            workers_.executor, count,
-            [](const void* context, std::size_t i) {
-                (**static_cast<const F* const*>(context))(i);
-            },
-            &static_cast<const F* const&>(&body));
+        workers_.parallel_for(workers_.executor, count, [&](std::size_t i) { body(i); });
     }
 
 private:

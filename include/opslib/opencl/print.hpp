@@ -25,11 +25,7 @@ template <class In, class Out>
 struct printer<plan<opencl, In, Out>> {
     static std::string text(const plan<opencl, In, Out>& made) {
         const ocl::schedule& decisions = schedule_of(made);
-        const transfer& call = decisions.call();
-        std::string text(*call.op);
-        text.append(" from ").append(text_of_extents(call.src));
-        text.append(" to ").append(text_of_extents(call.dst));
-        text.append(", kernel ").append(decisions.kernel_name());
+        std::string text = text_of_call(decisions.call(), decisions.kernel_name());
         for (const ocl::launch& task : decisions.launches()) text += text_of_launch(task);
         if (decisions.launches().empty() && decisions.kernel_name() != reference_kernel)
             text += "\n  too many launches to store: each run plans them anew";

@@ -10,12 +10,6 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 constexpr bool is_unbound(const slice_bound& bound) { return bound.used && bound.deferred; }
 
-constexpr void move_origin(window& view, const window_axis& axis, index_t start) {
-    if (axis.source == no_axis) return;
-    index_t& origin = view.origin[axis.source];
-    origin = origin == unknown || start == unknown ? unknown : origin + start * axis.step;
-}
-
 constexpr index_t clamp_bound(const slice_bound& bound, index_t extent, index_t omitted,
                               index_t least, index_t most) {
     if (!bound.used) return omitted;
@@ -65,12 +59,10 @@ constexpr status take_index(const slice_bound& index, std::size_t position, cons
 }
 
 constexpr status slice_named_axes(const slice_spec& spec, window& view) {
-    const index_t rank = as_index(view.axes.size());
     std::uint64_t seen = 0;
     for (const entry& part : spec.entries) {
-        if (part.axis < -rank || part.axis >= rank)
-            return {errc::invalid_argument, "axis {} is out of range for rank {}", part.axis, rank};
-        const std::size_t axis = as_size(part.axis < 0 ? part.axis + rank : part.axis);
+        std::size_t axis = 0;
+        if (const status found = find_axis(part.axis, view.axes.size(), axis); !found) return found;
         if (seen >> axis & 1U) return {errc::invalid_argument, "axis {} is sliced twice", axis};
         seen |= std::uint64_t{1} << axis;
         if (const status taken = take_range(part, spec.dialect, axis, view.axes[axis], view);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <opslib/core/callback.hpp>
 #include <opslib/core/transfer.hpp>
-#include <opslib/plan/callback.hpp>
 #include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -15,8 +15,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 constexpr void lower_strided(const transfer& call, nest& work) {
     const index_t size = call.element_size;
     work.element = size;
-    work.src_offset = origin_offset(call.src, call.from) * size;
-    work.dst_offset = origin_offset(call.dst, call.to) * size;
+    work.src_offset = call.src.offset(call.from.origin) * size;
+    work.dst_offset = call.dst.offset(call.to.origin) * size;
     for (std::size_t axis = call.to.axes.size(); axis-- > 0;)
         if (call.to.axes[axis].extent > 1)
             work.loops.push_back({call.to.axes[axis].extent,
@@ -85,11 +85,21 @@ public:
     blocked_lowering(const transfer& call, nest_sink emit)
         : call_(call), emit_(emit), from_(call.from), to_(call.to) {
         open_.element = call.element_size;
-        if (call.clears_padding && !call.dst.blocks.empty()) choose_fused_padding();
     }
 
     OPSLIB_PLANNING bool run() {
+        if (call_.clears_padding && !call_.dst.blocks.empty()) choose_fused_padding();
         return lower_windows() && (!call_.clears_padding || lower_padding());
+    }
+
+    // Only the zeros in the padding of a destination that is not empty.
+    static bool padding_of(const geometry& tensor, index_t element_size, nest_sink emit) {
+        transfer call;
+        call.element_size = element_size;
+        call.dst = tensor;
+        call.to.cover(tensor.extents());
+        call.from.axes = call.to.axes;
+        return blocked_lowering(call, emit).lower_padding();
     }
 
 private:
@@ -106,8 +116,8 @@ private:
     }
 
     OPSLIB_PLANNING bool lower_windows() {
-        open_.src_offset = origin_offset(call_.src, from_) * open_.element;
-        open_.dst_offset = origin_offset(call_.dst, to_) * open_.element;
+        open_.src_offset = call_.src.offset(from_.origin) * open_.element;
+        open_.dst_offset = call_.dst.offset(to_.origin) * open_.element;
         return lower_axis(0);
     }
 

@@ -27,11 +27,11 @@ constexpr void write_forwards(nest& work) {
 }
 
 // An insertion sort: the lists are short, and the standard's sorts are slow to compile.
-template <class Key>
-constexpr void sort_loops(loop* first, loop* last, Key key) {
-    for (loop* next = first; next != last; ++next) {
-        const loop moved = *next;
-        loop* hole = next;
+template <class Loop, class Key>
+constexpr void sort_loops(Loop* first, Loop* last, Key key) {
+    for (Loop* next = first; next != last; ++next) {
+        const Loop moved = *next;
+        Loop* hole = next;
         for (; hole != first && key(hole[-1]) > key(moved); --hole) *hole = hole[-1];
         *hole = moved;
     }

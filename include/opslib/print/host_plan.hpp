@@ -6,10 +6,11 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-inline std::string text_of_extents(const geometry& tensor) {
-    shape extents;
-    for (const dimension& axis : tensor.axes) extents.push_back(axis.extent);
-    return opslib::to_string(extents);
+inline std::string text_of_call(const transfer& call, std::string_view kernel_name) {
+    std::string text(*call.op);
+    text.append(" from ").append(opslib::to_string(call.src.extents()));
+    text.append(" to ").append(opslib::to_string(call.dst.extents()));
+    return text.append(", kernel ").append(kernel_name);
 }
 
 inline std::string text_of_loops(const nest& work) {
@@ -41,11 +42,7 @@ inline std::string text_of_job(const job& task) {
 }
 
 inline std::string text_of_schedule(const schedule& decisions) {
-    const transfer& call = decisions.call();
-    std::string text(*call.op);
-    text.append(" from ").append(text_of_extents(call.src));
-    text.append(" to ").append(text_of_extents(call.dst));
-    text.append(", kernel ").append(decisions.kernel_name());
+    std::string text = text_of_call(decisions.call(), decisions.kernel_name());
     for (const job& task : decisions.jobs()) text += text_of_job(task);
     if (decisions.jobs().empty() && decisions.kernel_name() != reference_kernel)
         text += "\n  too many nests to store: each run plans them anew";
@@ -56,7 +53,7 @@ template <class Backend, class In, class Out>
     requires std::same_as<typename Backend::memory_space, host_memory>
 struct printer<plan<Backend, In, Out>> {
     static std::string text(const plan<Backend, In, Out>& made) {
-        return text_of_schedule(schedule_of(made));
+        return made.pipeline_ ? made.pipeline_->text() : text_of_schedule(made.schedule_);
     }
 };
 

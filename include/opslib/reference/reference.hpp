@@ -26,8 +26,6 @@ public:
     }
 
 private:
-    using tensor_index = inline_list<index_t, max_rank>;
-
     void visit(std::size_t axis) {
         if (axis == call_.to.axes.size()) {
             std::memcpy(dst_ + byte_offset(call_.dst, write_at_),
@@ -48,10 +46,7 @@ private:
     }
 
     index_t byte_offset(const geometry& tensor, const tensor_index& index) const {
-        index_t offset = 0;
-        for (std::size_t axis = 0; axis < index.size(); ++axis)
-            offset += tensor.offset(axis, index[axis]);
-        return offset * call_.element_size;
+        return tensor.offset(index) * call_.element_size;
     }
 
     const transfer& call_;

@@ -1,0 +1,7 @@
+/// `accumulate_op`: adding to what the destination holds.
+#pragma once
+
+#include <opslib/half.hpp>
+#include <opslib/host/converters.hpp>
+#include <opslib/ops/accumulate_op.hpp>
+#include <opslib/run.hpp>

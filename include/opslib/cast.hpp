@@ -1,0 +1,7 @@
+/// `cast_op`: changing the element type.
+#pragma once
+
+#include <opslib/half.hpp>
+#include <opslib/host/converters.hpp>
+#include <opslib/ops/cast_op.hpp>
+#include <opslib/run.hpp>

@@ -1,0 +1,7 @@
+/// `conjugate_op`: complex conjugation.
+#pragma once
+
+#include <opslib/half.hpp>
+#include <opslib/host/converters.hpp>
+#include <opslib/ops/conjugate_op.hpp>
+#include <opslib/run.hpp>

@@ -1,0 +1,7 @@
+/// `dequantize_op`: from scaled integers to real numbers.
+#pragma once
+
+#include <opslib/half.hpp>
+#include <opslib/host/converters.hpp>
+#include <opslib/ops/dequantize_op.hpp>
+#include <opslib/run.hpp>

@@ -1,0 +1,94 @@
+// What each conversion does to one element: the definition of right.
+#pragma once
+
+#include <opslib/numeric/number.hpp>
+
+namespace opslib::detail {
+
+// Each result is then rounded to the output type.
+enum class formula {
+    cast,        // x
+    affine,      // x * a + b
+    quantize,    // round(x / a) + b
+    dequantize,  // (x - b) * a
+    accumulate,  // x * a + b * what the destination holds
+    conjugate,
+};
+
+struct coefficient {
+    double real;
+    double imaginary;
+};
+
+struct coefficient_pair {
+    coefficient a;
+    coefficient b;
+};
+
+struct conversion {
+    formula kind;
+    dtype from;
+    dtype to;
+};
+
+inline namespace OPSLIB_ISA {
+
+constexpr bool needs_double(dtype type) {
+    using enum dtype;
+    return type == f64 || type == c128 || type == i32 || type == u32 || type == i64 || type == u64;
+}
+
+// Whether the arithmetic is done in `double`, and not in `float`.
+constexpr bool works_in_double(const conversion& rule) {
+    return needs_double(rule.from) || needs_double(rule.to);
+}
+
+// The plain product, without the standard's rescue of infinities.
+template <class Work>
+std::complex<Work> times(const number& x, const coefficient& factor) {
+    const auto value = nearest<std::complex<Work>>(x);
+    const auto real = static_cast<Work>(factor.real);
+    const auto imaginary = static_cast<Work>(factor.imaginary);
+    return {value.real() * real - value.imag() * imaginary,
+            value.imag() * real + value.real() * imaginary};
+}
+
+template <class Work>
+number evaluate_complex(formula kind, const number& x, const coefficient_pair& pair,
+                        const number& held) {
+    if (kind == formula::conjugate) return std::complex<double>(x.real, -x.imaginary);
+    if (kind == formula::accumulate) return times<Work>(x, pair.a) + times<Work>(held, pair.b);
+    return times<Work>(x, pair.a) +
+           std::complex<Work>(static_cast<Work>(pair.b.real), static_cast<Work>(pair.b.imaginary));
+}
+
+template <class Work>
+number evaluate_real(formula kind, const number& x, const coefficient_pair& pair,
+                     const number& held) {
+    const Work value = nearest<Work>(x);
+    const auto a = static_cast<Work>(pair.a.real);
+    const auto b = static_cast<Work>(pair.b.real);
+    if (kind == formula::quantize) return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
+    if (kind == formula::dequantize) return (value - b) * a;
+    return value * a + (kind == formula::accumulate ? b * nearest<Work>(held) : b);
+}
+
+// `held` is the destination's element, which only `accumulate` reads. `from` may equal `to`.
+OPSLIB_NOINLINE inline void convert_element(const conversion& rule, const coefficient_pair& pair,
+                                            const std::byte* from, const std::byte* held,
+                                            std::byte* to) {
+    number x = load_number(rule.from, from);
+    if (rule.kind != formula::cast) {
+        const number y = rule.kind == formula::accumulate ? load_number(rule.to, held) : number();
+        if (is_complex(rule.from))
+            x = works_in_double(rule) ? evaluate_complex<double>(rule.kind, x, pair, y)
+                                      : evaluate_complex<float>(rule.kind, x, pair, y);
+        else
+            x = works_in_double(rule) ? evaluate_real<double>(rule.kind, x, pair, y)
+                                      : evaluate_real<float>(rule.kind, x, pair, y);
+    }
+    store_number(rule.to, x, to);
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

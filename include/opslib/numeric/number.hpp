@@ -1,0 +1,86 @@
+// One number of any element type, held exactly, and the rules for rounding it to another.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <limits>
+
+#include <opslib/numeric/element_types.hpp>
+
+namespace opslib::detail {
+
+struct number {
+    double real = 0;  // the nearest, for an integer that no double equals
+    double imaginary = 0;
+    bool is_integer = false;
+    std::uint64_t bits = 0;  // of an integer, extended by its sign
+
+    OPSLIB_INLINE constexpr number() = default;
+
+    template <numeric T>
+    OPSLIB_INLINE constexpr number(T value) : is_integer(integer_number<T>) {
+        if constexpr (complex_number<T>) {
+            real = value.real();
+            imaginary = value.imag();
+        } else {
+            real = static_cast<double>(value);
+        }
+        if constexpr (integer_number<T>) bits = static_cast<std::uint64_t>(+value);
+    }
+};
+
+inline namespace OPSLIB_ISA {
+
+template <integer_number T>
+T saturated(const number& value) {
+    constexpr T least = std::numeric_limits<T>::min();
+    constexpr T most = std::numeric_limits<T>::max();
+    if (value.is_integer && value.real < 0)
+        return static_cast<std::int64_t>(value.bits) < static_cast<std::int64_t>(least)
+                   ? least
+                   : static_cast<T>(value.bits);
+    if (value.is_integer)
+        return value.bits > static_cast<std::uint64_t>(most) ? most : static_cast<T>(value.bits);
+    const double rounded = __builtin_nearbyint(value.real);
+    if (__builtin_isnan(rounded)) return 0;
+    if (rounded <= static_cast<double>(least)) return least;
+    return rounded >= static_cast<double>(most) ? most : static_cast<T>(rounded);
+}
+
+// Rounds once, to nearest even. To an integer it also saturates, and NaN gives 0.
+template <numeric T>
+T nearest(const number& value) {
+    if constexpr (complex_number<T>) {
+        using part = typename T::value_type;
+        return {nearest<part>(value), static_cast<part>(value.imaginary)};
+    } else if constexpr (integer_number<T>) {
+        return saturated<T>(value);
+    } else {
+        if (!value.is_integer) return static_cast<T>(value.real);
+        return value.real < 0 ? static_cast<T>(static_cast<std::int64_t>(value.bits))
+                              : static_cast<T>(value.bits);
+    }
+}
+
+OPSLIB_NOINLINE inline number load_number(dtype type, const std::byte* from) {
+    number value;
+    with_type(type, [&]<class T>(std::type_identity<T>) {
+        T element;
+        std::memcpy(static_cast<void*>(&element), from, sizeof element);
+        value = element;
+    });
+    return value;
+}
+
+OPSLIB_NOINLINE inline void store_number(dtype type, const number& value, std::byte* to) {
+    with_type(type, [&]<class T>(std::type_identity<T>) {
+        const T element = nearest<T>(value);
+        std::memcpy(to, &element, sizeof element);
+    });
+}
+
+// The bytes of the largest number.
+inline constexpr std::size_t max_number_size = sizeof(std::complex<double>);
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <opslib/core/chain.hpp>
+#include <opslib/ops/coefficients.hpp>
+
+namespace opslib {
+
+/// Last in a chain, or beside `into_op`: `dst = alpha * x + beta * dst`, for any numbers. With
+/// `beta` zero, `dst` is not read. Complex elements take complex coefficients.
+class accumulate_op : public detail::built_in_op<accumulate_op> {
+public:
+    static constexpr std::string_view name = "accumulate";
+
+    template <class In>
+    using output_type = std::conditional_t<detail::numeric<In>, In, void>;
+
+    OPSLIB_INLINE constexpr accumulate_op(const detail::number& alpha, const detail::number& beta)
+        : alpha_(alpha), beta_(beta) {}
+    OPSLIB_COPYABLE(accumulate_op);
+
+private:
+    friend detail::op_access;
+    friend detail::printer<accumulate_op>;
+
+    OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
+        if (beta_.real != 0 || beta_.imaginary != 0)
+            return detail::convert_trace(detail::formula::accumulate, detail::opaque,
+                                         {alpha_, beta_}, view);
+        detail::number nothing;  // adding -0 keeps the sign of a zero
+        nothing.real = nothing.imaginary = -0.0;
+        return detail::convert_trace(detail::formula::affine, detail::opaque, {alpha_, nothing},
+                                     view);
+    }
+
+    detail::number alpha_;
+    detail::number beta_;
+};
+
+}  // namespace opslib

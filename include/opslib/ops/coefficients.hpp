@@ -1,0 +1,103 @@
+// The numbers that a conversion holds, and recording it as a step.
+#pragma once
+
+#include <opslib/core/op.hpp>
+#include <opslib/ops/held_list.hpp>
+#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/print/printer.hpp>
+
+namespace opslib::detail {
+
+OPSLIB_INLINE constexpr coefficient held_as(const number& given) {
+    return {given.real, given.imaginary};
+}
+
+using coefficient_list = held_list<coefficient, number, 4>;
+
+// The `a` and `b` of a formula: one pair for the whole tensor, or one for each index of an axis.
+struct coefficients {
+    coefficient_list a;
+    coefficient_list b;  // zeros, if empty
+    bool per_axis = false;
+    index_t axis = 0;
+
+    OPSLIB_INLINE constexpr coefficients(const number& first = 1, const number& second = 0)
+        : a{first}, b{second} {}
+    OPSLIB_INLINE constexpr coefficients(index_t along, const coefficient_list& first,
+                                         const coefficient_list& second)
+        : a(first), b(second), per_axis(true), axis(along) {}
+    OPSLIB_COPYABLE(coefficients);
+    OPSLIB_INLINE constexpr ~coefficients() = default;
+};
+
+inline namespace OPSLIB_ISA {
+
+template <class Work>
+status check_quantization(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
+    const auto scale = static_cast<Work>(pair.a.real);
+    if (!__builtin_isfinite(scale) || (rule.kind == formula::quantize && scale == 0))
+        return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
+                         scale == 0 ? "0" : "not finite");
+    const dtype type = rule.kind == formula::quantize ? rule.to : rule.from;
+    std::byte stored[max_number_size];
+    store_number(type, pair.b.real, stored);
+    if (load_number(type, stored).real != pair.b.real)
+        return {errc::invalid_argument, "zero point {} is not a value of the quantised type", i};
+    return {};
+}
+
+inline status check_pair(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
+    if (!is_complex(rule.from) && (pair.a.imaginary != 0 || pair.b.imaginary != 0))
+        return {errc::invalid_argument, "coefficient {} is complex, but the elements are real", i};
+    if (rule.kind != formula::quantize && rule.kind != formula::dequantize) return {};
+    return works_in_double(rule) ? check_quantization<double>(rule, pair, i)
+                                 : check_quantization<float>(rule, pair, i);
+}
+
+// `to` is `opaque` for the same type. What would change nothing is left out, and so keeps every
+// bit.
+inline status record_conversion(formula kind, dtype to, const coefficients& given, std::size_t axis,
+                                trace& view) {
+    pipeline& call = *view.call;
+    const conversion rule{kind, call.output_type, to == opaque ? call.output_type : to};
+    if (kind == formula::cast && rule.from == rule.to) return {};
+    if (kind == formula::conjugate && !is_complex(rule.from)) return {};
+    if (!given.a.is_whole() || !given.b.is_whole())
+        return {errc::out_of_memory, "there was no memory for the op's {} coefficients",
+                given.a.size()};
+    const shape extents = view.extents();
+    if (const status added = add_step(view, step_kind::convert, extents); !added) return added;
+    call.steps.back().rule = rule;
+    call.steps.back().axis = axis;
+    call.steps.back().first_pair = call.pairs.size();
+    for (std::size_t i = 0; i < given.a.size(); ++i) {
+        const coefficient_pair pair{given.a[i], given.b.size() == 0 ? coefficient{} : given.b[i]};
+        if (const status valid = check_pair(rule, pair, i); !valid) return valid;
+        if (!call.pairs.push_back(pair)) return no_memory;
+    }
+    call.output_type = rule.to;
+    call.output_size = size_of(rule.to);
+    view.cover(extents);
+    return {};
+}
+
+constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view) {
+    std::size_t axis = no_axis;
+    if (given.per_axis) {
+        if (const status found = find_axis(given.axis, view.axes.size(), axis); !found)
+            return found;
+        const std::size_t count = given.a.size();
+        if (given.b.size() != 0 && given.b.size() != count)
+            return with_text(status(errc::invalid_argument, "there are {} scales but {} {text}",
+                                    count, given.b.size()),
+                             kind == formula::affine ? "shifts" : "zero points");
+        const index_t extent = view.axes[axis].extent;
+        if (extent != unknown && extent != as_index(count))
+            return {errc::invalid_argument, "axis {} has extent {}, but there are {} scales", axis,
+                    extent, count};
+    }
+    return view.call ? record_conversion(kind, to, given, axis, view) : status();
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

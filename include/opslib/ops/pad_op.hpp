@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+
+#include <opslib/core/op.hpp>
+#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/print/printer.hpp>
+
+namespace opslib {
+namespace detail {
+
+// One amount per axis.
+class amounts : public integer_list<amounts> {
+public:
+    OPSLIB_INTEGER_LIST(amounts);
+};
+
+// A number, which takes the element type that it meets, or the bytes of any other element.
+struct pad_constant {
+    static constexpr std::size_t max_size = 64;
+
+    number value;
+    index_t size = 0;  // 0 for a number
+    std::byte bytes[max_size] = {};
+};
+
+inline namespace OPSLIB_ISA {
+
+// Crops an axis by its negative amounts, and gives its extent when padded.
+constexpr status pad_axis(std::size_t position, index_t before, index_t after, pad_mode mode,
+                          window& view, index_t& padded) {
+    window_axis& axis = view.axes[position];
+    for (const index_t amount : {before, after, axis.extent == unknown ? 0 : axis.extent})
+        if (amount < -max_span_bytes || amount > max_span_bytes)
+            return {errc::overflow, "axis {} is too large to pad by {} and {}", position, before,
+                    after};
+    padded = unknown;
+    if (axis.extent == unknown) return {};
+    const index_t cropped = std::max<index_t>(-before, 0) + std::max<index_t>(-after, 0);
+    if (cropped > axis.extent)
+        return {errc::invalid_argument, "axis {} has extent {}, but {} elements are to be cropped",
+                position, axis.extent, cropped};
+    padded = axis.extent + before + after;
+    axis.extent -= cropped;
+    if (before < 0 && axis.extent > 0) move_origin(view, axis, -before);
+    if (mode != pad_mode::constant && axis.extent == 0 && padded != 0)
+        return {errc::invalid_argument, "axis {} is empty, so only a constant can pad it",
+                position};
+    return {};
+}
+
+inline status record_pad_constant(const pad_constant& given, pipeline& call) {
+    const bool is_zero = given.size == 0 && given.value.real == 0 && given.value.imaginary == 0;
+    if (given.size != 0 && (given.size != call.output_size || call.output_type != opaque))
+        return {
+            errc::invalid_argument,
+            "the constant, of {} bytes, is neither a number nor of the element type, of {} bytes",
+            given.size, call.output_size};
+    if (given.size == 0 && call.output_type == opaque && !is_zero)
+        return {errc::invalid_argument,
+                "the elements are not numbers, so the constant must be 0 or of their type"};
+    if (const status fits = check_constant(given.value, call.output_type); !fits) return fits;
+    std::byte* const stored = add_constant(call);
+    if (!stored) return no_memory;
+    if (call.output_type != opaque)
+        store_number(call.output_type, given.value, stored);
+    else if (is_zero)
+        std::memset(stored, 0, as_size(call.output_size));
+    else
+        std::memcpy(stored, given.bytes, as_size(given.size));
+    return {};
+}
+
+inline status record_pad(const amounts& before, pad_mode mode, const pad_constant& constant,
+                         const shape& out, const trace& view) {
+    if (const status added = add_step(view, step_kind::pad, out); !added) return added;
+    step& pad = view.call->steps.back();
+    pad.mode = mode;
+    for (const index_t amount : before) pad.before.push_back(std::max<index_t>(amount, 0));
+    return mode == pad_mode::constant ? record_pad_constant(constant, *view.call) : status();
+}
+
+constexpr status pad_trace(const amounts& before, const amounts& after, pad_mode mode,
+                           const pad_constant& constant, trace& view) {
+    if (given_size(before) != view.axes.size() || given_size(after) != view.axes.size())
+        return {errc::invalid_argument,
+                "there are {} amounts before and {} after, but the tensor has {} axes",
+                given_size(before), given_size(after), view.axes.size()};
+    if (mode < pad_mode::constant || mode > pad_mode::wrap)
+        return {errc::invalid_argument, "{} is not a pad_mode", static_cast<int>(mode)};
+    shape out = view.extents();
+    for (std::size_t axis = 0; axis < out.size(); ++axis)
+        if (const status padded = pad_axis(axis, before[axis], after[axis], mode, view, out[axis]);
+            !padded)
+            return padded;
+    if (view.call)
+        if (const status added = record_pad(before, mode, constant, out, view); !added)
+            return added;
+    view.cover(out);
+    return {};
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace detail
+
+/// Adds elements before and after each axis, as NumPy's `pad` does. A negative amount crops, and
+/// cropping comes first. The amounts may exceed the extent.
+class pad_op : public detail::built_in_op<pad_op> {
+public:
+    static constexpr std::string_view name = "pad";
+
+    /// `pad_mode::constant` pads with 0.
+    OPSLIB_INLINE constexpr pad_op(const detail::amounts& before, const detail::amounts& after,
+                                   pad_mode mode = pad_mode::constant)
+        : before_(before), after_(after), mode_(mode) {}
+    OPSLIB_COPYABLE(pad_op);
+
+    /// Pads with a number, which is rounded as by `cast_op` to the element type at this place in
+    /// the chain. For elements that are not numbers, it takes 0 or one of them, of up to 64 bytes.
+    template <class T>
+    OPSLIB_INLINE static constexpr pad_op constant(const detail::amounts& before,
+                                                   const detail::amounts& after, const T& value) {
+        pad_op made(before, after);
+        if constexpr (detail::numeric<T>) {
+            made.constant_.value = value;
+        } else {
+            static_assert(
+                std::is_trivially_copyable_v<T> && sizeof(T) <= detail::pad_constant::max_size,
+                "Pad with a number, or with an element of up to 64 bytes.");
+            made.constant_.size = sizeof(T);
+            std::memcpy(made.constant_.bytes, &value, sizeof(T));
+        }
+        return made;
+    }
+
+private:
+    friend detail::op_access;
+    friend detail::printer<pad_op>;
+
+    OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
+        return detail::pad_trace(before_, after_, mode_, constant_, view);
+    }
+
+    detail::amounts before_;
+    detail::amounts after_;
+    pad_mode mode_;
+    detail::pad_constant constant_;
+};
+
+}  // namespace opslib

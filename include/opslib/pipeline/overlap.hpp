@@ -1,0 +1,88 @@
+// Whether the tensors of a bundle meet, and the detour that makes that harmless.
+// `distance` is the second tensor's address less the first's, in bytes.
+#pragma once
+
+#include <opslib/core/overlap.hpp>
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The elements that a part reads or writes.
+struct footprint {
+    const geometry& tensor;
+    const window& view;
+    index_t element_size;
+    bool empty;
+};
+
+inline footprint read_by(const pipeline& call) {
+    return {call.ends.src, call.ends.from, call.ends.element_size, !call.reads_source()};
+}
+
+inline footprint written_by(const pipeline& call) {
+    const bool pads = call.ends.clears_padding && call.ends.dst.count != 0;
+    return {call.ends.dst, call.ends.to, call.output_size,
+            call.ends.count == 0 && !(pads && !call.ends.dst.blocks.empty())};
+}
+
+inline bool spans_meet(const footprint& first, const footprint& second, index_t distance) {
+    return distance >
+               first.tensor.lowest * first.element_size - second.tensor.end * second.element_size &&
+           distance <
+               first.tensor.end * first.element_size - second.tensor.lowest * second.element_size;
+}
+
+// False only if the two have no byte in common.
+inline bool may_collide(const footprint& first, const footprint& second, index_t distance) {
+    if (first.empty || second.empty || !spans_meet(first, second, distance)) return false;
+    transfer both;
+    both.element_size = first.element_size;
+    both.src = first.tensor;
+    both.from = first.view;
+    both.dst = second.tensor;
+    both.to = second.view;
+    return first.element_size != second.element_size || may_collide(both, distance);
+}
+
+// Whether any part may write what any part reads. `distance(source, destination)` takes the numbers
+// of the tensors, and gives `max_index` for those that cannot meet.
+template <class Distance>
+bool may_collide(const bundle& whole, Distance distance) {
+    for (std::size_t reader = 0; reader < whole.parts.size(); ++reader) {
+        const footprint read = read_by(whole.parts[reader]);
+        for (std::size_t writer = 0; !read.empty && writer < whole.parts.size(); ++writer) {
+            const footprint written = written_by(whole.parts[writer]);
+            const index_t apart = distance(whole.source_of(reader), whole.destination_of(writer));
+            if (may_collide(read, written, apart)) return true;
+            // With one destination, the other parts are no nearer.
+            if (whole.destinations == 1 && !written.empty && !spans_meet(read, written, apart))
+                break;
+        }
+    }
+    return false;
+}
+
+// Refuses destinations that may share an element. `distance` takes the numbers of two of them.
+template <class Distance>
+status check_destinations_apart(const bundle& whole, Distance distance) {
+    for (std::size_t second = 1; second < whole.destinations; ++second) {
+        const footprint later = written_by(whole.parts[second]);
+        for (std::size_t first = 0; first < second; ++first)
+            if (may_collide(written_by(whole.parts[first]), later, distance(first, second)))
+                return {errc::aliased_destination, "destinations {} and {} may overlap", first,
+                        second};
+    }
+    return {};
+}
+
+// Makes a part read a dense copy of its window of the source, and gives the transfer that makes
+// the copy.
+inline transfer read_from_copy(pipeline& call) {
+    detour steps(call.ends);
+    steps.in.count = call.reads_source() ? steps.in.dst.count : 0;
+    steps.in.clears_padding = true;
+    call.ends = steps.out;
+    return steps.in;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

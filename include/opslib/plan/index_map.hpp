@@ -1,0 +1,190 @@
+// All the index arithmetic of a pipeline as linear forms and a few terms that are not linear.
+//
+// The variables are the indices of the destination's window, then the value of each term. A term
+// that no form needs costs nothing, so reshaping contiguous axes divides nothing.
+#pragma once
+
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Conversions along an axis that a kernel can take at once.
+inline constexpr std::size_t max_tables = 4;
+
+inline constexpr std::size_t max_variables = 63;
+
+// `sum + factor * term`. Forms wrap around, which is harmless because their values never do.
+constexpr index_t add_product(index_t sum, index_t factor, index_t term) {
+    using word = std::uint64_t;
+    return static_cast<index_t>(static_cast<word>(sum) +
+                                static_cast<word>(factor) * static_cast<word>(term));
+}
+
+class form {
+public:
+    explicit form(index_t constant = 0) { factors_.push_back(constant); }
+
+    static form variable(std::size_t which) {
+        form made;
+        made.reach(which + 2);
+        made.factors_.back() = 1;
+        return made;
+    }
+
+    index_t constant() const { return factors_[0]; }
+    index_t factor(std::size_t which) const {
+        return which + 1 < factors_.size() ? factors_[which + 1] : 0;
+    }
+
+    OPSLIB_NOINLINE form plus(index_t times, const form& other) const {
+        form sum = *this;
+        sum.reach(other.factors_.size());
+        for (std::size_t i = 0; i < other.factors_.size(); ++i)
+            sum.factors_[i] = add_product(sum.factors_[i], times, other.factors_[i]);
+        return sum;
+    }
+
+private:
+    void reach(std::size_t size) {
+        while (given_size(factors_) < size) factors_.push_back(0);
+    }
+
+    inline_list<index_t, max_variables + 1> factors_;
+};
+
+enum class term_kind {
+    quotient,  // of the argument by `bound`, rounded down
+    deficit,   // how far the argument is below zero
+    guard,     // no value: outside [0, bound), the element is the constant of the pad at `step`
+};
+
+struct term {
+    term_kind kind = term_kind::quotient;
+    form argument;
+    index_t bound = 0;
+    std::size_t step = 0;
+};
+
+// The table of the conversion at a step: how many conversions along an axis come before it.
+inline std::size_t table_at(const pipeline& call, std::size_t position) {
+    std::size_t table = 0;
+    for (std::size_t i = 0; i < position; ++i) table += call.steps[i].axis != no_axis;
+    return table;
+}
+
+class index_map {
+public:
+    // The call must not be empty.
+    OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.ends.to.extents()) {
+        too_large_ = table_at(call, call.steps.size()) > max_tables;
+        if (too_large_) return;
+        for (std::size_t axis = 0; axis < extents.size(); ++axis)
+            index_[axis] = form::variable(axis);
+        go_through(call.ends.to);
+        dst = offset_in(call.ends.dst, call.output_size);
+        for (std::size_t axis = 0; axis < extents.size(); ++axis)
+            index_[axis] = form::variable(axis);
+        for (std::size_t position = call.steps.size(); position-- > 0;) {
+            const step& last = call.steps[position];
+            go_through(last.after);
+            if (last.kind == step_kind::reshape) undo_reshape(last);
+            if (last.kind == step_kind::pad) undo_pad(last, position);
+            if (last.axis != no_axis) tables[table_at(call, position)] = index_[last.axis];
+            if (last.in.count() == 0) return;  // nothing gets past this pad's guards
+        }
+        go_through(call.ends.from);
+        src = offset_in(call.ends.src, call.ends.element_size);
+    }
+
+    // False if the pipeline has too many terms or tables, or memory ran out.
+    bool is_complete() const { return !too_large_ && !terms.failed(); }
+
+    shape extents;
+    heap_list<term> terms;  // each needs only those before it
+    form src;               // in bytes
+    form dst;
+    form tables[max_tables];  // the index into each table
+
+private:
+    form add_term(term_kind kind, const form& argument, index_t bound, std::size_t position = 0) {
+        const std::size_t variable = extents.size() + terms.size();
+        too_large_ |= variable >= max_variables;
+        if (too_large_) return form();
+        terms.push_back({kind, argument, bound, position});
+        return form::variable(variable);
+    }
+
+    form quotient(const form& value, index_t divisor) {
+        return divisor == 1 ? value : add_term(term_kind::quotient, value, divisor);
+    }
+    form remainder(const form& value, index_t divisor) {
+        return value.plus(-divisor, quotient(value, divisor));
+    }
+    form shortfall(const form& value) { return add_term(term_kind::deficit, value, 0); }
+    form excess(const form& value, index_t most) { return shortfall(form(most).plus(-1, value)); }
+
+    void go_through(const window& view) {
+        form source[max_rank];
+        for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
+            source[axis] = form(view.origin[axis]);
+        for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
+            if (const window_axis& along = view.axes[axis]; along.source != no_axis)
+                source[along.source] = source[along.source].plus(along.step, index_[axis]);
+        for (std::size_t axis = 0; axis < view.origin.size(); ++axis) index_[axis] = source[axis];
+    }
+
+    form offset_in(const geometry& tensor, index_t element_size) {
+        form offset;
+        for (const block& inner : tensor.blocks) {
+            form& index = index_[inner.axis];
+            const form outer = quotient(index, inner.size);
+            offset = offset.plus(inner.stride, index.plus(-inner.size, outer));
+            index = outer;
+        }
+        for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
+            offset = offset.plus(tensor.axes[axis].stride, index_[axis]);
+        return form().plus(element_size, offset);
+    }
+
+    // Every quotient is taken of the one position, so that each can fall away by itself.
+    void undo_reshape(const step& reshape) {
+        form position;
+        for (std::size_t axis = 0; axis < reshape.out.size(); ++axis)
+            position = index_[axis].plus(reshape.out[axis], position);
+        form outer;
+        index_t inside = reshape.in.count();
+        for (std::size_t axis = 0; axis < reshape.in.size(); ++axis) {
+            inside /= reshape.in[axis];
+            const form here = reshape.in[axis] == 1 ? outer : quotient(position, inside);
+            index_[axis] = here.plus(-reshape.in[axis], outer);
+            outer = here;
+        }
+    }
+
+    void undo_pad(const step& pad, std::size_t position) {
+        for (std::size_t axis = 0; axis < pad.in.size(); ++axis) {
+            const index_t extent = pad.in[axis];
+            if (pad.out[axis] == extent) continue;
+            form& index = index_[axis];
+            index = index.plus(-1, form(pad.before[axis]));
+            if (pad.mode == pad_mode::constant) {
+                add_term(term_kind::guard, index, extent, position);
+            } else if (extent == 1) {
+                index = form();
+            } else if (pad.mode == pad_mode::wrap) {
+                index = remainder(index, extent);
+            } else if (pad.mode == pad_mode::edge) {
+                index = index.plus(1, shortfall(index));
+                index = index.plus(-1, excess(index, extent - 1));
+            } else {
+                index = remainder(index, 2 * extent - 2);
+                index = index.plus(-2, excess(index, extent - 1));
+            }
+        }
+    }
+
+    form index_[max_rank];  // into the tensor that the walk back has reached
+    bool too_large_ = false;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

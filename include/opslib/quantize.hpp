@@ -1,0 +1,7 @@
+/// `quantize_op`: from real numbers to scaled integers.
+#pragma once
+
+#include <opslib/half.hpp>
+#include <opslib/host/converters.hpp>
+#include <opslib/ops/quantize_op.hpp>
+#include <opslib/run.hpp>

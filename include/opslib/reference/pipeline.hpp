@@ -1,0 +1,106 @@
+// The definition of right for a pipeline: each element of the destination by itself, back through
+// the steps to where it comes from.
+#pragma once
+
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+class reference_pipeline {
+public:
+    reference_pipeline(const pipeline& call, const std::byte* src, std::byte* dst)
+        : call_(call), src_(src), dst_(dst) {}
+
+    // Writes a range of the destination's window, in row-major order.
+    void run(index_t first, index_t last) {
+        const shape extents = call_.ends.to.extents();
+        for (index_t position = first; position < last; ++position) {
+            const tensor_index index = unravel(position, extents);
+            target_ =
+                dst_ + call_.ends.dst.offset(through(call_.ends.to, index)) * call_.output_size;
+            std::memmove(target_, element(call_.steps.size(), index), as_size(call_.output_size));
+        }
+    }
+
+    void clear_padding() const {
+        const geometry& tensor = call_.ends.dst;
+        shape padded;
+        for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
+            padded.push_back(tensor.padded_extent(axis));
+        for (index_t position = 0, count = padded.count(); position < count; ++position) {
+            const tensor_index index = unravel(position, padded);
+            for (std::size_t axis = 0; axis < index.size(); ++axis)
+                if (index[axis] >= tensor.axes[axis].extent)
+                    std::memset(dst_ + tensor.offset(index) * call_.output_size, 0,
+                                as_size(call_.output_size));
+        }
+    }
+
+private:
+    // The element at an index of the window that follows the first `done` steps.
+    const std::byte* element(std::size_t done, const tensor_index& in_window) {
+        if (done == 0)
+            return src_ + call_.ends.src.offset(through(call_.ends.from, in_window)) *
+                              call_.ends.element_size;
+        const step& last = call_.steps[done - 1];
+        tensor_index index = through(last.after, in_window);
+        if (last.kind == step_kind::reshape)
+            return element(done - 1, unravel(ravel(index, last.out), last.in));
+        if (last.kind == step_kind::pad)
+            return unpad(last, index) ? element(done - 1, index) : &call_.constants[last.constant];
+        const std::size_t pair = last.axis == no_axis ? 0 : as_size(index[last.axis]);
+        convert_element(last.rule, call_.pairs[last.first_pair + pair], element(done - 1, index),
+                        target_, converted_);
+        return converted_;
+    }
+
+    // Turns an index of a pad's result into one of its input. False if the constant is there.
+    static bool unpad(const step& pad, tensor_index& index) {
+        for (std::size_t axis = 0; axis < index.size(); ++axis) {
+            index_t& i = index[axis];
+            const index_t extent = pad.in[axis];
+            i -= pad.before[axis];
+            if (i >= 0 && i < extent) continue;
+            if (pad.mode == pad_mode::constant) return false;
+            if (pad.mode == pad_mode::edge || extent == 1) {
+                i = i < 0 ? 0 : extent - 1;
+            } else if (pad.mode == pad_mode::wrap) {
+                i = (i % extent + extent) % extent;
+            } else {
+                i = magnitude(i) % (2 * extent - 2);
+                if (i >= extent) i = 2 * extent - 2 - i;
+            }
+        }
+        return true;
+    }
+
+    static tensor_index through(const window& view, const tensor_index& index) {
+        tensor_index source = view.origin;
+        for (std::size_t axis = 0; axis < index.size(); ++axis)
+            if (const window_axis& along = view.axes[axis]; along.source != no_axis)
+                source[along.source] += index[axis] * along.step;
+        return source;
+    }
+
+    static index_t ravel(const tensor_index& index, const shape& extents) {
+        index_t position = 0;
+        for (std::size_t axis = 0; axis < index.size(); ++axis)
+            position = position * extents[axis] + index[axis];
+        return position;
+    }
+
+    static tensor_index unravel(index_t position, const shape& extents) {
+        tensor_index index = extents;
+        for (std::size_t axis = extents.size(); axis-- > 0; position /= extents[axis])
+            index[axis] = position % extents[axis];
+        return index;
+    }
+
+    const pipeline& call_;
+    const std::byte* src_;
+    std::byte* dst_;
+    std::byte* target_ = nullptr;
+    std::byte converted_[max_number_size] = {};
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
