@@ -1,0 +1,167 @@
+#pragma once
+
+#include <opslib/ops/copy_op.hpp>
+#include <opslib/ops/held_list.hpp>
+#include <opslib/ops/slice_op.hpp>
+#include <opslib/pipeline/view_lists.hpp>
+
+namespace opslib {
+namespace detail::inline OPSLIB_ISA {
+
+inline constexpr std::string_view split_name = "split";
+
+template <class Src, class Destinations, class Op>
+status describe_split(const Src& src, const Destinations& destinations, index_t named_axis,
+                      const Op& first, bundle& whole) {
+    geometry placed;
+    if (const status valid = place_source(src, placed); !valid) return valid;
+    const result<shape> extents = opslib::infer_shape(first, src.shape());
+    if (!extents) return extents.error();
+    std::size_t axis = 0;
+    if (const status found = find_axis(named_axis, extents->rank(), axis); !found) return found;
+    if ((*extents)[axis] == unknown) return check_same_shape(*extents, *extents);
+
+    index_t total = 0;
+    whole.op = &split_name;
+    whole.destinations = 0;
+    const status outcome = detail::check_each(destinations, [&](const auto& dst) {
+        ++whole.destinations;
+        geometry part;
+        if (const status valid = place_destination(dst, part); !valid) return valid;
+        shape expected = *extents;
+        if (dst.shape().rank() == expected.rank()) expected[axis] = dst.shape()[axis];
+        if (!add(total, expected[axis])) total = max_index;
+        return check_same_shape(expected, dst.shape());
+    });
+    if (!outcome) return outcome;
+    if (whole.destinations == 0) return {errc::invalid_argument, "there are no outputs"};
+    if (total != (*extents)[axis])
+        return {errc::shape_mismatch, "axis {} has extent {}, but the destinations' add up to {}",
+                axis, (*extents)[axis], total};
+
+    index_t stop = 0;
+    return detail::check_each(destinations, [&](const auto& dst) {
+        const index_t start = std::exchange(stop, stop + dst.shape()[axis]);
+        return detail::add_part(first | slice_op::from_onnx({start}, {stop}, {named_axis}), src,
+                                dst, whole);
+    });
+}
+
+template <class Backend, class Src, class Destinations, class Op>
+result<program_for<Backend>> plan_split(const Backend& backend, const Src& src,
+                                        const Destinations& destinations, index_t axis,
+                                        const Op& first, const plan_options& options) {
+    using in = typename Src::value_type;
+    static_assert(explain_part<Backend, Op, Src, first_view_t<Destinations>>());
+    bundle whole;
+    if (const status valid = detail::describe_split(src, destinations, axis, first, whole); !valid)
+        return blame(valid, split_name);
+    return program_for<Backend>::template make<in, output_t<Op, in>, converted_types<Op, in>()>(
+        backend, std::move(whole), options);
+}
+
+template <class Backend, class Src, class Destinations, class Op>
+status run_split(const Backend& backend, const Src& src, const Destinations& destinations,
+                 index_t axis, const Op& first) {
+    using pointer = pointer_for<Backend, typename first_view_t<Destinations>::value_type>;
+    const auto made = detail::plan_split(backend, src, destinations, axis, first, {});
+    if (!made) return made.error();
+    const heap_list<pointer> to = pointers_of<pointer>(destinations);
+    if (to.failed()) return blame(no_memory, split_name);
+    return detail::run_program(*made, 1, only(src.data()), to.size(), each_of<pointer>(to));
+}
+
+constexpr status infer_equal_parts(const shape& in, std::size_t axis, std::span<shape> out) {
+    const index_t extent = in[axis];
+    const index_t each = extent == unknown ? unknown : divide_up(extent, as_index(out.size()));
+    const index_t last = extent == unknown ? unknown : extent - each * as_index(out.size() - 1);
+    if (extent != unknown && last < 0)
+        return {errc::invalid_argument,
+                "axis {} of extent {} does not make {} parts of {}",
+                axis,
+                extent,
+                out.size(),
+                each};
+    for (shape& part : out) {
+        part = in;
+        part[axis] = &part == &out.back() ? last : each;
+    }
+    return {};
+}
+
+constexpr status infer_given_parts(const shape& in, std::size_t axis, const extent_list& sizes,
+                                   std::span<shape> out) {
+    if (sizes.size() != out.size())
+        return {errc::invalid_argument, "there are {} sizes, but {} outputs", sizes.size(),
+                out.size()};
+    if (!sizes.is_whole())
+        return {errc::out_of_memory, "there was no memory for the op's {} sizes", sizes.size()};
+    index_t total = 0;
+    bool known = in[axis] != unknown;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        known &= sizes[i] != unknown;
+        if (sizes[i] == unknown) continue;
+        if (sizes[i] < 0) return {errc::invalid_argument, "size {} is negative: {}", i, sizes[i]};
+        if (!add(total, sizes[i]))
+            return {errc::overflow, "the sum of the sizes overflows a 64-bit index"};
+    }
+    if (in[axis] != unknown && (known ? total != in[axis] : total > in[axis]))
+        return {errc::shape_mismatch, "axis {} has extent {}, but the sizes add up to {}", axis,
+                in[axis], total};
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        out[i] = in;
+        out[i][axis] = sizes[i];
+    }
+    return {};
+}
+
+constexpr status infer_split(std::span<const shape> in, index_t named_axis,
+                             const extent_list& sizes, std::span<shape> out) {
+    if (in.size() != 1 || out.empty())
+        return {errc::invalid_argument,
+                "takes one input and one output or more, but was given {} and {}", in.size(),
+                out.size()};
+    const shape whole = in[0];
+    if (const status valid = check_shape(whole); !valid) return with_text(valid, "source");
+    std::size_t axis = 0;
+    if (const status found = find_axis(named_axis, whole.rank(), axis); !found) return found;
+    return sizes.size() == 0 ? infer_equal_parts(whole, axis, out)
+                             : infer_given_parts(whole, axis, sizes, out);
+}
+
+}  // namespace detail::inline OPSLIB_ISA
+
+/// Cuts a tensor along an axis, as ONNX Split does. With `run`, the outputs go as `std::tie(a, b)`
+/// and may differ in layout.
+class split_op {
+public:
+    static constexpr std::string_view name = "split";
+
+    /// Without sizes, the outputs get equal parts, rounded up, and the last gets what is left.
+    OPSLIB_INLINE constexpr explicit split_op(index_t axis, const detail::extent_list& sizes = {})
+        : axis_(axis), sizes_(sizes) {}
+    OPSLIB_COPYABLE(split_op);
+    OPSLIB_INLINE constexpr ~split_op() = default;
+
+    OPSLIB_INLINE constexpr index_t axis() const { return axis_; }
+
+    OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
+                                                std::span<shape> out) const {
+        const status inferred = detail::infer_split(in, axis_, sizes_, out);
+        return inferred ? inferred : blame(inferred, name);
+    }
+
+    /// The first view is the source.
+    template <detail::backend Backend, detail::tensor_view... Views>
+        requires(sizeof...(Views) > 1 && detail::alike_on<Backend, Views...>)
+    OPSLIB_INLINE status run(const Backend& backend, const Views&... tensors) const {
+        return detail::run_split(backend, std::get<0>(std::tie(tensors...)),
+                                 detail::views_between<1, 0>(tensors...), axis_, copy_op{});
+    }
+
+private:
+    index_t axis_;
+    detail::extent_list sizes_;
+};
+
+}  // namespace opslib

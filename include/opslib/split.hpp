@@ -1,0 +1,63 @@
+/// Cutting a tensor along an axis.
+#pragma once
+
+#include <opslib/host/program.hpp>
+#include <opslib/ops/split_op.hpp>
+#include <opslib/run.hpp>
+
+namespace opslib::inline OPSLIB_ISA {
+
+/// Cuts `src` along an axis into a range of views of one type, or a list in braces, whose extents
+/// give the sizes. They must have no element in common. `first` is applied to the source on the
+/// way, and `axis` is one of its result.
+template <detail::backend Backend, detail::tensor_view Src, detail::view_range Destinations,
+          class Op = copy_op>
+status split(const Backend& backend, const Src& src, const Destinations& destinations, index_t axis,
+             const Op& first = {}) {
+    return detail::run_split(backend, src, destinations, axis, first);
+}
+template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,
+          class Op = copy_op>
+status split(const Backend& backend, const Src& src, std::initializer_list<Dst> destinations,
+             index_t axis, const Op& first = {}) {
+    return detail::run_split(backend, src, destinations, axis, first);
+}
+
+/// Every decision for one call of `split`, and no tensor's address.
+template <class Backend, class In, class Out = In>
+class split_plan {
+    using destination = detail::pointer_for<Backend, Out>;
+
+public:
+    /// Takes a random-access range, or braces, with a pointer for each destination. Safe from many
+    /// threads.
+    template <detail::pointer_range<destination> Destinations = std::initializer_list<destination>>
+    status run(const detail::pointer_for<Backend, const In>& src,
+               const Destinations& destinations) const {
+        return detail::run_program(program_, 1, detail::only(src), std::ranges::size(destinations),
+                                   detail::each_of<destination>(destinations));
+    }
+
+    /// The kernel that moves most of the bytes.
+    std::string_view kernel_name() const { return program_.kernel_name(); }
+
+private:
+    friend detail::plan_access;
+
+    explicit split_plan(const detail::program_for<Backend>& made) : program_(made) {}
+
+    detail::program_for<Backend> program_;
+};
+
+/// Plans a call of `split` on a range of views. The pointers may be null.
+template <detail::backend Backend, detail::tensor_view Src, detail::view_range Destinations,
+          class Op = copy_op>
+result<split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>
+make_split_plan(const Backend& backend, const Src& src, const Destinations& destinations,
+                index_t axis, const Op& first = {}, const plan_options& options = {}) {
+    return detail::adopt<
+        split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>(
+        detail::plan_split(backend, src, destinations, axis, first, options));
+}
+
+}  // namespace opslib::inline OPSLIB_ISA
