@@ -8,6 +8,16 @@ find_package(OpenMP REQUIRED)
 find_package(Eigen3 QUIET NO_MODULE)
 find_package(dnnl QUIET)
 
+# Debian has OpenCV's CMake files only in the package that installs all its modules.
+find_path(OPSLIB_OPENCV_DNN_INCLUDE opencv2/dnn.hpp PATH_SUFFIXES opencv4)
+find_library(OPSLIB_OPENCV_DNN opencv_dnn)
+find_library(OPSLIB_OPENCV_CORE opencv_core)
+if(OPSLIB_OPENCV_DNN_INCLUDE AND OPSLIB_OPENCV_DNN)
+  add_library(opencv_dnn_module INTERFACE IMPORTED)
+  target_include_directories(opencv_dnn_module INTERFACE ${OPSLIB_OPENCV_DNN_INCLUDE})
+  target_link_libraries(opencv_dnn_module INTERFACE ${OPSLIB_OPENCV_DNN} ${OPSLIB_OPENCV_CORE})
+endif()
+
 # What is timed lies in libraries of its own, so that an edit of the kernels rebuilds no peer.
 function(add_timed_library name)
   add_library(${name} STATIC ${ARGN})
@@ -29,6 +39,7 @@ endfunction()
 
 add_peer(eigen Eigen3::Eigen)
 add_peer(onednn DNNL::dnnl)
+add_peer(opencv opencv_dnn_module)
 
 add_timed_library(opslib_bench_arena cpu/arena.cpp)
 add_timed_library(opslib_bench_native cpu/kernels_narrow.cpp cpu/kernels_wide.cpp)
@@ -46,6 +57,14 @@ target_link_libraries(opslib_bench_suites PRIVATE
   opslib_bench_direct opslib_bench_eigen opslib_bench_onednn)
 target_compile_options(opslib_bench_suites PRIVATE -O0)
 set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
+
+# One unit, so that the kernels compile once.
+add_executable(opslib_bench_chains
+  chains/chain_case.cpp chains/conversion_cases.cpp chains/main.cpp chains/row_cases.cpp)
+target_link_libraries(opslib_bench_chains PRIVATE
+  opslib_bench_arena opslib_bench_onednn opslib_bench_opencv)
+target_compile_options(opslib_bench_chains PRIVATE ${timed_flags})
+set_target_properties(opslib_bench_chains PROPERTIES UNITY_BUILD ON)
 
 set(portable_flags ${timed_flags})
 list(FILTER portable_flags EXCLUDE REGEX "^-m")

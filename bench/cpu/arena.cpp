@@ -56,21 +56,23 @@ std::byte* arena::grow(block& storage, index_t bytes) const {
     return static_cast<std::byte*>(storage.memory.get()) + offset_;
 }
 
-buffers arena::load(const problem& task) {
+void arena::reserve(index_t src_bytes, index_t dst_bytes) {
     const index_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    if (const index_t needed = std::max(task.src_bytes, task.dst_bytes) + task.dst_bytes;
-        needed > installed)
-        throw std::runtime_error("the tensors need " + std::to_string(needed / mebibyte) +
-                                 " MiB, but this machine has " +
-                                 std::to_string(installed / mebibyte));
+    if (src_bytes + dst_bytes > installed)
+        throw std::runtime_error(
+            "the tensors need " + std::to_string((src_bytes + dst_bytes) / mebibyte) +
+            " MiB, but this machine has " + std::to_string(installed / mebibyte));
+    if (src_bytes > src_.size) {
+        memory_.src = grow(src_, src_bytes);
+        fill_source(memory_.src, src_bytes);
+    }
+    if (dst_bytes > dst_.size) memory_.dst = grow(dst_, dst_bytes);
+}
+
+buffers arena::load(const problem& task) {
     task_ = &task;
     // The plain copy reads as many bytes as the destination has.
-    if (const index_t bytes = std::max(task.src_bytes, task.dst_bytes); bytes > src_.size) {
-        memory_.src = grow(src_, bytes);
-        fill_source(memory_.src, bytes);
-    }
-    if (const index_t bytes = task.dst_bytes + guard_bytes; bytes > dst_.size)
-        memory_.dst = grow(dst_, bytes);
+    reserve(std::max(task.src_bytes, task.dst_bytes), task.dst_bytes + guard_bytes);
     return memory_;
 }
 

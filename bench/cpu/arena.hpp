@@ -15,6 +15,9 @@ public:
     // Sets how far past a page boundary both tensors start.
     option offset_option();
 
+    // Makes room for tensors that are larger than the next problem's.
+    void reserve(index_t src_bytes, index_t dst_bytes);
+
     // Makes room for a problem, which must outlive its contenders. Those made earlier expire.
     buffers load(const problem& task);
     buffers tensors() const { return memory_; }

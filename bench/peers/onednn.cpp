@@ -45,15 +45,17 @@ numbers destination_strides(const problem& task) {
     return strides;
 }
 
-runner reorder_runner(const descriptor& from, const descriptor& to, buffers memory) {
+runner reorder_runner(const descriptor& from, const descriptor& to, buffers memory,
+                      const dnnl::primitive_attr& attributes = {}) {
+    omp_set_num_threads(1);
     static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
     dnnl::memory src(from, engine, memory.src);
     dnnl::memory dst(to, engine, memory.dst);
-    return repeated(
-        [=, reorder = dnnl::reorder(src, dst), stream = dnnl::stream(engine)]() mutable {
-            reorder.execute(stream, src, dst);
-            stream.wait();
-        });
+    return repeated([=, reorder = dnnl::reorder(src, dst, attributes),
+                     stream = dnnl::stream(engine)]() mutable {
+        reorder.execute(stream, src, dst);
+        stream.wait();
+    });
 }
 
 runner format_runner(const problem& task, buffers memory) {
@@ -81,10 +83,18 @@ runner window_runner(const problem& task, buffers memory) {
 }  // namespace
 
 runner onednn_runner(const problem& task, buffers memory) try {
-    omp_set_num_threads(1);
     return task.has_formats() ? format_runner(task, memory) : window_runner(task, memory);
 } catch (const dnnl::error&) {
     return {};
+}
+
+runner onednn_quantize_runner(const numbers& shape, std::vector<float> scales, buffers memory) {
+    using tag = dnnl::memory::format_tag;
+    for (float& scale : scales) scale = 1 / scale;
+    dnnl::primitive_attr attributes;
+    attributes.set_output_scales(1 << 1, scales);
+    return reorder_runner({shape, memory_type::f32, tag::nchw},
+                          {shape, memory_type::s8, tag::nChw16c}, memory, attributes);
 }
 
 }  // namespace bench

@@ -62,15 +62,14 @@ suite listing(const std::string& name, const std::vector<problem>& problems,
     column speed = speed_column("kernel");
     speed.name = "GB/s";
     speed.decimals = 2;
-    const column time{"time_us", [](const auto& row) { return row.seconds_of("kernel") * 1e6; }, 3,
-                      12};
-    return {name,
-            "every kernel on " + backend.description + "; speeds count the destination's bytes",
-            problems,
-            [&backend, only](const problem& task) { return contenders_on(backend, task, only); },
-            {time, speed, ratio_column("of_memcpy", "kernel", "baseline")},
-            {},
-            row_per_kernel};
+    return {
+        name,
+        "every kernel on " + backend.description + "; speeds count the destination's bytes",
+        problems,
+        [&backend, only](const problem& task) { return contenders_on(backend, task, only); },
+        {time_column("time_us", "kernel"), speed, ratio_column("of_memcpy", "kernel", "baseline")},
+        {},
+        row_per_kernel};
 }
 
 }  // namespace

@@ -123,10 +123,10 @@ problem::problem(problem_text given)
     dst_bytes = storage_bytes(output.extents, text.to, element_size);
 }
 
-std::string join(const numbers& values) {
+std::string join(const numbers& values, const char* separator) {
     std::string joined;
     for (const index_t value : values)
-        joined.append(joined.empty() ? "" : ",").append(std::to_string(value));
+        joined.append(joined.empty() ? "" : separator).append(std::to_string(value));
     return joined;
 }
 

@@ -52,6 +52,6 @@ struct problem {
 };
 
 // "2,3,4".
-std::string join(const numbers& values);
+std::string join(const numbers& values, const char* separator = ",");
 
 }  // namespace bench

@@ -61,6 +61,10 @@ column speed_column(const std::string& contender) {
             1};
 }
 
+column time_column(const std::string& name, const std::string& contender) {
+    return {name, [=](const measurement& row) { return row.seconds_of(contender) * 1e6; }, 3, 12};
+}
+
 column ratio_column(const std::string& name, const std::string& contender,
                     const std::string& other) {
     return {name, [=](const measurement& row) {

@@ -31,6 +31,9 @@ struct column {
 // "<contender>_GB/s", counting the bytes of the destination.
 column speed_column(const std::string& contender);
 
+// Microseconds per call.
+column time_column(const std::string& name, const std::string& contender);
+
 // How many times as fast as `other` the contender is.
 column ratio_column(const std::string& name, const std::string& contender,
                     const std::string& other);

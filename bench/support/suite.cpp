@@ -134,6 +134,8 @@ public:
         } catch (const std::exception& fault) {
             state.SkipWithError(fault.what());
             std::printf("FAILED %s: %s\n", task.text.name.c_str(), fault.what());
+            any_failed_ = true;
+            if (!owner.is_table) return;
             failed_.push_back(task);
             causes_.emplace_back(fault.what());
         }
@@ -158,9 +160,9 @@ public:
 
     // Whether there were any.
     bool print_failures() const {
-        if (failed_.empty()) return false;
-        std::printf("\nThese cases FAILED:\n%s", write_table(failed_, causes_).c_str());
-        return true;
+        if (!failed_.empty())
+            std::printf("\nThese cases FAILED:\n%s", write_table(failed_, causes_).c_str());
+        return any_failed_;
     }
 
     // The tables take the place of Google Benchmark's own console output.
@@ -178,6 +180,7 @@ private:
     std::optional<json_file> json_;
     measurements unreported_;
     measurements rows_;
+    bool any_failed_ = false;
     std::vector<problem> failed_;
     std::vector<std::string> causes_;
 };

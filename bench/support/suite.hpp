@@ -22,6 +22,7 @@ struct suite {
     std::function<void(const measurements&)> summarise;  // without it, no means are shown either
     // The rows that show a case, if it is not one row.
     std::function<measurements(const measurement&, const std::vector<contender>&)> rows_of = {};
+    bool is_table = true;  // whether a problem, as a row of a table, says all about its case
 };
 
 struct run_settings {

@@ -1,0 +1,18 @@
+// The cases of each suite. `bytes` is about how many a call reads and writes in all.
+#pragma once
+
+#include <vector>
+
+#include "chains/chain_case.hpp"
+
+namespace bench {
+
+// Their memcpy reads and writes as many bytes in all as they do.
+std::vector<chain_case> frame_cases();
+std::vector<chain_case> conversion_cases(index_t bytes);
+std::vector<chain_case> quantize_cases();
+
+// Their memcpy writes as many bytes as they do.
+std::vector<chain_case> row_cases(index_t bytes);
+
+}  // namespace bench

@@ -1,0 +1,67 @@
+#include <stdexcept>
+
+#include "chains/cases.hpp"
+#include "support/text.hpp"
+
+namespace bench {
+namespace {
+
+constexpr const char* usage = R"(Usage: bench/run SUITE... [OPTION]...
+
+The suites are frame, conversions, quantize and rows.
+)";
+
+constexpr const char* of_equal_traffic =
+    "speed on one thread as a fraction of a memcpy that reads and writes as many bytes in all";
+
+struct sizes {
+    index_t cached_kib = 4 * kibibyte;
+    index_t large_kib = 128 * kibibyte;
+
+    std::vector<chain_case> at_both(std::vector<chain_case> (*cases_of)(index_t)) const {
+        std::vector<chain_case> all;
+        for (const auto& [suffix, kib] : {std::pair{"_cached", cached_kib}, {"_large", large_kib}})
+            for (const chain_case& call : cases_of(kib * kibibyte))
+                all.emplace_back(call).name += suffix;
+        return all;
+    }
+};
+
+suite suite_named(const std::string& name, arena& memory, const sizes& given) {
+    if (name == "frame") return chain_suite(memory, name, of_equal_traffic, frame_cases());
+    if (name == "quantize") return chain_suite(memory, name, of_equal_traffic, quantize_cases());
+    if (name == "conversions")
+        return chain_suite(memory, name, of_equal_traffic, given.at_both(conversion_cases));
+    if (name == "rows")
+        return chain_suite(memory, name,
+                           "speed on one thread as a fraction of a memcpy of the bytes written",
+                           given.at_both(row_cases));
+    throw std::runtime_error(in_quotes(name) +
+                             " is not a suite of this group: bench/run --help lists them");
+}
+
+bool run(int argc, char** argv) {
+    arena memory;
+    run_settings settings;
+    sizes given;
+    std::vector<option> options = options_for(settings);
+    options.insert(options.end(),
+                   {memory.offset_option(),
+                    integer_option("--cached-kib", "read and written by a cached case (4096)",
+                                   given.cached_kib, 1, 1 << 30),
+                    integer_option("--large-kib", "and by a large one (131072)", given.large_kib, 1,
+                                   1 << 30)});
+
+    std::vector<suite> suites;
+    for (const std::string& name : parse_command_line(argc, argv, usage, options))
+        suites.push_back(suite_named(name, memory, given));
+    if (suites.empty()) throw std::runtime_error("name a suite: --help lists them");
+    return run_suites(suites, settings);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+    return bench::exit_code_of([&] { return bench::run(argc, argv); });
+}
