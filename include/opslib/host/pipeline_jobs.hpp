@@ -81,9 +81,7 @@ private:
     bool add_strand(std::size_t part, const strand& piece) {
         const pipeline& call = whole_.parts[part];
         const index_t bytes = piece.count() * call.output_size;
-        const std::byte* constant =
-            piece.first_step == 0 ? nullptr
-                                  : &call.constants[call.steps[piece.first_step - 1].constant];
+        const std::byte* constant = constant_of(call, piece);
         bool added = false;
         if (!converts(call, piece) || fold_constant(call, piece, constant)) {
             const nest work = nest_of(piece, call.output_size);
@@ -93,32 +91,17 @@ private:
         } else if (engine_.convert) {
             consider_main(bytes, convert_kernel);
             added = engine_.convert({call, piece, engine_.choice.kernels, level_}, store_);
-            in_place_ &= !constant && call.ends.element_size == call.output_size && stays(piece);
+            in_place_ &= stays_in_place(call, piece);
         }
         return added && claim_jobs({part, constant});
     }
 
-    static bool stays(const strand& piece) {
-        for (const loop& level : piece.loops)
-            if (level.src != level.dst) return false;
-        return piece.src_offset == piece.dst_offset;
-    }
-
-    // Converts a constant in advance, if it gives the same result for every element.
     bool fold_constant(const pipeline& call, const strand& piece, const std::byte*& constant) {
-        if (!constant || call.accumulates()) return false;
-        for (const strand_loop& level : piece.loops)
-            for (const index_t stride : level.table)
-                if (stride != 0) return false;
-        std::byte* const folded = store_.keep<std::byte>(max_number_size);
+        std::byte* const folded =
+            is_uniform(call, piece) ? store_.keep<std::byte>(max_number_size) : nullptr;
         if (!folded) return false;
-        for (std::size_t i = piece.first_step; i < call.steps.size(); ++i) {
-            const step& next = call.steps[i];
-            if (next.kind != step_kind::convert) continue;
-            const index_t pair = next.axis == no_axis ? 0 : piece.table_offset[table_at(call, i)];
-            convert_element(next.rule, call.pairs[next.first_pair + as_size(pair)],
-                            std::exchange(constant, folded), nullptr, folded);
-        }
+        convert_constant(call, piece, folded);
+        constant = folded;
         return true;
     }
 

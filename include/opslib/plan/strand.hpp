@@ -34,6 +34,40 @@ inline bool converts(const pipeline& call, const strand& piece) {
     return false;
 }
 
+// What a strand reads in place of the source, or null.
+inline const std::byte* constant_of(const pipeline& call, const strand& piece) {
+    return piece.first_step == 0 ? nullptr
+                                 : &call.constants[call.steps[piece.first_step - 1].constant];
+}
+
+// Whether a strand writes one value everywhere.
+inline bool is_uniform(const pipeline& call, const strand& piece) {
+    for (const strand_loop& level : piece.loops)
+        for (const index_t stride : level.table)
+            if (stride != 0) return false;
+    return piece.first_step != 0 && !call.accumulates();
+}
+
+// Gives the value of a uniform strand that converts, in `max_number_size` bytes.
+inline void convert_constant(const pipeline& call, const strand& piece, std::byte* value) {
+    const std::byte* from = constant_of(call, piece);
+    for (std::size_t i = piece.first_step; i < call.steps.size(); ++i) {
+        const step& next = call.steps[i];
+        if (next.kind != step_kind::convert) continue;
+        const index_t pair = next.axis == no_axis ? 0 : piece.table_offset[table_at(call, i)];
+        convert_element(next.rule, call.pairs[next.first_pair + as_size(pair)],
+                        std::exchange(from, value), nullptr, value);
+    }
+}
+
+// Whether each element goes to the bytes that it comes from, if the two tensors start together.
+inline bool stays_in_place(const pipeline& call, const strand& piece) {
+    for (const loop& level : piece.loops)
+        if (level.src != level.dst) return false;
+    return piece.first_step == 0 && call.ends.element_size == call.output_size &&
+           piece.src_offset == piece.dst_offset;
+}
+
 // The simplified nest of a strand that converts nothing.
 inline nest nest_of(const strand& piece, index_t element_size) {
     nest work;
