@@ -10,6 +10,7 @@
 #include <opslib/dequantize.hpp>
 #include <opslib/dtype.hpp>
 #include <opslib/fill.hpp>
+#include <opslib/gather.hpp>
 #include <opslib/half.hpp>
 #include <opslib/into.hpp>
 #include <opslib/pad.hpp>

@@ -1,0 +1,136 @@
+// From the indices of a gather, of any type and layout, to tables of offsets.
+#pragma once
+
+#include <opslib/plan/odometer.hpp>
+#include <opslib/plan/simplify.hpp>
+#include <opslib/reference/gather.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Takes the indices in the order in which their slices lie in the destination.
+class index_reader {
+public:
+    // The call must not be empty, and must outlive this.
+    OPSLIB_PLANNING explicit index_reader(const gather_call& call) : call_(call) {
+        for (std::size_t i = call.indices.axes.size(); i-- > 0;) {
+            const index_t extent = call.indices.axes[i].extent;
+            if (extent == 1) continue;
+            linear_ &=
+                call.indices.block_extent(i) == 1 && call.dst.block_extent(call.axis + i) == 1;
+            walk_.loops.push_back({extent, call.indices.offset(i, 1) * call.index_size,
+                                   call.dst.offset(call.axis + i, 1) * call.element_size});
+        }
+        write_forwards(walk_);
+        sort_by_destination(walk_);
+        merge_loops(walk_);
+        if (walk_.loops.empty()) walk_.loops.push_back({1, 0, max_index});
+    }
+
+    // The least distance in bytes between two slices of the destination; `max_index` for one slice.
+    index_t pitch() const { return walk_.loops[0].dst; }
+
+    // Whether every slice lies `pitch()` bytes after the one before.
+    bool is_regular() const { return linear_ && walk_.loops.size() == 1; }
+
+    // False if an index is out of range, or the layout is too odd to tell quickly.
+    bool all_in_range(const std::byte* indices) const {
+        if (!call_.indices.blocks.empty()) return false;
+        return with_index_type(call_, [&]<class Index>(std::type_identity<Index>) {
+            const loop inner = walk_.loops[0];
+            odometer outer(std::span(walk_.loops).subspan(1));
+            bool fine = true;
+            for (index_t left = call_.indices.count; left > 0; left -= inner.extent) {
+                const std::byte* const first = indices + walk_.src_offset + outer.src;
+                fine &= inner.src == sizeof(Index)
+                            ? in_range<Index>(first, sizeof(Index), inner.extent)
+                            : in_range<Index>(first, inner.src, inner.extent);
+                outer.advance();
+            }
+            return fine;
+        });
+    }
+
+    // Gives the offsets in bytes of `count` slices from `first` on. If `to[0]` will do, because
+    // they are regular, `all_targets` may be false.
+    void read(const std::byte* indices, index_t first, index_t count, index_t* from, index_t* to,
+              bool all_targets) const {
+        const bool in_blocks = call_.src.block_extent(call_.axis) != 1;
+        const index_t stride =
+            in_blocks ? 1 : call_.src.axes[call_.axis].stride * call_.element_size;
+        with_index_type(call_, [&]<class Index>(std::type_identity<Index>) {
+            if (linear_)
+                read_runs<Index>(indices, first, count, stride, from, to, all_targets);
+            else
+                read_each<Index>(indices, first, count, stride, from, to);
+        });
+        if (!in_blocks) return;
+        for (index_t i = 0; i < count; ++i)
+            from[i] = call_.src.offset(call_.axis, from[i]) * call_.element_size;
+    }
+
+private:
+    // Gathers signs instead of comparing, which every instruction set can vectorise.
+    template <class Index>
+    OPSLIB_INLINE bool in_range(const std::byte* first, index_t stride, index_t count) const {
+        const auto extent = static_cast<std::uint64_t>(call_.extent());
+        const std::uint64_t below = std::is_signed_v<Index> ? extent : 0;
+        std::uint64_t signs = 0;
+        for (index_t i = 0; i < count; ++i) {
+            const auto value = static_cast<std::uint64_t>(load_index<Index>(first + i * stride));
+            signs |= (value + below) | (extent - 1 - value);
+        }
+        return signs >> 63 == 0;
+    }
+
+    template <class Index>
+    OPSLIB_INLINE static index_t from_front(const std::byte* index, index_t extent) {
+        const auto value = static_cast<index_t>(load_index<Index>(index));
+        return value + (value >> 63 & extent);
+    }
+
+    template <class Index>
+    void read_runs(const std::byte* indices, index_t first, index_t count, index_t stride,
+                   index_t* from, index_t* to, bool all_targets) const {
+        const loop inner = walk_.loops[0];
+        const index_t extent = call_.extent();
+        odometer outer(std::span(walk_.loops).subspan(1), first / inner.extent);
+        for (index_t start = first % inner.extent; count > 0; start = 0, outer.advance()) {
+            const index_t run = std::min(count, inner.extent - start);
+            const std::byte* const index =
+                indices + walk_.src_offset + outer.src + start * inner.src;
+            for (index_t i = 0; i < run; ++i)
+                from[i] = from_front<Index>(index + i * inner.src, extent) * stride;
+            const index_t target = walk_.dst_offset + outer.dst + start * inner.dst;
+            for (index_t i = 0; i < (all_targets ? run : 1); ++i) to[i] = target + i * inner.dst;
+            from += run;
+            to += run;
+            count -= run;
+        }
+    }
+
+    // In row-major order, for axes with blocks.
+    template <class Index>
+    OPSLIB_NOINLINE void read_each(const std::byte* indices, index_t first, index_t count,
+                                   index_t stride, index_t* from, index_t* to) const {
+        for (index_t i = 0; i < count; ++i) {
+            index_t place = 0;
+            index_t target = 0;
+            index_t position = first + i;
+            for (std::size_t axis = call_.indices.axes.size(); axis-- > 0;) {
+                const index_t extent = call_.indices.axes[axis].extent;
+                place += call_.indices.offset(axis, position % extent);
+                target += call_.dst.offset(call_.axis + axis, position % extent);
+                position /= extent;
+            }
+            from[i] =
+                from_front<Index>(indices + place * call_.index_size, call_.extent()) * stride;
+            to[i] = target * call_.element_size;
+        }
+    }
+
+    const gather_call& call_;
+    nest walk_;  // `src` steps through the indices
+    bool linear_ = true;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

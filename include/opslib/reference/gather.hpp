@@ -1,0 +1,87 @@
+// The definition of right for `gather`: one element at a time, by logical index.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include <opslib/core/gather_call.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Calls `found(std::type_identity<Index>{})` for the type of a call's indices.
+template <class Found>
+auto with_index_type(const gather_call& call, Found found) {
+    using std::type_identity;
+    if (call.index_size == 4)
+        return call.signed_indices ? found(type_identity<std::int32_t>{})
+                                   : found(type_identity<std::uint32_t>{});
+    return call.signed_indices ? found(type_identity<std::int64_t>{})
+                               : found(type_identity<std::uint64_t>{});
+}
+
+template <class Index>
+OPSLIB_INLINE Index load_index(const std::byte* from) {
+    Index value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+}
+
+class reference_gather {
+public:
+    reference_gather(const gather_call& call, const std::byte* indices)
+        : call_(call), indices_(indices) {}
+
+    // Refuses the first index that is out of range.
+    status check_indices() const {
+        tensor_index place = first_of(call_.indices);
+        for (index_t position = 0; position < call_.indices.count; ++position) {
+            const index_t value = value_at(place);
+            if (value < -call_.extent() || value >= call_.extent())
+                return call_.bad_index(value, position);
+            advance(place, call_.indices);
+        }
+        return {};
+    }
+
+    // The destination has no byte in common with the source or the indices.
+    void run(const std::byte* src, std::byte* dst) const {
+        const index_t size = call_.element_size;
+        const std::size_t rank = call_.indices.axes.size();
+        if (!call_.dst.blocks.empty()) std::memset(dst, 0, as_size(call_.dst.end * size));
+        tensor_index to = first_of(call_.dst);
+        for (index_t left = call_.dst.count; left > 0; --left, advance(to, call_.dst)) {
+            tensor_index place, from;
+            for (std::size_t i = 0; i < rank; ++i) place.push_back(to[call_.axis + i]);
+            const index_t value = value_at(place);
+            for (std::size_t i = 0; i < call_.axis; ++i) from.push_back(to[i]);
+            from.push_back(value < 0 ? value + call_.extent() : value);
+            for (std::size_t i = call_.axis + rank; i < to.size(); ++i) from.push_back(to[i]);
+            std::memcpy(dst + call_.dst.offset(to) * size, src + call_.src.offset(from) * size,
+                        as_size(size));
+        }
+    }
+
+private:
+    index_t value_at(const tensor_index& place) const {
+        const std::byte* const from = indices_ + call_.indices.offset(place) * call_.index_size;
+        return with_index_type(call_, [&]<class Index>(std::type_identity<Index>) {
+            return integer(load_index<Index>(from)).value;
+        });
+    }
+
+    static tensor_index first_of(const geometry& tensor) {
+        tensor_index index;
+        while (index.size() < tensor.axes.size()) index.push_back(0);
+        return index;
+    }
+
+    static void advance(tensor_index& index, const geometry& tensor) {
+        for (std::size_t axis = index.size(); axis-- > 0; index[axis] = 0)
+            if (++index[axis] < tensor.axes[axis].extent) return;
+    }
+
+    const gather_call& call_;
+    const std::byte* indices_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
