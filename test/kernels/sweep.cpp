@@ -128,8 +128,7 @@ void sweep::check_jobs(const detail::kernel& forced, residence level) {
     bool runs_any = false;
     const auto add_job = [&](const detail::nest& work) {
         job task;
-        detail::start_job(call, choice, work, task);
-        task.level = level;
+        detail::start_job(level, choice, work, task);
         if (work.padding != 0 && forced.rate(task) == fit::cannot) return false;
         runs_any |= forced.rate(task) != fit::cannot;
         jobs.push_back(task);

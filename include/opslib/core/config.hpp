@@ -41,8 +41,13 @@
 
 #define OPSLIB_INLINE [[gnu::always_inline]] inline
 #define OPSLIB_NOINLINE [[gnu::noinline]]
-// Runs once for many elements, so it is compiled for size, which is much quicker to do.
+// Runs once for many elements, so it is optimised lightly, which is much quicker to do. GCC's
+// `cold` would spread to the callers.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define OPSLIB_PLANNING [[gnu::optimize("O1"), gnu::noinline]]
+#else
 #define OPSLIB_PLANNING [[gnu::cold, gnu::noinline]]
+#endif
 
 // Loops over registers must unroll at -O2 as well.
 #define OPSLIB_UNROLL _Pragma("GCC unroll 16")

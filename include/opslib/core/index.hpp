@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <ranges>
+#include <span>  // has the concepts of <ranges>, without the views, which are slow to compile
 #include <type_traits>
 
 #include <opslib/core/config.hpp>
@@ -58,6 +58,16 @@ constexpr index_t divide_up(index_t dividend, index_t divisor) {
 }
 constexpr index_t round_up(index_t value, index_t unit) { return divide_up(value, unit) * unit; }
 constexpr index_t round_down(index_t value, index_t unit) { return value / unit * unit; }
+
+// Of a positive number and any other.
+constexpr index_t common_divisor(index_t positive, index_t other) {
+    while (other != 0) {
+        const index_t rest = positive % other;
+        positive = other;
+        other = rest;
+    }
+    return magnitude(positive);
+}
 
 constexpr std::size_t as_size(index_t value) { return static_cast<std::size_t>(value); }
 constexpr index_t as_index(std::size_t value) { return static_cast<index_t>(value); }

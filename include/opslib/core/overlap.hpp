@@ -40,7 +40,8 @@ private:
         index_t steps;
     };
 
-    constexpr void add_window(const geometry& tensor, const window& view, index_t sign) {
+    OPSLIB_PLANNING constexpr void add_window(const geometry& tensor, const window& view,
+                                              index_t sign) {
         lowest_ += sign * tensor.offset(view.origin) * element_size_;
         for (const window_axis& axis : view.axes) {
             const index_t stride = sign * stride_of(tensor, axis) * element_size_;
@@ -95,7 +96,7 @@ struct detour {
     transfer in;
     transfer out;
 
-    constexpr explicit detour(const transfer& call) : in(call), out(call) {
+    OPSLIB_PLANNING constexpr explicit detour(const transfer& call) : in(call), out(call) {
         const shape extents = call.from.extents();
         in.dst = {};
         set_extents(extents, in.dst);

@@ -1,8 +1,8 @@
 // A value or the reason that there is none.
 #pragma once
 
-#include <memory>
 #include <new>
+#include <string>  // has std::construct_at, and compiles much faster than <memory>
 #include <type_traits>
 #include <utility>
 

@@ -54,15 +54,17 @@ struct fault {
 
 inline namespace OPSLIB_ISA {
 
-[[gnu::cold]] inline std::string message_of(const fault& failure) {
+OPSLIB_PLANNING inline std::string message_of(const fault& failure) {
     if (failure.code == errc::ok) return "success";
     std::string message;
     if (failure.op) message.append(*failure.op).append(": ");
     std::size_t used = 0;
     for (std::string_view rest = failure.pattern; !rest.empty();) {
         if (rest.starts_with("{}") && used < max_message_numbers) {
-            const index_t number = failure.numbers[used++];
-            message += std::to_string(number);
+            char digits[24];
+            std::snprintf(digits, sizeof digits, "%lld",
+                          static_cast<long long>(failure.numbers[used++]));
+            message += digits;
             rest.remove_prefix(2);
         } else if (rest.starts_with("{text}")) {
             message += failure.text ? failure.text : "tensor";

@@ -73,7 +73,8 @@ OPSLIB_INLINE constexpr status describe_ends(const Op& operation, const Src& src
 }
 
 template <fusable_op Op, tensor_view Src, tensor_view Dst>
-constexpr status describe(const Op& operation, const Src& src, const Dst& dst, transfer& call) {
+OPSLIB_PLANNING constexpr status describe(const Op& operation, const Src& src, const Dst& dst,
+                                          transfer& call) {
     call.op = &name_of<Op>;
     return detail::describe_ends(operation, src, dst, call, call.from);
 }

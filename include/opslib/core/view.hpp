@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <ranges>
 #include <type_traits>
 
 #include <opslib/core/arrangement.hpp>

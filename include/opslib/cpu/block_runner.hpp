@@ -6,18 +6,24 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// Apart from its lightly optimised callers, so that it may be vectorised.
+OPSLIB_NOINLINE inline void list_evenly(index_t offset, index_t step, index_t count,
+                                        index_t* offsets) {
+    for (index_t i = 0; i < count; ++i, offset += step) offsets[i] = offset;
+}
+
 // Lists one side's offsets for `count` positions of some loops, from `first` on.
-OPSLIB_NOINLINE inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
+OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
                                          index_t first, index_t count, index_t* offsets) {
     const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
     const index_t step = inner.*stride;
-    odometer outer(loops.subspan(loops.empty() ? 0 : 1),
-                   first < inner.extent ? 0 : first / inner.extent);
+    if (loops.size() <= 1) return list_evenly(first * step, step, count, offsets);
+    odometer outer(loops.subspan(1), first < inner.extent ? 0 : first / inner.extent);
     for (index_t digit = first < inner.extent ? first : first % inner.extent; count > 0;
          digit = 0, outer.advance()) {
         const index_t run = std::min(count, inner.extent - digit);
-        index_t offset = (stride == &loop::src ? outer.src : outer.dst) + digit * step;
-        for (index_t i = 0; i < run; ++i, offset += step) offsets[i] = offset;
+        list_evenly((stride == &loop::src ? outer.src : outer.dst) + digit * step, step, run,
+                    offsets);
         offsets += run;
         count -= run;
     }
@@ -26,7 +32,7 @@ OPSLIB_NOINLINE inline void list_offsets(std::span<const loop> loops, index_t lo
 template <class V>
 class block_runner {
 public:
-    block_runner(const job& task, const std::byte* src, std::byte* dst, index_t first)
+    OPSLIB_INLINE block_runner(const job& task, const std::byte* src, std::byte* dst, index_t first)
         : plan_(task.notes<blocking>()),
           work_(task.work),
           src_(src),
@@ -42,7 +48,7 @@ public:
         column_part_ = band_start_ + in_band % plan_.band_at(band_start_);
     }
 
-    void run(index_t count) {
+    OPSLIB_INLINE void run(index_t count) {
         block* current = &blocks_[0];
         block* next = &blocks_[1];
         take_next(*current);
@@ -78,7 +84,7 @@ private:
         index_t row_src[max_block_rows];
     };
 
-    void take_next(block& next) {
+    OPSLIB_NOINLINE void take_next(block& next) {
         next.matrix = matrix_;
         next.src = batch_.src;
         next.dst = batch_.dst;
@@ -92,7 +98,7 @@ private:
         advance();
     }
 
-    void advance() {
+    OPSLIB_INLINE void advance() {
         const index_t band_end = band_start_ + plan_.band_at(band_start_);
         if (++column_part_ < band_end) return;
         column_part_ = band_start_;
@@ -104,7 +110,7 @@ private:
         batch_.advance();
     }
 
-    void list_rows(block& next) const {
+    OPSLIB_INLINE void list_rows(block& next) const {
         const auto rows = plan_.shape.of_rows(work_);
         const index_t wrapped = std::max<index_t>(next.row + next.rows - plan_.shape.rows, 0);
         // With one loop, the rows of all blocks lie alike.
@@ -112,13 +118,14 @@ private:
         next.src += (next.row - wanted.first) * rows[0].src;
         if (wanted == next.listed) return;
         next.listed = wanted;
-        index_t* const borrowed = next.row_src + next.rows - wrapped;
         list_offsets(rows, &loop::src, wanted.first, next.rows - wrapped, next.row_src);
+        if (wrapped == 0) return;
+        index_t* const borrowed = next.row_src + next.rows - wrapped;
         list_offsets(rows, &loop::src, 0, wrapped, borrowed);
         for (index_t i = 0; i < wrapped; ++i) borrowed[i] += plan_.next_column.src;
     }
 
-    line_cursor source_lines(const block& next) {
+    OPSLIB_PLANNING line_cursor source_lines(const block& next) {
         const auto columns = plan_.shape.of_columns(work_);
         const index_t first = odometer(columns, next.column).src;
         const index_t length =
@@ -130,7 +137,7 @@ private:
         return segments_.cursor(address_of(src_, next.src + first));
     }
 
-    void move(const block& current, line_cursor& ahead) {
+    OPSLIB_INLINE void move(const block& current, line_cursor& ahead) {
         const auto columns = plan_.shape.of_columns(work_);
         // With one loop, the columns of all blocks lie alike.
         const index_t first = columns.size() == 1 ? 0 : current.column;
@@ -163,7 +170,7 @@ private:
                        ahead);
     }
 
-    OPSLIB_NOINLINE void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
+    OPSLIB_INLINE void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
         if (part.columns < plan_.functions.side)
             move_singly(part);
         else if (route_.mover)
@@ -181,7 +188,8 @@ private:
 
     // The last block of shifted columns. Those that no column follows end in part of a line, and
     // those that follow none start with one.
-    void move_wrapped(const panel& whole, index_t first_column, line_cursor& ahead) {
+    OPSLIB_PLANNING void move_wrapped(const panel& whole, index_t first_column,
+                                      line_cursor& ahead) {
         const auto [distance, extent, src_step] = plan_.next_column;
         const index_t period = distance * extent;
         const index_t full_rows = whole.rows - plan_.rows.unit;
@@ -191,25 +199,37 @@ private:
         heads.row_src = head_src;
         heads.dst -= plan_.shape.rows * whole.row_pitch;
 
-        // `visit(part, begin, end)` for those columns of each period that the block has.
-        const auto each_period = [&](const panel& part, index_t begin, index_t end, auto visit) {
-            for (index_t start = -(first_column % period); start < whole.columns; start += period) {
-                const index_t from = std::max<index_t>(start + begin, 0);
-                const index_t to = std::min(start + end, whole.columns);
-                if (from < to) visit(part.columns_from(from, to - from));
-            }
-        };
-        const auto fetch = [](const panel& part) { prefetch_column_ends(part, true, false); };
-        const auto lines = [&](const panel& part) { move_lines(part, {}, ahead); };
-        const auto rest = [&](const panel& part) { move_part_of_line(part, ahead); };
         const panel tails = whole.rows_from(full_rows, plan_.rows.unit - route_.row_shift);
-        each_period(heads, 0, distance, fetch);
-        each_period(tails, period - distance, period, fetch);
-        each_period(whole, 0, period - distance, lines);
-        if (full_rows != 0)
-            each_period(whole.rows_from(0, full_rows), period - distance, period, lines);
-        each_period(heads, 0, distance, rest);
-        each_period(tails, period - distance, period, rest);
+        const panel bodies = whole.rows_from(0, full_rows);
+
+        // Each pass takes a range of columns from every period that the block has.
+        enum class action { fetch, lines, rest };
+        const struct {
+            action what;
+            const panel& part;
+            index_t begin;
+            index_t end;
+        } passes[] = {{action::fetch, heads, 0, distance},
+                      {action::fetch, tails, period - distance, period},
+                      {action::lines, whole, 0, period - distance},
+                      {action::lines, bodies, period - distance, full_rows == 0 ? 0 : period},
+                      {action::rest, heads, 0, distance},
+                      {action::rest, tails, period - distance, period}};
+        const index_t first_start = -(first_column % period);
+        for (const auto& pass : passes) {
+            for (index_t start = first_start; start < whole.columns; start += period) {
+                const index_t from = std::max<index_t>(start + pass.begin, 0);
+                const index_t to = std::min(start + pass.end, whole.columns);
+                if (from >= to) continue;
+                const panel part = pass.part.columns_from(from, to - from);
+                if (pass.what == action::fetch)
+                    prefetch_column_ends(part, true, false);
+                else if (pass.what == action::lines)
+                    move_lines(part, {}, ahead);
+                else
+                    move_part_of_line(part, ahead);
+            }
+        }
     }
 
     const blocking& plan_;
@@ -242,7 +262,7 @@ template <class V>
 void run_blocks(const job& task, const std::byte* src, std::byte* dst, index_t first,
                 index_t last) {
     const auto& plan = task.notes<blocking>();
-    const index_t first_block = plan.block_at(first);
+    const index_t first_block = first == 0 ? 0 : plan.block_at(first);
     if (const index_t count = plan.block_at(last) - first_block; count > 0)
         block_runner<V>(task, src, dst, first_block).run(count);
 }

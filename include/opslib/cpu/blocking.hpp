@@ -38,6 +38,11 @@ struct blocking {
     index_t band;           // blocks go across this many parts of the columns before they go down
     bool compact;           // the elements of a row lie close together in the source
 
+    // Whether tiles can write whole cache lines themselves, if the destination's address allows.
+    constexpr bool tiles_write_lines() const {
+        return functions.whole_lines && dst_alignment == cache_line && !collides;
+    }
+
     // How many blocks lie side by side in the band that starts at a part of the columns.
     constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
 
@@ -45,12 +50,14 @@ struct blocking {
     constexpr index_t units_per_matrix() const { return columns.length * rows.parts; }
 
     // The block that starts nearest to a unit.
-    constexpr index_t block_at(index_t unit) const {
+    OPSLIB_PLANNING constexpr index_t block_at(index_t unit) const {
         const index_t within = unit % units_per_matrix();
+        const index_t before = unit / units_per_matrix() * columns.parts * rows.parts;
+        if (within == 0) return before;
         const index_t first = round_down(columns.part_at(within / rows.parts), band);
         const index_t start = columns.edge(first);
         const index_t width = columns.edge(first + band_at(first)) - start;
-        return (unit / units_per_matrix() * columns.parts + first) * rows.parts +
+        return before + first * rows.parts +
                ((within - start * rows.parts) * band_at(first) + width / 2) / width;
     }
 };
@@ -87,19 +94,18 @@ struct block_budget {
 };
 
 // The figures were measured on Zen 3. Each row is a kind of block, not a shape.
-inline block_budget budget_for(const job& task, const blocking& plan, bool staged) {
+OPSLIB_INLINE block_budget budget_for(const job& task, const blocking& plan, bool staged) {
     constexpr index_t kib = 1024;
     constexpr index_t whole_rows = max_block_columns;
-    if (task.level != residence::memory) return {64 * kib, 512, whole_rows};
+    if (task.level != residence::memory || staged) return {64 * kib, 512, whole_rows};
     if (task.work.element >= cache_line) return {64 * kib, 2 * kib, whole_rows};
-    if (staged) return {64 * kib, 512, whole_rows};
     // Lines that are streamed in turn to like addresses queue up, so these columns get two each.
     const auto columns = plan.shape.of_columns(task.work);
     if (!columns.empty() && columns[0].dst % 512 == 0) return {128 * kib, 2 * cache_line, 4};
     return {64 * kib, cache_line, whole_rows};
 }
 
-inline void size_blocks(index_t size, index_t unit, block_budget budget, blocking& plan) {
+OPSLIB_INLINE void size_blocks(index_t size, index_t unit, block_budget budget, blocking& plan) {
     constexpr index_t page = 4096;
     const index_t most_rows = std::min(max_block_rows - 2 * cache_line, max_write_run / size);
     const index_t least_rows = std::clamp(budget.least_write_run / size, unit, most_rows);
@@ -140,8 +146,7 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
          sets_collide(shape.of_rows(work), &odometer::src, std::min<index_t>(unit, 32), 8));
 
     const bool staged =
-        task.level == residence::memory && size < cache_line &&
-        (plan.collides || plan.dst_alignment < cache_line || !functions.whole_lines);
+        task.level == residence::memory && size < cache_line && !plan.tiles_write_lines();
     const block_budget budget = budget_for(task, plan, staged);
     plan.sweep = budget.sweep;
     size_blocks(size, unit, budget, plan);

@@ -23,14 +23,14 @@ OPSLIB_INLINE void zip_rounds(Vector (&v)[Count]) {
     }
 }
 
-template <class V, index_t Size, int Rounds, class Vector, std::size_t Count>
+template <index_t Size, int Rounds, class Vector, std::size_t Count>
 OPSLIB_INLINE void unzip_rounds(Vector (&v)[Count]) {
     if constexpr (Rounds > 0) {
         Vector next[Count];
         OPSLIB_UNROLL
         for (std::size_t i = 0; i < Count / 2; ++i)
-            unzip<V, Size>(v[2 * i], v[2 * i + 1], next[i], next[i + Count / 2]);
-        unzip_rounds<V, Size, Rounds - 1>(next);
+            unzip<Size>(v[2 * i], v[2 * i + 1], next[i], next[i + Count / 2]);
+        unzip_rounds<Size, Rounds - 1>(next);
         OPSLIB_UNROLL
         for (std::size_t i = 0; i < Count; ++i) v[i] = next[i];
     }
@@ -94,7 +94,7 @@ struct channel_network {
         } else if constexpr (Channels == 3 || log2_of(lane_pixels) <= 2 * log2_of(Channels)) {
             zip_rounds<Size, log2_of(lane_pixels)>(v);
         } else {
-            unzip_rounds<V, Size, log2_of(Channels)>(v);
+            unzip_rounds<Size, log2_of(Channels)>(v);
         }
     }
 
@@ -107,7 +107,7 @@ struct channel_network {
             v[1] = pixels_of_three<Size, 1>(a, b, c);
             v[2] = pixels_of_three<Size, 2>(a, b, c);
         } else if constexpr (Channels == 3) {
-            unzip_rounds<V, Size, log2_of(lane_pixels)>(v);
+            unzip_rounds<Size, log2_of(lane_pixels)>(v);
         } else {
             zip_rounds<Size, log2_of(Channels)>(v);
         }

@@ -51,7 +51,7 @@ struct panel_functions {
 };
 
 // An ordinary store to part of a line holds up all later stores until the line has been read.
-OPSLIB_NOINLINE inline void prefetch_column_ends(const panel& part, bool tops, bool bottoms) {
+OPSLIB_PLANNING inline void prefetch_column_ends(const panel& part, bool tops, bool bottoms) {
     for (index_t column = 0; column < part.columns; ++column) {
         if (tops) prefetch(address_of(part.dst, part.column_dst[column]));
         if (bottoms)
@@ -61,7 +61,7 @@ OPSLIB_NOINLINE inline void prefetch_column_ends(const panel& part, bool tops, b
 }
 
 // For the slivers that are narrower than a kernel's `side`.
-OPSLIB_NOINLINE inline void move_singly(const panel& part) {
+OPSLIB_PLANNING inline void move_singly(const panel& part) {
     for (index_t column = 0; column < part.columns; ++column)
         for (index_t row = 0; row < part.rows; ++row)
             copy_short(part.dst + part.column_dst[column] + row * part.row_pitch,

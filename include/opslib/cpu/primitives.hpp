@@ -10,7 +10,8 @@
 #include <cstring>
 #include <type_traits>
 #include <utility>
-#include <xsimd/xsimd.hpp>
+// Architectures and registers alone: xsimd's arithmetic takes longer to compile than all of opslib.
+#include <xsimd/config/xsimd_arch.hpp>
 
 #if defined(__SSE2__)
 #include <cpuid.h>
@@ -30,21 +31,22 @@ template <index_t Bytes>
 using byte_vector = typename vector_type<std::uint8_t, Bytes>::type;
 using lane = byte_vector<lane_bytes>;
 
-// Batches of floats, because xsimd loads integers with an instruction that no other can absorb.
-// No arithmetic touches them, so every bit survives.
 template <class Arch>
 struct xsimd_registers {
-    using batch = xsimd::batch<float, Arch>;
-    using native = typename batch::register_type;
-    static constexpr index_t width = sizeof(native);
+    static constexpr index_t width = sizeof(xsimd::types::simd_register<float, Arch>);
     using vector = byte_vector<width>;
 
     OPSLIB_INLINE static vector load(const std::byte* from) {
-        return vector(native(batch::load_unaligned(reinterpret_cast<const float*>(from))));
+        return reinterpret_cast<const unaligned*>(from)->bytes;
     }
     OPSLIB_INLINE static void store(std::byte* to, vector bytes) {
-        batch(native(bytes)).store_unaligned(reinterpret_cast<float*>(to));
+        reinterpret_cast<unaligned*>(to)->bytes = bytes;
     }
+
+private:
+    struct [[gnu::packed, gnu::may_alias]] unaligned {
+        vector bytes;
+    };
 };
 
 // What kernels know of an architecture:
@@ -204,7 +206,7 @@ OPSLIB_INLINE void zip(Vector a, Vector b, Vector& low, Vector& high) {
 }
 
 // The inverse of `zip`.
-template <class V, index_t Size, class Vector>
+template <index_t Size, class Vector>
 OPSLIB_INLINE void unzip(Vector low, Vector high, Vector& a, Vector& b) {
     if constexpr (sizeof(Vector) > lane_bytes && Size < 8) {
         // Compilers miss this short form on wide vectors.
@@ -297,7 +299,7 @@ OPSLIB_INLINE std::uintptr_t address_of(const std::byte* base, index_t offset = 
 }
 
 // The size in bytes of the processor's data cache of a level, or 0 if it does not say.
-inline index_t reported_cache_size([[maybe_unused]] unsigned level) {
+OPSLIB_PLANNING inline index_t reported_cache_size([[maybe_unused]] unsigned level) {
 #if defined(__SSE2__)
     for (const unsigned leaf : {4U, 0x8000001DU}) {  // Intel's, then AMD's
         unsigned kind = 0, geometry = 0, sets = 0, unused = 0;

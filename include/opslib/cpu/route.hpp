@@ -18,7 +18,7 @@ struct route {
     index_t shared_rows = 0;  // how many more rows complete a line that starts anywhere
 };
 
-inline route choose_route(const job& task, const std::byte* dst) {
+OPSLIB_PLANNING inline route choose_route(const job& task, const std::byte* dst) {
     const auto& plan = task.notes<blocking>();
     const panel_functions& functions = plan.functions;
     const succession& next = plan.next_column;
@@ -42,7 +42,7 @@ inline route choose_route(const job& task, const std::byte* dst) {
 
     // Each run of packed columns ends in two slivers, so short runs are better staged.
     const bool wraps_often = lead != 0 && packed && next.extent < 64;
-    if (lines_align && functions.whole_lines && !plan.collides && !wraps_often)
+    if (lines_align && plan.tiles_write_lines() && !wraps_often)
         return {functions.whole_lines, streams, packed, lead / size};
 
     if (size > max_staged_element || !(streams || plan.collides)) return plain;

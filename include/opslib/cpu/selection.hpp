@@ -13,7 +13,7 @@ struct kernel_choice {
     bool reused = false;
 };
 
-OPSLIB_NOINLINE inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
+OPSLIB_PLANNING inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
     if (choice.forced && choice.forced->rate(task) != fit::cannot) return choice.forced;
     const kernel* able = nullptr;
     for (const kernel& candidate : choice.kernels) {
@@ -29,7 +29,7 @@ inline residence residence_of(const transfer& call) {
     return residence_of(std::max(written, call.count) * call.element_size);
 }
 
-OPSLIB_NOINLINE inline void start_job(residence level, const kernel_choice& choice,
+OPSLIB_PLANNING inline void start_job(residence level, const kernel_choice& choice,
                                       const nest& work, job& task) {
     task.work = work;
     task.level = level;
@@ -44,7 +44,7 @@ inline void prepare_job(const kernel& chosen, job& task) {
 using job_sink = callback<bool(const job&)>;
 
 // Calls `emit` for each prepared job of a nest, until it returns false.
-OPSLIB_NOINLINE inline bool for_each_job(const nest& work, residence level,
+OPSLIB_PLANNING inline bool for_each_job(const nest& work, residence level,
                                          const kernel_choice& choice, job_sink emit) {
     job task;
     start_job(level, choice, work, task);
@@ -58,7 +58,7 @@ OPSLIB_NOINLINE inline bool for_each_job(const nest& work, residence level,
     return emit(task);
 }
 
-OPSLIB_NOINLINE inline bool for_each_job(const transfer& call, const kernel_choice& choice,
+OPSLIB_PLANNING inline bool for_each_job(const transfer& call, const kernel_choice& choice,
                                          job_sink emit) {
     const residence level = residence_of(call);
     return lower(call, [&](const nest& work) { return for_each_job(work, level, choice, emit); });

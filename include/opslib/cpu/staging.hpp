@@ -20,8 +20,8 @@ public:
     static constexpr index_t size = 36 * 1024;
 
     // `packed` says that columns may follow each other in the destination.
-    void move(const panel_functions& functions, const panel& whole, shared_lines shared,
-              bool packed, line_cursor& ahead) {
+    OPSLIB_PLANNING void move(const panel_functions& functions, const panel& whole,
+                              shared_lines shared, bool packed, line_cursor& ahead) {
         const index_t column_bytes = whole.rows * whole.element;
         // An odd number of lines apart, columns do not collide.
         set_pitch(packed ? column_bytes : round_up(column_bytes, cache_line) | cache_line,
@@ -57,7 +57,7 @@ public:
 private:
     static constexpr index_t max_columns = 256;
 
-    void set_pitch(index_t pitch, index_t side, index_t element) {
+    OPSLIB_INLINE void set_pitch(index_t pitch, index_t side, index_t element) {
         if (pitch == pitch_) return;
         pitch_ = pitch;
         const index_t line = side * divide_up(cache_line, side * element);
@@ -66,8 +66,8 @@ private:
         for (index_t i = 0; i < group_; ++i) offsets_[i] = i * pitch;
     }
 
-    void drain(const panel part, const std::byte* from, shared_lines shared,
-               line_cursor& cursor) const {
+    OPSLIB_NOINLINE void drain(const panel part, const std::byte* from, shared_lines shared,
+                               line_cursor& cursor) const {
         const index_t pitch = pitch_;
         const index_t staged_bytes = part.rows * part.element;
         const index_t own_bytes = staged_bytes - shared.rows_below * part.element;

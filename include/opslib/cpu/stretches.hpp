@@ -44,8 +44,8 @@ struct stretch_notes {
     memory_hints hints;
 };
 
-inline void run_stretches(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                          index_t last) {
+OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src, std::byte* dst,
+                                          index_t first, index_t last) {
     const auto& notes = task.notes<stretch_notes>();
     const loop along = task.work.loops[notes.along];
     const loop rows = task.work.loops[notes.along + 1];

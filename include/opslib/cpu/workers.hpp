@@ -42,8 +42,8 @@ inline void run_share(const job& task, const std::byte* src, std::byte* dst, ind
 }
 
 // Calls `body(share, shares)` for as many shares as a call that writes `bytes` is worth.
-inline void share_out(const workers& threads, index_t bytes,
-                      callback<void(index_t, index_t)> body) {
+OPSLIB_PLANNING inline void share_out(const workers& threads, index_t bytes,
+                                      callback<void(index_t, index_t)> body) {
     index_t shares = threads.executor ? bytes / least_bytes_per_task : 1;
     if (shares > 1)
         shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
@@ -52,8 +52,8 @@ inline void share_out(const workers& threads, index_t bytes,
                          [&](std::size_t share) { body(as_index(share), shares); });
 }
 
-inline void run_jobs_on(const workers& threads, std::span<const job> jobs, const std::byte* src,
-                        std::byte* dst) {
+OPSLIB_PLANNING inline void run_jobs_on(const workers& threads, std::span<const job> jobs,
+                                        const std::byte* src, std::byte* dst) {
     index_t bytes = 0;
     for (const job& task : jobs) bytes += bytes_written(task.work);
     share_out(threads, bytes, [&](index_t share, index_t shares) {

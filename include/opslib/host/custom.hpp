@@ -70,12 +70,12 @@ template <class T, class Layout, class... Dst>
 status set_aside(view<const T, Layout>& source, scratch& copy, const Dst&... destinations) {
     if (!(detail::may_meet(source, destinations) || ...)) return {};
     const byte_span read(source);
-    std::size_t room = as_size(read.size) + alignof(T);
+    const std::size_t room = as_size(read.size) + alignof(T);
     copy = allocate_scratch(as_index(room));
     if (!copy) return no_scratch(read.size);
-    void* first = copy.get();
-    std::align(alignof(T), as_size(read.size), first, room);
-    std::byte* const origin = static_cast<std::byte*>(first) + read.before_origin;
+    std::byte* const first =
+        copy.get() + (0 - reinterpret_cast<std::uintptr_t>(copy.get())) % alignof(T);
+    std::byte* const origin = first + read.before_origin;
     if constexpr (std::same_as<Layout, strided>)
         detail::copy_elements(source, origin);
     else

@@ -28,7 +28,7 @@ OPSLIB_PLANNING inline void move_in_batches(const transfer& call, const kernel_c
 }
 
 // The source and the destination have no byte in common.
-OPSLIB_NOINLINE inline void move_apart(const transfer& call, const kernel_choice& choice,
+OPSLIB_PLANNING inline void move_apart(const transfer& call, const kernel_choice& choice,
                                        const workers& threads, const std::byte* src,
                                        std::byte* dst) {
     if (choice.kernels.empty()) return reference_mover(call, src, dst).run();
@@ -52,7 +52,7 @@ OPSLIB_PLANNING inline status move_by_detour(const transfer& call, const kernel_
     return {};
 }
 
-OPSLIB_NOINLINE inline status move_directly(const transfer& call, const kernel_choice& choice,
+OPSLIB_PLANNING inline status move_directly(const transfer& call, const kernel_choice& choice,
                                             const workers& threads, const std::byte* src,
                                             std::byte* dst) {
     if (call.count == 0) return {};

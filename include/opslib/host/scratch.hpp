@@ -3,19 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <new>
 
 #include <opslib/core/status.hpp>
+#include <opslib/host/owned_array.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Null when the memory was not to be had.
-using scratch = std::unique_ptr<std::byte[]>;
+using scratch = owned_array<std::byte>;
 
-inline scratch allocate_scratch(index_t bytes) {
-    return scratch(new (std::nothrow) std::byte[as_size(bytes)]);
-}
+inline scratch allocate_scratch(index_t bytes) { return scratch(as_size(bytes)); }
 
 constexpr status no_scratch(index_t bytes) {
     return {

@@ -2,8 +2,6 @@
 // and its threads.
 #pragma once
 
-#include <xsimd/xsimd.hpp>
-
 #include <opslib/core/backend.hpp>
 #include <opslib/cpu/kernel_list.hpp>
 #include <opslib/cpu/workers.hpp>

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include <opslib/plan/simplify.hpp>
 
@@ -12,7 +11,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class cell {
 public:
     // Grows towards runs of the given lengths. `valid` tells whether both reached `least`.
-    OPSLIB_NOINLINE constexpr cell(const nest& work, index_t write_run, index_t read_run,
+    OPSLIB_PLANNING constexpr cell(const nest& work, index_t write_run, index_t read_run,
                                    index_t least)
         : work_(work) {
         std::fill_n(taken_, work.loops.size(), 1);
@@ -29,7 +28,7 @@ public:
     // Whether the loop steps within a run of the source, not from one run to another.
     constexpr bool within_read(std::size_t position) const { return read_loops_ >> position & 1U; }
 
-    constexpr index_t bytes() const {
+    OPSLIB_PLANNING constexpr index_t bytes() const {
         index_t product = work_.element;
         for (std::size_t i = 0; i < work_.loops.size(); ++i) product *= taken_[i];
         return product;
@@ -41,7 +40,7 @@ public:
 
 private:
     // Takes at least `steps` of a loop, and rather more than leave a remainder.
-    constexpr bool take(std::size_t position, index_t steps) {
+    OPSLIB_PLANNING constexpr bool take(std::size_t position, index_t steps) {
         const index_t extent = work_.loops[position].extent;
         if (steps > taken_[position]) {
             index_t even = steps;
@@ -51,19 +50,19 @@ private:
         return taken_[position] == extent;
     }
 
-    constexpr void grow_destination(index_t wanted, index_t unit) {
+    OPSLIB_PLANNING constexpr void grow_destination(index_t wanted, index_t unit) {
         written = work_.element;
         for (std::size_t i = 0; i < work_.loops.size() && work_.loops[i].dst == written; ++i) {
             // Whole lanes waste nothing, and may be a little short.
             const index_t steps = divide_up(wanted, written);
-            const index_t whole_lanes = round_down(steps, unit / std::gcd(unit, written));
+            const index_t whole_lanes = round_down(steps, unit / common_divisor(unit, written));
             const bool whole = take(i, 3 * whole_lanes >= 2 * steps ? whole_lanes : steps);
             written *= taken_[i];
             if (!whole) return;
         }
     }
 
-    constexpr void grow_source(index_t wanted) {
+    OPSLIB_PLANNING constexpr void grow_source(index_t wanted) {
         constexpr index_t longest_gap = 8;
         read = work_.element;
         read_loops_ = 0;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include <opslib/core/callback.hpp>
 #include <opslib/core/transfer.hpp>
@@ -12,7 +11,7 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // The one nest of a transfer without blocks, not yet simplified.
-constexpr void lower_strided(const transfer& call, nest& work) {
+OPSLIB_PLANNING constexpr void lower_strided(const transfer& call, nest& work) {
     const index_t size = call.element_size;
     work.element = size;
     work.src_offset = call.src.offset(call.from.origin) * size;
@@ -54,7 +53,7 @@ public:
 
     // After how many indices of the window the position within a block repeats.
     constexpr index_t period(index_t block_extent) const {
-        return block_extent / std::gcd(block_extent, step_);
+        return block_extent / common_divisor(block_extent, step_);
     }
 
     // How many indices from `first` on stay within its block.
@@ -164,7 +163,9 @@ private:
         while (count > 0) {
             const index_t src_block = src.crossed_block(first, count);
             const index_t dst_block = dst.crossed_block(first, count);
-            const index_t period = std::lcm(src.period(src_block), dst.period(dst_block));
+            const index_t src_period = src.period(src_block);
+            const index_t dst_period = dst.period(dst_block);
+            const index_t period = src_period / common_divisor(src_period, dst_period) * dst_period;
             const axis_walk& coarser = src_block > dst_block ? src : dst;
             const index_t coarsest = std::max(src_block, dst_block);
             index_t taken = 0;
@@ -217,7 +218,7 @@ private:
 
 // Calls `emit(nest&)` for each simplified nest, until it returns false. Returns whether all were
 // emitted. The nests write disjoint bytes, so they can run in any order or at once.
-OPSLIB_NOINLINE inline bool lower(const transfer& call, nest_sink emit) {
+OPSLIB_PLANNING inline bool lower(const transfer& call, nest_sink emit) {
     if (call.count == 0) return true;
     if (call.has_blocks()) return blocked_lowering(call, emit).run();
     nest work;

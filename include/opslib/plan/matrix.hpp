@@ -39,7 +39,7 @@ public:
     constexpr const matrix& shape() const { return shape_; }
 
     // Adds the loop that continues the rows evenly in the destination, if it is free.
-    constexpr bool extend_rows() {
+    OPSLIB_PLANNING constexpr bool extend_rows() {
         for (std::size_t i = taken(); i < work_.loops.size(); ++i) {
             if (shape_.row_loops != 0 && work_.loops[i].dst != shape_.rows * work_.loops[0].dst)
                 continue;
@@ -51,7 +51,7 @@ public:
     }
 
     // Adds the free loop with the smallest source stride in [least, most], made to run forwards.
-    constexpr bool extend_columns(index_t least, index_t most) {
+    OPSLIB_PLANNING constexpr bool extend_columns(index_t least, index_t most) {
         std::size_t best = max_loops;
         for (std::size_t i = taken(); i < work_.loops.size(); ++i) {
             const index_t stride = magnitude(work_.loops[i].src);
@@ -83,7 +83,7 @@ private:
 // reads matter more than long writes. Either may be left at 1.
 //
 // Small matrices are put side by side, if their columns are a whole number of `tile`s.
-constexpr matrix arrange_transposition(nest& work, index_t tile = 0) {
+OPSLIB_PLANNING constexpr matrix arrange_transposition(nest& work, index_t tile = 0) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
     const auto grow_rows = [&] {
@@ -110,7 +110,7 @@ constexpr matrix arrange_transposition(nest& work, index_t tile = 0) {
 
 // For kernels that move single elements: rows take the destination's inner loops until they fill
 // some cache lines, and columns whatever comes next in the source.
-constexpr matrix arrange_any(nest& work) {
+OPSLIB_PLANNING constexpr matrix arrange_any(nest& work) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
     // A long loop that is also the source's finest is better left to the columns.

@@ -34,7 +34,8 @@ struct nest {
 
     OPSLIB_INLINE constexpr index_t count() const {
         index_t product = 1;
-        for (const loop& level : loops) product *= level.extent;
+        // It cannot overflow, but compilers would vectorise a plain product at great length.
+        for (const loop& level : loops) multiply(product, level.extent);
         return product;
     }
     OPSLIB_INLINE constexpr index_t bytes() const { return count() * element; }

@@ -17,7 +17,7 @@ constexpr void flip(nest& work, loop& level) {
 }
 
 // Moves a loop to an earlier position.
-constexpr void bring_forward(loop_list& loops, std::size_t from, std::size_t to) {
+OPSLIB_PLANNING constexpr void bring_forward(loop_list& loops, std::size_t from, std::size_t to) {
     for (; from > to; --from) std::swap(loops[from], loops[from - 1]);
 }
 
@@ -42,7 +42,7 @@ constexpr void sort_by_destination(nest& work) {
 }
 
 // So that successive positions lie close on one side or the other.
-constexpr void sort_by_locality(loop* first, loop* last) {
+OPSLIB_PLANNING constexpr void sort_by_locality(loop* first, loop* last) {
     sort_loops(first, last,
                [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
 }

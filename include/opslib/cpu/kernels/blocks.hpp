@@ -22,6 +22,14 @@ OPSLIB_INLINE void move_strip(const panel& part, index_t row, index_t first, ind
     }
 }
 
+// `keep_pace`, compiled once for all movers. Returns the new balance.
+OPSLIB_NOINLINE inline index_t catch_up(line_cursor& cursor, index_t owed, index_t bytes) {
+    line_cursor ahead = cursor;
+    ahead.keep_pace(owed, bytes);
+    cursor = ahead;
+    return owed;
+}
+
 template <class Mover>
 void move_elements(const panel& given, line_cursor& ahead) {
     constexpr index_t height = Mover::is_short ? 4 : 1;
@@ -34,7 +42,7 @@ void move_elements(const panel& given, line_cursor& ahead) {
         for (; row + height <= part.rows; row += height) {
             move_strip<Mover, height>(part, row, first, end);
             if (ahead.next != ahead.end)
-                ahead.keep_pace(owed, height * (end - first) * part.element);
+                owed = catch_up(ahead, owed, height * (end - first) * part.element);
         }
         for (; height > 1 && row < part.rows; ++row) move_strip<Mover, 1>(part, row, first, end);
     }
@@ -69,7 +77,7 @@ template <class V, index_t Granule>
 struct blocks_kernel {
     static constexpr std::string_view name = "blocks";
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         if (!only_moves(work) || work.loops.size() < 2 || work.element >= 2048) return fit::cannot;
         if (work.count() < 256) return fit::poor;

@@ -32,7 +32,7 @@ struct cell_notes {
 // The lookups of one cell. Every lane lies within a run, so nothing outside the cell is touched.
 class cell_table {
 public:
-    OPSLIB_NOINLINE explicit cell_table(const job& task) {
+    OPSLIB_PLANNING explicit cell_table(const job& task) {
         const auto& notes = task.notes<cell_notes>();
         const auto loops = std::span(task.work.loops).first(notes.cell_loops);
         index_t count = task.work.element;
@@ -69,8 +69,8 @@ public:
 
     // Moves as many cells at once as there are pointers.
     template <class V, std::size_t Cells>
-    void move(const std::byte* const (&sources)[Cells], std::byte* const (&destinations)[Cells],
-              index_t ahead) const {
+    OPSLIB_NOINLINE void move(const std::byte* const (&sources)[Cells],
+                              std::byte* const (&destinations)[Cells], index_t ahead) const {
         constexpr std::size_t lanes = V::width / lane_bytes;
         const std::byte* src[Cells];
         OPSLIB_UNROLL
@@ -107,8 +107,8 @@ private:
         index_t end;  // of its lookups
     };
 
-    void add_lane(const index_t* run_of, const std::int16_t* place_of, index_t run_bytes,
-                  index_t to) {
+    OPSLIB_NOINLINE void add_lane(const index_t* run_of, const std::int16_t* place_of,
+                                  index_t run_bytes, index_t to) {
         for (std::uint32_t wanted = (1U << lane_bytes) - 1; wanted != 0; ++lookup_count_) {
             const index_t run = run_of[std::countr_zero(wanted)];
             std::uint32_t same_run = 0;
@@ -139,7 +139,8 @@ private:
 };
 
 template <class V>
-void run_cells(const job& task, const std::byte* src, std::byte* dst, index_t first, index_t last) {
+OPSLIB_PLANNING void run_cells(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                               index_t last) {
     constexpr std::size_t at_once = 4;
     const auto& notes = task.notes<cell_notes>();
     const cell_table table(task);
@@ -192,13 +193,13 @@ struct cells_kernel {
         return least;
     }
 
-    static bool fits(const cell& box, index_t lookups_per_lane) {
+    OPSLIB_PLANNING static bool fits(const cell& box, index_t lookups_per_lane) {
         const index_t lanes = box.bytes() / box.written * divide_up(box.written, lane_bytes);
         return lanes * std::min(lookups_per_lane, lane_bytes) <= cell_notes::max_lookups &&
                box.read < 0x7fff;
     }
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         if (!exists || !only_moves(work) || work.element >= 8 || !choose(work).valid)
             return fit::cannot;
@@ -225,10 +226,10 @@ struct cells_kernel {
                                                           rest * dst};
             }
             sort_by_locality(outer.begin(), outer.end());
-            for (auto& ragged : std::span(notes.ragged, notes.ragged_count))
-                ragged.position =
-                    as_size(std::ranges::find(outer, as_index(ragged.position), &loop::dst) -
-                            outer.begin());
+            for (auto& ragged : std::span(notes.ragged, notes.ragged_count)) {
+                const index_t stride = as_index(ragged.position);
+                for (ragged.position = 0; outer[ragged.position].dst != stride;) ++ragged.position;
+            }
             if (!outer.empty()) notes.ahead = 4 * outer[0].src;
             notes.cell_loops = inner.size();
             task.read_run = box.read;

@@ -48,38 +48,46 @@ struct deinterleave_row : pixel_source<Size> {
             const std::byte* const src = pinned(part.src + i * Channels * Size);
             prefetch_lines<2 * network::count * V::width>(src, part.hints.src_ahead);
             prefetch(address_of(part.dst, i * Size + part.hints.dst_ahead));
-            move_step(src, part.dst + i * Size, 1, false);
-            move_step(src + step * Channels * Size, part.dst + (i + step) * Size, 1, false);
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < 2 * step; k += step) {
+                typename V::vector v[network::count];
+                load_planes(src + k * Channels * Size, v);
+                OPSLIB_UNROLL
+                for (index_t d = 0; d < network::depth; ++d)
+                    V::store(part.dst + (i + k) * Size + d * V::width, v[d]);
+            }
         }
         for (; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
             const std::byte* const src = pinned(part.src + at * Channels * Size);
             prefetch_lines<network::count * V::width>(src, part.hints.src_ahead);
-            move_step(src, part.dst + at * Size, to.extent, streaming && at == i);
+            typename V::vector v[network::count];
+            load_planes(src, v);
+            if (streaming && at == i)
+                put_planes<true>(part.dst + at * Size, v);
+            else
+                put_planes<false>(part.dst + at * Size, v);
         }
         this->finish(part, whole);
     }
 
-    OPSLIB_INLINE void move_step(const std::byte* src, std::byte* dst, index_t used,
-                                 bool streaming) const {
-        typename V::vector v[network::count];
+    OPSLIB_INLINE static void load_planes(const std::byte* src,
+                                          typename V::vector (&v)[network::count]) {
         OPSLIB_UNROLL
         for (index_t k = 0; k < network::count; ++k)
             v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
         network::to_planes(v);
-        if (streaming)
-            put_planes(dst, v, Channels, true);
-        else
-            put_planes(dst, v, used, false);
     }
 
-    OPSLIB_INLINE void put_planes(std::byte* dst, const typename V::vector (&v)[network::count],
-                                  index_t used, bool streaming) const {
+    template <bool Streaming>
+    OPSLIB_INLINE void put_planes(std::byte* dst,
+                                  const typename V::vector (&v)[network::count]) const {
         OPSLIB_UNROLL
         for (index_t k = 0; k < network::count; ++k)
-            if (const index_t plane = k / network::depth; plane == 0 || plane < used)
+            if (const index_t plane = k / network::depth;
+                Streaming || plane == 0 || plane < this->planes.extent)
                 put<V>(dst + plane * this->planes.dst + k % network::depth * V::width, v[k],
-                       streaming);
+                       Streaming);
     }
 };
 
@@ -122,13 +130,13 @@ struct deinterleave_kernel {
     static constexpr std::string_view name = "deinterleave";
 
     // The position of the loop over neighbouring channels, or 0 if one channel is taken.
-    static std::size_t plane_loop(const nest& work) {
+    OPSLIB_PLANNING static std::size_t plane_loop(const nest& work) {
         for (std::size_t i = 1; i < work.loops.size(); ++i)
             if (magnitude(work.loops[i].src) == work.element) return i;
         return 0;
     }
 
-    static stretch_function* function(const nest& work) {
+    OPSLIB_PLANNING static stretch_function* function(const nest& work) {
         if (!only_moves(work) || work.loops.empty() || work.loops[0].dst != work.element)
             return nullptr;
         const index_t pitch = work.loops[0].src;
@@ -149,7 +157,7 @@ struct deinterleave_kernel {
             });
     }
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         if (!function(work)) return fit::cannot;
         const loop& pixels = work.loops[0];

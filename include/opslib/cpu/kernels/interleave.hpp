@@ -25,14 +25,20 @@ struct plane_source {
     }
 
     OPSLIB_INLINE void finish(stretch part, index_t first) const {
-        OPSLIB_NO_UNROLL
-        for (index_t i = first; i < part.count; ++i) {
-            OPSLIB_NO_UNROLL
-            for (index_t plane = 0; plane * Size < pitch; ++plane) {
+        if (first < part.count)
+            move_pixels(part.src + first * Size, part.dst + first * pitch, part.count - first,
+                        planes.src, planes.extent, pitch);
+    }
+
+    OPSLIB_PLANNING static void move_pixels(const std::byte* src, std::byte* dst, index_t count,
+                                            index_t src_pitch, index_t channels,
+                                            index_t dst_pitch) {
+        for (index_t i = 0; i < count; ++i) {
+            for (index_t plane = 0; plane * Size < dst_pitch; ++plane) {
                 unsigned_of_size<Size> element = 0;
-                if (plane < planes.extent)
-                    std::memcpy(&element, part.src + plane * planes.src + i * Size, Size);
-                std::memcpy(pinned(part.dst + plane * Size + i * pitch), &element, Size);
+                if (plane < channels)
+                    std::memcpy(&element, src + plane * src_pitch + i * Size, Size);
+                std::memcpy(dst + plane * Size + i * dst_pitch, &element, Size);
             }
         }
     }
@@ -124,7 +130,7 @@ template <class V, index_t Granule>
 struct interleave_kernel {
     static constexpr std::string_view name = "interleave";
 
-    static stretch_function* function(const nest& work) {
+    OPSLIB_PLANNING static stretch_function* function(const nest& work) {
         if (work.writes_zeros || work.loops.size() < 2) return nullptr;
         const index_t run = work.loops[0].extent * work.element;
         const index_t pitch = run + work.padding;
@@ -144,7 +150,7 @@ struct interleave_kernel {
             });
     }
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         if (!function(work)) return fit::cannot;
         if (work.padding != 0) return fit::good;

@@ -113,7 +113,7 @@ struct shuffle_row {
 };
 
 // The loop that runs along the cells, or `max_loops` if there is none.
-constexpr std::size_t loop_along_cells(const nest& work) {
+OPSLIB_PLANNING constexpr std::size_t loop_along_cells(const nest& work) {
     std::size_t found = max_loops;
     index_t written = work.element;
     index_t span = work.element;
@@ -130,7 +130,8 @@ constexpr std::size_t loop_along_cells(const nest& work) {
     return found;
 }
 
-inline void map_group_bytes(const nest& work, std::size_t along, shuffle_notes& notes) {
+OPSLIB_PLANNING inline void map_group_bytes(const nest& work, std::size_t along,
+                                            shuffle_notes& notes) {
     const loop& cell = work.loops[along];
     std::fill_n(notes.source_of, shuffle_notes::max_bytes, shuffle_notes::zero);
     const auto inner = std::span(work.loops).first(along);
@@ -144,8 +145,8 @@ inline void map_group_bytes(const nest& work, std::size_t along, shuffle_notes& 
 
 // Covers the bytes of a lane with loads. For lookups they start at a wanted byte and run the way
 // the cells do; for masks `direction` is 0.
-inline bool make_recipe(const std::int16_t* source_of, index_t direction,
-                        shuffle_notes::recipe& recipe) {
+OPSLIB_PLANNING inline bool make_recipe(const std::int16_t* source_of, index_t direction,
+                                        shuffle_notes::recipe& recipe) {
     std::uint32_t wanted = 0;
     for (index_t i = 0; i < lane_bytes; ++i)
         wanted |= source_of[i] == shuffle_notes::zero ? 0 : 1U << i;
@@ -202,7 +203,7 @@ template <class V, index_t Granule>
 struct shuffle_kernel {
     static constexpr std::string_view name = "shuffle";
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         const std::size_t along = work.writes_zeros ? max_loops : loop_along_cells(work);
         if (along == max_loops) return fit::cannot;

@@ -35,12 +35,12 @@ template <class V, index_t Granule>
 struct tiny_kernel {
     static constexpr std::string_view name = "tiny";
 
-    static job::runner* runner(index_t size) {
+    OPSLIB_PLANNING static job::runner* runner(index_t size) {
         return for_size<job::runner, Granule, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(
             size, [](auto bytes) { return &run_tiny<bytes>; });
     }
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const nest& work = task.work;
         if (!only_moves(work) || work.count() > tiny_notes::max_count || !runner(work.element))
             return fit::cannot;

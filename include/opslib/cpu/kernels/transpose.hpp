@@ -191,7 +191,7 @@ template <class V, index_t Granule>
 struct transpose_kernel {
     static constexpr std::string_view name = "transpose";
 
-    static panel_functions functions(index_t size) {
+    OPSLIB_PLANNING static panel_functions functions(index_t size) {
         if constexpr (V::has_lookup)
             if (auto* pixels = for_size<panel_function, Granule, 3, 6>(
                     size, [](auto bytes) { return &transpose_pixels<V, bytes>; }))
@@ -211,7 +211,7 @@ struct transpose_kernel {
             work, lane_bytes % work.element == 0 ? lane_bytes / work.element : 0);
     }
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static fit rate(const job& task) {
         const index_t size = task.work.element;
         const panel_functions chosen = functions(size);
         if (!only_moves(task.work) || !chosen.any) return fit::cannot;
