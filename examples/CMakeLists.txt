@@ -1,6 +1,14 @@
 # Each example is a folder with a CMakeLists.txt of its own, and checks its results under ctest.
+include_directories(.)  # for expect.hpp
+
+add_subdirectory(conversions)
 add_subdirectory(image)
 add_subdirectory(runtime)
+
+find_package(benchmark QUIET)
+if(TARGET benchmark::benchmark)
+  add_subdirectory(benchmark)
+endif()
 
 if(TARGET opslib::opencl)
   add_subdirectory(opencl)

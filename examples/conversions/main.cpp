@@ -1,0 +1,7 @@
+#include "examples.hpp"
+
+int main() {
+    letterbox_frame();
+    append_to_caches();
+    combine_with_permutation();
+}
