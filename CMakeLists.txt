@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.21)
-project(opslib VERSION 0.1.0 DESCRIPTION "Tensor operators for C++20" LANGUAGES CXX)
+
+set(version_header ${CMAKE_CURRENT_SOURCE_DIR}/include/opslib/version.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define OPSLIB_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+
+project(opslib VERSION ${version} DESCRIPTION "Tensor operators for C++20" LANGUAGES CXX)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -30,6 +37,7 @@ endif()
 option(BUILD_TESTING "Build the tests" ON)
 option(OPSLIB_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
 option(OPSLIB_BUILD_BENCHMARKS "Build the benchmarks" ${BUILD_TESTING})
+include(cmake/archive.cmake)
 include(cmake/development.cmake)
 
 if(BUILD_TESTING)

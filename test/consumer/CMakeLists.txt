@@ -1,9 +1,14 @@
 # Other projects that use opslib, built outside the checkout.
-foreach(way find_package FetchContent add_subdirectory)
+foreach(way find_package FetchContent add_subdirectory pkg_config include_path)
+  # All ways define the opt-in targets by the same files, so only one builds them.
+  set(extent core)
+  if(OPSLIB_FULL_TESTS AND way STREQUAL find_package)
+    set(extent all)
+  endif()
   add_test(NAME consumer_${way}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} $<IF:$<BOOL:${OPSLIB_FULL_TESTS}>,all,core>
-            $<TARGET_EXISTS:opslib::opencl> -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${extent} $<TARGET_EXISTS:opslib::opencl>
             -Dxsimd_DIR=${xsimd_DIR})
+  set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 endforeach()
 
 # For lint only.

@@ -5,6 +5,12 @@
 // outside it, with every member forced inline.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "opslib needs C++20: compile with -std=c++20 or later."
+#endif
+
+#include <opslib/version.hpp>
+
 #if defined(OPSLIB_ISA)
 // The build names it, for files whose flags differ in ways that this list does not tell apart.
 #elif defined(__AVX512FP16__)
