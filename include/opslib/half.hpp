@@ -4,6 +4,8 @@
 /// to `float`, in which arithmetic and comparisons are done. `std::bit_cast` gives the bits.
 #pragma once
 
+#include <bit>
+
 #include <opslib/numeric/short_float.hpp>
 
 namespace opslib {

@@ -4,6 +4,8 @@
 // Blocks go down the matrix in bands, which keeps the destination's pages in the TLB.
 #pragma once
 
+#include <bit>
+
 #include <opslib/cpu/panel.hpp>
 #include <opslib/plan/matrix.hpp>
 

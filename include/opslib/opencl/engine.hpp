@@ -1,6 +1,8 @@
 // The built-in kernels on one device of one context, and launching them.
 #pragma once
 
+#include <bit>
+
 #include <opslib/opencl/kernel_list.hpp>
 #include <opslib/opencl/operand.hpp>
 #include <opslib/opencl/program_cache.hpp>

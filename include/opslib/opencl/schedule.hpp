@@ -1,6 +1,8 @@
 // What a plan for a device holds, for any element type.
 #pragma once
 
+#include <bit>
+
 #include <opslib/opencl/mover.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {

@@ -2,6 +2,8 @@
 // byte lookups says how to make each lane of a cell from the lanes of its source.
 #pragma once
 
+#include <bit>
+
 #include <opslib/cpu/moves.hpp>
 #include <opslib/plan/cell.hpp>
 #include <opslib/plan/odometer.hpp>
