@@ -24,6 +24,8 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${OPSLIB_INCLUDE_DIR} ${OPS
 set(opencl_headers ${headers})
 list(FILTER opencl_headers INCLUDE REGEX "^opslib/opencl")
 list(REMOVE_ITEM headers ${opencl_headers} opslib/openmp.hpp opslib/tbb.hpp)
+# These are compiled beside their tests, which find their libraries.
+list(FILTER headers EXCLUDE REGEX "^opslib/(dlpack|eigen|mpi|opencv)")
 
 opslib_compile_alone(headers_alone HEADERS ${headers}
   PRECOMPILE <algorithm> <memory> <ranges> <span> <string> <vector> <xsimd/xsimd.hpp>)
