@@ -6,6 +6,7 @@
 #include <opslib/cpu/kernels/deinterleave.hpp>
 #include <opslib/cpu/kernels/gather.hpp>
 #include <opslib/cpu/kernels/interleave.hpp>
+#include <opslib/cpu/kernels/repeat.hpp>
 #include <opslib/cpu/kernels/reverse.hpp>
 #include <opslib/cpu/kernels/rows.hpp>
 #include <opslib/cpu/kernels/shuffle.hpp>
@@ -23,9 +24,10 @@ inline constexpr kernel kernel_table[] = {
 // The kernels of one architecture, for elements whose size is a multiple of `Granule`.
 template <class Arch, index_t Granule>
 constexpr kernel_list cpu_kernels() {
-    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, reverse_kernel,
-                        deinterleave_kernel, interleave_kernel, tiny_kernel, shuffle_kernel,
-                        transpose_kernel, cells_kernel, blocks_kernel, gather_kernel>;
+    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, repeat_kernel,
+                        reverse_kernel, deinterleave_kernel, interleave_kernel, tiny_kernel,
+                        shuffle_kernel, transpose_kernel, cells_kernel, blocks_kernel,
+                        gather_kernel>;
 }
 
 // The largest power of two, up to 16, that divides the size of an element.

@@ -114,6 +114,22 @@ OPSLIB_INLINE void copy_bytes(std::byte* to, const std::byte* from, index_t size
     copy_short(to, from, size);
 }
 
+// Copies a cache line or more with aligned stores, and calls `each_line(offset)` as it goes.
+template <class V, class EachLine>
+OPSLIB_INLINE void copy_aligned(std::byte* to, const std::byte* from, index_t size,
+                                EachLine each_line) {
+    const index_t last = size - cache_line;
+    V::store(to, V::load(from));
+    index_t done = V::width - static_cast<index_t>(address_of(to) % V::width);
+    OPSLIB_NO_UNROLL
+    for (; done < last; done += cache_line) {
+        each_line(done);
+        long_move<V>::move_line(to + done, from + done);
+    }
+    each_line(done);
+    long_move<V>::move_line(to + last, from + last);
+}
+
 // Copies a run, its whole cache lines past the caches, and calls `each_line()` as it goes.
 template <class V, class EachLine>
 OPSLIB_INLINE void stream_bytes(std::byte* to, const std::byte* from, index_t size,

@@ -31,13 +31,15 @@ workers workers_of(Executor& threads) {
 // Less than this per task, and waking a thread costs more than it saves.
 inline constexpr index_t least_bytes_per_task = index_t{256} << 10;
 
+constexpr index_t share_start(index_t units, index_t share, index_t shares) {
+    return shares == 1 ? share * units : units / shares * share + units % shares * share / shares;
+}
+
 // Runs one of `shares` equal parts of a job.
 inline void run_share(const job& task, const std::byte* src, std::byte* dst, index_t share,
                       index_t shares) {
-    const auto edge = [&](index_t i) {
-        return task.units / shares * i + task.units % shares * i / shares;
-    };
-    if (const index_t first = edge(share), last = edge(share + 1); first < last)
+    const index_t first = share_start(task.units, share, shares);
+    if (const index_t last = share_start(task.units, share + 1, shares); first < last)
         task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, first, last);
 }
 

@@ -1,6 +1,7 @@
 // Programs for the backends that run on host memory.
 #pragma once
 
+#include <opslib/cpu/kernels/weave.hpp>
 #include <opslib/host/pipeline_jobs.hpp>
 #include <opslib/host/plan.hpp>
 #include <opslib/pipeline/overlap.hpp>
@@ -8,6 +9,14 @@
 #include <opslib/print/host_plan.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
+
+// The tag lets overloads that are declared later be found.
+constexpr weave::runner* weaver_of(reference_t, granule<1>) { return nullptr; }
+
+template <class Arch>
+constexpr weave::runner* weaver_of(simd<Arch>, granule<1>) {
+    return &weaver<registers_for<Arch>>::run;
+}
 
 // Immutable once made.
 class bundle_schedule final : public planned_pipeline {
@@ -41,8 +50,12 @@ public:
 
     std::string text() const override {
         std::string lines = text_of_call(whole_.parts[0].ends, kernel_name());
-        for (const job& task : jobs_.jobs())
+        for (const job& task : jobs_.tasks().store.jobs)
             if (task.kernel_name != reference_kernel) lines += text_of_job(task);
+        for (const woven_task& task : jobs_.tasks().weaves)
+            lines += "\n  weave moves " + std::to_string(task.work.rows) + " rows of " +
+                     std::to_string(task.work.row_bytes) + " bytes, each in " +
+                     std::to_string(task.work.size) + " parts";
         return lines;
     }
 
@@ -118,9 +131,9 @@ public:
         const pipeline_engine engine = engine_for<In, Out, Types>(backend);
         const pipeline_jobs planned(whole, engine);
         if (planned.failed()) return blame(no_memory, *whole.op);
-        if (planned.kernel_name() == convert_kernel)
-            return std::vector<std::string_view>{convert_kernel, reference_kernel};
-        return able_kernels(planned.main_move(), engine.choice.kernels);
+        const std::string_view name = planned.kernel_name();
+        return able_kernels(planned.main_move(), engine.choice.kernels,
+                            name == convert_kernel || name == weave_kernel ? name : "");
     }
 
     status run(source_list sources, destination_list destinations) const {
@@ -138,20 +151,21 @@ private:
     static pipeline_engine engine_for(const Backend& backend) {
         using finer = std::conditional_t<granule_of<In> <= granule_of<Out>, In, Out>;
         const host_engine moving = plan_access::engine<plan<Backend, finer>>(backend);
-        pipeline_engine engine{{moving.kernels, nullptr, true}, moving.threads};
+        pipeline_engine engine{
+            {moving.kernels, nullptr, true}, moving.threads, weaver_of(backend, granule<1>{})};
         if constexpr (Types != 0) engine.convert = planner_of(backend, converting<Types>{});
         return engine;
     }
 
     OPSLIB_PLANNING static result<program> make(pipeline_engine engine, bundle&& whole,
                                                 std::string_view wanted) {
-        if (wanted != convert_kernel)
+        const std::string_view own = wanted == weave_kernel ? weave_kernel : convert_kernel;
+        if (wanted != own)
             if (const status known = force_kernel(wanted, engine.choice); !known) return known;
         const shared<bundle_schedule> made = share_new<bundle_schedule>(std::move(whole), engine);
         if (!made || made->jobs().failed()) return no_memory;
-        if (!wanted.empty() && !made->jobs().jobs().empty() && made->kernel_name() != wanted)
-            return unable_kernel(engine.choice.forced ? engine.choice.forced->name
-                                                      : convert_kernel);
+        if (!wanted.empty() && !made->jobs().is_empty() && made->kernel_name() != wanted)
+            return unable_kernel(engine.choice.forced ? engine.choice.forced->name : own);
         return program(made);
     }
 

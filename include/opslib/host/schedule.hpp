@@ -10,11 +10,14 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The names of the kernels that can run a call's main job, best first. The job may be null.
-inline std::vector<std::string_view> able_kernels(const job* task, kernel_list kernels) {
+// The names of the kernels that can run a call's main job, best first. The job may be null, and
+// `first` names a kernel that is not in the list.
+inline std::vector<std::string_view> able_kernels(const job* task, kernel_list kernels,
+                                                  std::string_view first = {}) {
     // A growing vector would leave code for the linker to share between instruction sets.
-    std::string_view names[max_kernels + 1];
+    std::string_view names[max_kernels + 2];
     std::size_t count = 0;
+    if (!first.empty()) names[count++] = first;
     if (task && !kernels.empty()) {
         const kernel& best = main_kernel({kernels, nullptr, true}, *task);
         names[count++] = best.name;

@@ -10,14 +10,24 @@ struct copy_run {
     explicit copy_run(const job&) {}
 
     OPSLIB_INLINE void operator()(stretch part) const {
-        if (!part.hints.streaming) {
-            std::memcpy(part.dst, part.src, as_size(part.count));
-            return;
-        }
+        if (!part.hints.streaming) return through_caches(part);
         std::uintptr_t next = address_of(part.src, part.hints.src_ahead);
         stream_bytes<V>(part.dst, part.src, part.count, [&] {
             prefetch(next);
             next += cache_line;
+        });
+    }
+
+    // Below a few pages, aligned stores and prefetching across rows beat memcpy.
+    OPSLIB_INLINE static void through_caches(stretch part) {
+        if (part.count < cache_line) return copy_short(part.dst, part.src, part.count);
+        if (part.count > 8192) {
+            std::memcpy(part.dst, part.src, as_size(part.count));
+            return;
+        }
+        copy_aligned<V>(part.dst, part.src, part.count, [&](index_t done) {
+            prefetch(address_of(part.src, done + part.hints.src_ahead));
+            prefetch(address_of(part.dst, done + part.hints.dst_ahead));
         });
     }
 };

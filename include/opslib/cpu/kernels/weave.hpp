@@ -1,0 +1,180 @@
+// Runs a weave. It takes several tensors, and so is not in the list of kernels for one nest.
+#pragma once
+
+#include <opslib/cpu/kernels/repeat.hpp>
+#include <opslib/cpu/weave.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Everything is inlined: passing a struct to a call waits for every store that missed the cache.
+template <class V>
+class weaver {
+public:
+    static void run(const weave& work, const std::byte* const* sources,
+                    std::byte* const* destinations, index_t first, index_t last) {
+        weaver state(work);
+        const std::span<const loop> outer = row_form(work.nests[0], work.side).rows;
+        const index_t height = outer[0].extent;
+        const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
+        index_t row = first % height;
+        for (index_t unit = first, planes_left = 0; unit < last; row = 0) {
+            if (planes_left-- == 0) {
+                planes_left = depth - 1 - unit / height % depth;
+                state.start(sources, destinations, unit - row);
+            } else {
+                state.next_plane();
+            }
+            const index_t end = std::min(height, row + last - unit);
+            unit += end - row;
+            for (; row < end; row += state.batch_)
+                state.run_batch(row, std::min(state.batch_, end - row));
+        }
+        if (work.level == residence::memory) finish_streaming();
+    }
+
+private:
+    static constexpr index_t page = 4096;
+
+    // One nest on a plane of rows.
+    struct member {
+        const std::byte* src;
+        std::byte* dst;
+        index_t element;
+        index_t bytes;  // in a row
+        loop within;
+        loop down;
+        loop across;
+        std::byte* target = nullptr;  // of the batch: in the buffer, if staged
+        bool staged = false;
+    };
+
+    explicit weaver(const weave& work)
+        : work_(work), joins_(work.side == shared_side::destination) {
+        const auto rows_in = [&](index_t bytes) {
+            return std::max<index_t>(std::min(bytes, weave::max_row_bytes) / work.row_bytes, 1);
+        };
+        const auto is_border = [&](const nest& part) {
+            return row_form(part, work.side).bytes < cache_line;
+        };
+        // A border costs more to start than to move.
+        const bool has_border = is_border(work.nests[0]) || is_border(work.nests[work.size - 1]);
+        step_ = rows_in(has_border ? std::max(8 * work.row_bytes, page) : page / 2);
+        // Each destination streams about a page at a time.
+        batch_ = std::max(step_, rows_in(joins_ ? page : page * as_index(work.size)));
+        lead_ = std::max(step_, rows_in(page));
+    }
+
+    OPSLIB_NOINLINE void start(const std::byte* const* sources, std::byte* const* destinations,
+                               index_t unit) {
+        for (std::size_t i = 0; i < work_.size; ++i) {
+            const nest& whole = work_.nests[i];
+            const row_form form(whole, work_.side);
+            const odometer at(form.rows, unit);
+            members_[i] = {sources[i] + whole.src_offset + at.src,
+                           destinations[i] + whole.dst_offset + at.dst,
+                           whole.element,
+                           form.bytes,
+                           form.within,
+                           form.rows[0],
+                           form.rows.size() > 1 ? form.rows[1] : loop{}};
+        }
+    }
+
+    OPSLIB_INLINE void next_plane() {
+        for (std::size_t i = 0; i < work_.size; ++i) {
+            members_[i].src += members_[i].across.src;
+            members_[i].dst += members_[i].across.dst;
+        }
+    }
+
+    OPSLIB_INLINE void run_batch(index_t row, index_t rows) {
+        const bool streams = work_.level == residence::memory;
+        std::byte* const joined = members_[0].dst + row * members_[0].down.dst;
+        const bool stages_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
+        std::byte* room = stages_all ? in_phase(buffer_, joined) : buffer_;
+        for (member& part : std::span(members_, work_.size)) {
+            std::byte* const dst = part.dst + row * part.down.dst;
+            part.staged = stages_all || (streams && !joins_ && part.down.dst == part.bytes);
+            part.target = !part.staged ? dst : joins_ ? room : in_phase(room, dst);
+            if (part.staged) room = part.target + (joins_ ? 1 : rows) * part.bytes;
+        }
+        for (index_t done = 0; done < rows; done += step_)
+            for (const member& part : std::span(members_, work_.size))
+                move(part, part.src + (row + done) * part.down.src,
+                     part.target + done * part.down.dst, std::min(step_, rows - done));
+        if (stages_all) return flush(joined, members_[0].target, rows * work_.row_bytes);
+        for (const member& part : std::span(members_, streams ? work_.size : 0))
+            if (part.staged) flush(part.dst + row * part.down.dst, part.target, rows * part.bytes);
+    }
+
+    OPSLIB_INLINE void move(const member& part, const std::byte* src, std::byte* dst,
+                            index_t rows) const {
+        const loop down{rows, part.down.src, part.down.dst};
+        const index_t size = part.element;
+        if (part.within.extent == 1 && size >= cache_line)
+            return move_runs(src, dst, size, down, lead_ * down.src,
+                             part.staged ? 0 : lead_ * down.dst);
+        if (part.within.extent > 3 && part.within.src == 0 && lane_bytes % size == 0) {
+            for (index_t i = 0, count = part.within.extent; i < rows; ++i)
+                repeat_row<V>{size}({src + i * down.src, dst + i * down.dst, count, {}});
+            return;
+        }
+        if (size == 4) return move_columns<exact_move<4>>(src, dst, size, part.within, down);
+        if (size == 2) return move_columns<exact_move<2>>(src, dst, size, part.within, down);
+        if (size == 1) return move_columns<exact_move<1>>(src, dst, size, part.within, down);
+        move_columns<any_move>(src, dst, size, part.within, down);
+    }
+
+    struct any_move {
+        OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
+            copy_bytes<V>(to, from, size);
+        }
+    };
+
+    template <class Mover>
+    OPSLIB_INLINE static void move_columns(const std::byte* src, std::byte* dst, index_t size,
+                                           loop within, loop down) {
+        OPSLIB_NO_UNROLL
+        for (index_t column = 0; column < within.extent; ++column) {
+            const std::byte* const from = src + column * within.src;
+            std::byte* const to = dst + column * within.dst;
+            OPSLIB_NO_UNROLL
+            for (index_t i = 0; i < down.extent; ++i)
+                Mover::move(pinned(to + i * down.dst), from + i * down.src, size);
+        }
+    }
+
+    OPSLIB_INLINE static void move_runs(const std::byte* src, std::byte* dst, index_t size,
+                                        loop down, index_t src_ahead, index_t dst_ahead) {
+        for (index_t i = 0; i < down.extent; ++i) {
+            const std::byte* const from = src + i * down.src;
+            std::byte* const to = dst + i * down.dst;
+            copy_aligned<V>(to, from, size, [&](index_t done) {
+                prefetch(address_of(from, src_ahead + done));
+                prefetch(address_of(to, dst_ahead + done));
+            });
+        }
+    }
+
+    // The first place from `room` on that lies in its cache line as `dst` does.
+    OPSLIB_INLINE static std::byte* in_phase(std::byte* room, const std::byte* dst) {
+        return room + (address_of(dst) - address_of(room)) % cache_line;
+    }
+
+    // A line that two batches share is stored plainly, and so is fetched in advance.
+    OPSLIB_INLINE static void flush(std::byte* to, const std::byte* from, index_t bytes) {
+        prefetch(address_of(to, 2 * bytes));
+        stream_bytes<V>(to, from, bytes, [] {});
+    }
+
+    // Beyond the caches, rows are put together here, and leave as whole lines.
+    alignas(cache_line) std::byte buffer_[weave::max_row_bytes + weave::max_nests * cache_line];
+    member members_[weave::max_nests];
+    const weave& work_;
+    bool joins_;
+    index_t step_;   // rows that a member moves in its turn
+    index_t batch_;  // rows between flushes
+    index_t lead_;   // rows between one that is moved and one that is prefetched
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,60 @@
+// Finding nests whose rows lie side by side: the inputs of a concat, the outputs of a split, or a
+// padded tensor and its borders.
+#pragma once
+
+#include <span>
+
+#include <opslib/plan/nest.hpp>
+
+namespace opslib::detail {
+
+// The tensor that several nests have in common.
+enum class shared_side { source, destination };
+
+inline namespace OPSLIB_ISA {
+
+// A nest seen as rows, each of which is one contiguous run of the shared tensor.
+struct row_form {
+    // Longer rows share so few cache lines with their neighbours that they can run alone.
+    static constexpr index_t max_bytes = 8192;
+    // Other kernels are better at a row of more elements, unless they are all the same.
+    static constexpr index_t max_elements = 16;
+
+    loop within{1, 0, 0};
+    std::span<const loop> rows;
+    index_t bytes;
+
+    row_form(const nest& work, shared_side side) : rows(work.loops), bytes(work.element) {
+        if (side == shared_side::source || rows.empty() || rows[0].dst != work.element) return;
+        within = rows[0];
+        rows = rows.subspan(1);
+        bytes *= within.extent;
+    }
+
+    bool is_short() const {
+        return !rows.empty() && bytes <= max_bytes &&
+               (within.src == 0 || within.extent <= max_elements);
+    }
+};
+
+constexpr index_t offset_on(shared_side side, const nest& work) {
+    return side == shared_side::source ? work.src_offset : work.dst_offset;
+}
+
+// Whether each row of `second` starts where the same row of `first` ends.
+inline bool abut(const nest& first, const nest& second, shared_side side) {
+    const row_form left(first, side);
+    const row_form right(second, side);
+    if (!left.is_short() || !right.is_short() || left.rows.size() != right.rows.size() ||
+        offset_on(side, first) + left.bytes != offset_on(side, second))
+        return false;
+    index_t loop::*const stride = side == shared_side::source ? &loop::src : &loop::dst;
+    for (std::size_t i = 0; i < left.rows.size(); ++i)
+        if (left.rows[i].extent != right.rows[i].extent ||
+            left.rows[i].*stride != right.rows[i].*stride)
+            return false;
+    return true;
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail
