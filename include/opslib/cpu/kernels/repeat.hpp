@@ -17,13 +17,12 @@ struct repeat_row {
         if (size > lane_bytes || (size & (size - 1)) != 0) return by_doubling(part, bytes);
         std::byte pattern[lane_bytes];
         spread(part.src, pattern);
-        if (bytes < V::width) {
-            if (bytes < lane_bytes) return copy_short(part.dst, pattern, bytes);
-            for (index_t done = 0; done < bytes; done += lane_bytes)
-                std::memcpy(part.dst + std::min(done, bytes - lane_bytes), pattern, lane_bytes);
-            return;
-        }
         const typename V::vector all = V::broadcast(pattern);
+        if (bytes < V::width) {
+            std::byte run[cache_line];
+            V::store(run, all);
+            return copy_short(part.dst, run, bytes);
+        }
         V::store(part.dst, all);
         index_t done = bytes_to_boundary(part.dst, cache_line);
         const bool in_phase = (done & (size - 1)) == 0 && done + cache_line <= bytes;
