@@ -225,6 +225,8 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     }
     emit(made_dense({count}, {1}));
     emit(made_dense({count}, {-1}));
+    emit(made_dense({3, count / 3}, {1, 0}));
+    emit(made_dense({side, side}, {1, 0}));
     emit(made_dense({side, side / 2}, {side, 2}));
     emit(made_dense({side, side}, {1, -side}));
     emit(made_dense({side, side / 3, 3}, {side, 3, -1}));
