@@ -1,0 +1,125 @@
+// Every family of operators on `cpu`, against `reference`. It needs no library but the standard's,
+// so that any compiler can build it. All values and coefficients keep the arithmetic exact.
+#include <complex>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <vector>
+
+#include <opslib/opslib.hpp>
+
+namespace {
+
+using namespace opslib;
+
+int failures = 0;
+
+template <class T>
+std::vector<T> numbers(index_t count, unsigned seed) {
+    std::vector<T> made(static_cast<std::size_t>(count));
+    for (T& element : made) {
+        seed = seed * 1664525 + 1013904223;
+        element = static_cast<T>(static_cast<float>(seed >> 24));
+    }
+    return made;
+}
+
+// `write(backend, destination)` must give the same bytes on both backends, and change some.
+template <class Out, class Write>
+void compare(const std::string& what, index_t count, Write write) {
+    const std::vector<Out> before = numbers<Out>(count, 2);
+    std::vector<Out> expected = before;
+    std::vector<Out> written = before;
+    write(reference, expected.data()).check();
+    write(cpu, written.data()).check();
+    const std::size_t bytes = before.size() * sizeof(Out);
+    if (std::memcmp(written.data(), expected.data(), bytes) == 0 &&
+        std::memcmp(written.data(), before.data(), bytes) != 0)
+        return;
+    std::printf("Wrong: %s\n", what.c_str());
+    ++failures;
+}
+
+template <class In, class Layout = row_major, class Op>
+void check(const Op& operation, const shape& in) {
+    using Out = output_t<Op, In>;
+    const std::vector<In> source = numbers<In>(in.count(), 1);
+    const view src(source, in);
+    const shape out = *infer_shape(operation, in);
+    const view<Out, Layout> unplaced(nullptr, out);
+    const std::string what = std::string(Op::name) + " of " + to_string(in);
+    compare<Out>(what, unplaced.storage_size(), [&](auto backend, Out* dst) {
+        return run(backend, operation, src, view<Out, Layout>(dst, out));
+    });
+    const auto kernels = *kernels_for(cpu, operation, src, unplaced);
+    for (const std::string_view kernel : kernels)
+        compare<Out>(
+            what + " by " + std::string(kernel), unplaced.storage_size(),
+            [&]<class Backend>(Backend backend, Out* dst) {
+                const plan_options options{std::same_as<Backend, cpu_t> ? kernel : ""};
+                return make_plan(backend, operation, src, unplaced, options)->run(src.data(), dst);
+            });
+}
+
+void moves() {
+    check<float>(permute_op({1, 0}), {67, 45});
+    check<float>(permute_op({2, 0, 1}), {4, 5, 3});
+    check<std::uint8_t>(*slice_op::parse("3:40, ::-1, ::-1") | permute_op({2, 0, 1}), {41, 77, 3});
+    check<float, nChw8c>(copy_op{}, {2, 11, 5, 9});
+
+    const std::vector<float> source = numbers<float>(16, 1);
+    compare<float>("fixed permute", 16, [&](auto backend, float* dst) {
+        return permute<1, 0>(backend, view<const float, fixed<4, 4>>(source),
+                             view<float, fixed<4, 4>>(dst));
+    });
+    compare<float>("into", 32, [&](auto backend, float* dst) {
+        return run(backend, into_op({all, range{2, 6}}), view(source, {4, 4}), view(dst, {4, 8}));
+    });
+}
+
+void index_maps() {
+    check<float>(permute_op({1, 0}) | reshape_op({14, -1}), {21, 34});
+    check<float>(pad_op({2, 3}, {1, 40}, pad_mode::reflect), {9, 37});
+    check<std::uint8_t>(pad_op::constant({1, 2, 0}, {3, 0, 1}, 114), {9, 37, 3});
+}
+
+void conversions() {
+    const auto planar = permute_op({2, 0, 1});
+    check<std::uint8_t>(
+        planar | cast_op<float>{} | affine_op::along(0, {0.5, 2.0, 4.0}, {1, -2, 3}), {13, 71, 3});
+    check<float>(cast_op<half>{}, {1003});
+    check<float>(cast_op<bfloat16>{}, {1003});
+    check<half>(cast_op<float>{}, {1003});
+    check<double>(affine_op(-300) | cast_op<std::int16_t>{}, {1003});
+    check<float, nChw16c>(quantize_op<std::int8_t>(4, -3), {2, 19, 5, 7});
+    check<std::uint8_t>(dequantize_op<float>(0.25, 7), {1003});
+    check<double>(permute_op({1, 0}) | accumulate_op(-1, 2), {33, 47});
+    check<std::complex<float>>(affine_op(std::complex(1.0, 2.0)) | conjugate_op{}, {301});
+}
+
+void several_tensors() {
+    const std::vector<float> source = numbers<float>(6 * 50, 1);
+    const view whole(source, {6, 50});
+    compare<float>("concat", 6 * 70, [&](auto backend, float* dst) {
+        return concat(backend, {whole, view(source, {6, 20})}, view(dst, {6, 70}), 1);
+    });
+    compare<float>("split", 6 * 50, [&](auto backend, float* dst) {
+        return split(backend, whole, {view(dst, {6, 13}), view(dst + 6 * 13, {6, 37})}, 1);
+    });
+    const std::vector<std::int32_t> rows{5, -2, 0};
+    compare<float>("gather", 3 * 50, [&](auto backend, float* dst) {
+        return gather(backend, whole, view(rows, {3}), view(dst, {3, 50}), 0);
+    });
+    compare<float>("fill", 77,
+                   [](auto backend, float* dst) { return fill(backend, view(dst, {77}), 1.5); });
+}
+
+}  // namespace
+
+int main() {
+    moves();
+    index_maps();
+    conversions();
+    several_tensors();
+    return failures == 0 ? 0 : 1;
+}
