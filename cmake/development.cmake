@@ -5,6 +5,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set_target_properties(opslib_dispatch PROPERTIES EXPORT_COMPILE_COMMANDS ON CXX_EXTENSIONS OFF)
 
 option(OPSLIB_WERROR "Treat warnings in the project's own programs as errors" OFF)
 

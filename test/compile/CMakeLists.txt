@@ -2,8 +2,7 @@
 
 # opslib_compile_alone(<name> HEADERS <header>... [PRECOMPILE <header>...])
 # An object library with a file for each header, which includes it twice and nothing else.
-# Precompiling others' headers is many times faster but hides a missing include of one of them, so
-# the full tests go without.
+# Precompiling is much faster but hides a missing include, so it is for what <opslib/core.hpp> has.
 function(opslib_compile_alone name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;PRECOMPILE")
   add_library(${name} OBJECT)
@@ -15,9 +14,7 @@ function(opslib_compile_alone name)
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE opslib::opslib opslib_warnings)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  if(NOT OPSLIB_FULL_TESTS)
-    target_precompile_headers(${name} PRIVATE ${arg_PRECOMPILE})
-  endif()
+  target_precompile_headers(${name} PRIVATE ${arg_PRECOMPILE})
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${OPSLIB_INCLUDE_DIR} ${OPSLIB_INCLUDE_DIR}/*.hpp)
@@ -27,8 +24,10 @@ list(REMOVE_ITEM headers ${opencl_headers} opslib/openmp.hpp opslib/tbb.hpp)
 # These are compiled beside their tests, which find their libraries.
 list(FILTER headers EXCLUDE REGEX "^opslib/(dlpack|eigen|mpi|opencv)")
 
-opslib_compile_alone(headers_alone HEADERS ${headers}
-  PRECOMPILE <algorithm> <memory> <ranges> <span> <string> <vector> <xsimd/xsimd.hpp>)
+if(NOT OPSLIB_FULL_TESTS)
+  list(FILTER headers INCLUDE REGEX "^opslib/[^/]*$")  # the public ones
+endif()
+opslib_compile_alone(headers_alone HEADERS ${headers} PRECOMPILE <span> <stdexcept> <string> <tuple>)
 target_compile_options(headers_alone PRIVATE -fno-exceptions -fno-rtti)
 
 find_package(OpenMP QUIET)

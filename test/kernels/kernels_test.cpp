@@ -200,11 +200,10 @@ TEST(Kernels, AreAllReachedByTheSmallShapes) {
 }
 
 }  // namespace
+}  // namespace opslib::test
 
-int run_sweeps(int argc, char** argv) {
+int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
-    std::signal(SIGSEGV, report_crash);
+    std::signal(SIGSEGV, opslib::test::report_crash);
     return RUN_ALL_TESTS();
 }
-
-}  // namespace opslib::test
