@@ -15,14 +15,14 @@ byte* bytes_of(const guarded_buffer& memory) {
 }
 
 // The source is zero but for a few marks, so that it takes no memory.
-class OverTwoBillionElements : public testing::Test {
+class OverFourBillionElements : public testing::Test {
 protected:
-    static constexpr index_t rows = 32'771;
+    static constexpr index_t rows = 65'539;
     static constexpr index_t columns = 65'600;
     static constexpr std::size_t count = rows * columns;
-    static_assert(count > std::size_t{1} << 31);
+    static_assert(count > std::size_t{1} << 32);
 
-    OverTwoBillionElements() {
+    OverFourBillionElements() {
         std::minstd_rand dice;
         for (index_t row = rows - 1; row >= 0; row -= 10)
             marks_.push_back(
@@ -49,10 +49,11 @@ protected:
     std::vector<std::pair<index_t, index_t>> marks_;
 };
 
-TEST_F(OverTwoBillionElements, AreReversedAndTransposed) {
-    ASSERT_TRUE(succeeds(slice(cpu, src_, view(dst_, {rows, columns}), {range{.step = -1}})));
+TEST_F(OverFourBillionElements, AreReversedAndTransposed) {
+    ASSERT_TRUE(
+        succeeds(slice(cpu, view(src_.data(), {count}), view(dst_, {count}), {range{.step = -1}})));
     expect_marks_at(
-        [](index_t row, index_t column) { return (rows - 1 - row) * columns + column; });
+        [](index_t row, index_t column) { return (rows - row) * columns - 1 - column; });
 
     std::memset(dst_, 255, count);
     ASSERT_TRUE(succeeds(permute(cpu, src_, view(dst_, {columns, rows}), {1, 0})));

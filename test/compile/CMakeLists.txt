@@ -53,11 +53,21 @@ target_compile_options(no_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti)
 target_link_libraries(no_exceptions PRIVATE opslib::opslib opslib_warnings)
 add_test(NAME no_exceptions COMMAND no_exceptions)
 
-add_test(NAME compile_errors
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-errors ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp
-          ${CMAKE_CXX_COMPILER} -std=c++20 $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
-          "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
-  COMMAND_EXPAND_LISTS)
+# opslib_expect_errors(<name> <source> <target>)
+# A test that the source gives the errors that it lists, with the target's include directories.
+function(opslib_expect_errors name source target)
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect-errors ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            ${CMAKE_CXX_COMPILER} -std=c++20
+            $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
+            "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>"
+    COMMAND_EXPAND_LISTS)
+endfunction()
+
+opslib_expect_errors(compile_errors mistakes.cpp no_exceptions)
+if(TARGET opslib::opencl)
+  opslib_expect_errors(opencl_compile_errors opencl_mistakes.cpp opencl_headers_alone)
+endif()
 
 add_library(extern_template OBJECT extern_template.cpp)
 target_compile_options(extern_template PRIVATE -O2)

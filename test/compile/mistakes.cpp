@@ -51,6 +51,14 @@ void calls(view<float> any, view<float, fixed<2, 3>> wide, view<float, fixed<3, 
     (void)copy(reference, any, view<const float>(any));
     // expect: Give the destination the element type
     (void)copy(reference, any, view<double>(nullptr, {1}));
+    // expect: Give the destination the element type
+    (void)run(reference, cast_op<half>{}, any, any);
+    // expect: Give the destination the element type
+    (void)concat(reference, {any, any}, view<int>(nullptr, {1}), 0);
+    // expect: A conversion does not take this element type
+    (void)run(reference, affine_op(2), view<bool*>(nullptr, {1}), any);
+    // expect: Give gather indices that are integers
+    (void)gather(reference, any, any, any, 0);
     // expect: Pass this op one source and one destination
     (void)run(reference, copy_op{}, std::tie(any, any), any);
     // expect: into_op must be the last op of its chain

@@ -1,7 +1,3 @@
-# The other libraries are installed for the host alone.
-if(CMAKE_CROSSCOMPILING)
-  return()
-endif()
 find_package(Eigen3 QUIET NO_MODULE)
 find_path(OPSLIB_DLPACK_INCLUDE dlpack/dlpack.h)
 # Debian has OpenCV's CMake files only in the package that installs all its modules.
@@ -30,11 +26,7 @@ opslib_compile_alone(interop_headers_alone HEADERS opslib/dlpack.hpp opslib/eige
 target_link_libraries(interop_headers_alone PRIVATE interop_libraries)
 target_compile_options(interop_headers_alone PRIVATE -fno-exceptions -fno-rtti)
 
-add_test(NAME interop_compile_errors
-  COMMAND ${PROJECT_SOURCE_DIR}/test/compile/expect-errors ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp
-          ${CMAKE_CXX_COMPILER} -std=c++20 $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
-          "-I$<JOIN:$<TARGET_PROPERTY:interop,INCLUDE_DIRECTORIES>,;-I>"
-  COMMAND_EXPAND_LISTS)
+opslib_expect_errors(interop_compile_errors mistakes.cpp interop)
 
 foreach(library IN ITEMS std-mdspan kokkos-mdspan dlpack-1)
   add_test(NAME interop_${library}

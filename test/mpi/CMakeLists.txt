@@ -1,6 +1,3 @@
-if(CMAKE_CROSSCOMPILING)
-  return()
-endif()
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 find_program(OPSLIB_OPEN_MPI ompi_info)

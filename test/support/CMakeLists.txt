@@ -21,5 +21,5 @@ opslib_add_kernel_library(opslib_test_kernels)
 set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
 opslib_add_kernel_library(opslib_sanitized_kernels -O1)
 target_compile_options(opslib_sanitized_kernels PUBLIC
-  ${sanitize} $<$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>:-march=native>)
+  ${sanitize} -march=native)
 target_link_options(opslib_sanitized_kernels PUBLIC ${sanitize})

@@ -1,7 +1,3 @@
-# oneTBB is installed for the host alone.
-if(CMAKE_CROSSCOMPILING)
-  return()
-endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 find_package(TBB QUIET)
 
