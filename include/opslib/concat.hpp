@@ -41,6 +41,7 @@ public:
 
 private:
     friend detail::plan_access;
+    friend const auto& program_of(const concat_plan& made) { return made.program_; }
 
     explicit concat_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -76,6 +76,7 @@ public:
 
 private:
     friend detail::plan_access;
+    friend const auto& program_of(const fill_plan& made) { return made.program_; }
 
     explicit fill_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -3,6 +3,7 @@
 
 #include <opslib/host/gatherer.hpp>
 #include <opslib/ops/gather_op.hpp>
+#include <opslib/print/op_parameters.hpp>
 #include <opslib/run.hpp>
 
 namespace opslib {

@@ -43,6 +43,7 @@ public:
 
 private:
     friend detail::plan_access;
+    friend const auto& program_of(const split_plan& made) { return made.program_; }
 
     explicit split_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -110,6 +110,13 @@ constexpr status check_shape(const shape& extents) {
     return {};
 }
 
+constexpr status check_known(const shape& out) {
+    for (std::size_t axis = 0; axis < out.rank(); ++axis)
+        if (out[axis] == unknown)
+            return {errc::not_known, "the extent of axis {} of the result is not known", axis};
+    return {};
+}
+
 // `name` is what the messages call the destination, and must never expire.
 constexpr status check_same_shape(const shape& expected, const shape& destination,
                                   const char* name = "destination") {

@@ -6,7 +6,10 @@
 #include <opslib/host/plan.hpp>
 #include <opslib/pipeline/overlap.hpp>
 #include <opslib/pipeline/program.hpp>
+#include <opslib/pipeline/view_of.hpp>
+#include <opslib/print/bundles.hpp>
 #include <opslib/print/host_plan.hpp>
+#include <opslib/print/numeric_ops.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -49,7 +52,7 @@ public:
     std::string_view kernel_name() const override { return jobs_.kernel_name(); }
 
     std::string text() const override {
-        std::string lines = text_of_call(whole_.parts[0].ends, kernel_name());
+        std::string lines = text_of_bundle(whole_, kernel_name());
         for (const job& task : jobs_.tasks().store.jobs)
             if (task.kernel_name != reference_kernel) lines += text_of_job(task);
         for (const woven_task& task : jobs_.tasks().weaves)
@@ -141,6 +144,7 @@ public:
     }
 
     std::string_view kernel_name() const { return schedule_->kernel_name(); }
+    std::string text() const { return schedule_->text(); }
     shared<planned_pipeline> decisions() const { return schedule_; }
 
 private:

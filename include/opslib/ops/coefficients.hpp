@@ -6,6 +6,10 @@
 #include <opslib/pipeline/pipeline.hpp>
 #include <opslib/print/printer.hpp>
 
+namespace opslib {
+class quantization;
+}
+
 namespace opslib::detail {
 
 OPSLIB_INLINE constexpr coefficient held_as(const number& given) {
@@ -26,6 +30,12 @@ struct coefficients {
     OPSLIB_INLINE constexpr coefficients(index_t along, const coefficient_list& first,
                                          const coefficient_list& second)
         : a(first), b(second), per_axis(true), axis(along) {}
+    template <std::same_as<quantization> Given>
+    OPSLIB_INLINE explicit coefficients(const Given& given)
+        : a(given.scales()),
+          b(given.zero_points()),
+          per_axis(given.axis().has_value()),
+          axis(given.axis().value_or(0)) {}
     OPSLIB_COPYABLE(coefficients);
     OPSLIB_INLINE constexpr ~coefficients() = default;
 };

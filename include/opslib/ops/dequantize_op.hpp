@@ -19,6 +19,8 @@ public:
     OPSLIB_INLINE constexpr explicit dequantize_op(const detail::number& scale,
                                                    const detail::number& zero_point = 0)
         : given_(scale, zero_point) {}
+    template <std::same_as<quantization> Given>
+    OPSLIB_INLINE explicit dequantize_op(const Given& given) : given_(given) {}
     OPSLIB_COPYABLE(dequantize_op);
     OPSLIB_INLINE constexpr ~dequantize_op() = default;
 

@@ -4,6 +4,7 @@
 #include <opslib/ops/held_list.hpp>
 #include <opslib/ops/slice_op.hpp>
 #include <opslib/pipeline/view_lists.hpp>
+#include <opslib/print/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -160,6 +161,8 @@ public:
     }
 
 private:
+    friend detail::printer<split_op>;
+
     index_t axis_;
     detail::extent_list sizes_;
 };

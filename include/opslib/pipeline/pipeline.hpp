@@ -18,6 +18,15 @@ enum class pad_mode {
 
 namespace detail::inline OPSLIB_ISA {
 
+// The index of an axis whose element a mode other than `constant` puts at `i`, which may be
+// outside.
+constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
+    if (mode == pad_mode::edge || extent == 1) return i < 0 ? 0 : i < extent ? i : extent - 1;
+    if (mode == pad_mode::wrap) return (i % extent + extent) % extent;
+    const index_t phase = magnitude(i) % (2 * extent - 2);
+    return phase < extent ? phase : 2 * extent - 2 - phase;
+}
+
 enum class step_kind { reshape, pad, convert };
 
 struct step {
@@ -46,6 +55,7 @@ struct pipeline {
     heap_list<step> steps;
     heap_list<coefficient_pair> pairs;
     heap_list<std::byte> constants;
+    bool is_sketch = false;  // never runs, so extents may be `unknown` and bounds deferred
 
     bool failed() const { return steps.failed() || pairs.failed() || constants.failed(); }
 
@@ -82,10 +92,10 @@ struct bundle {
 // Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
 // in the rest of the step, and starts the next window.
 inline status add_step(const trace& view, step_kind kind, const shape& out) {
-    if (view.unbound) return unbound_window();
-    for (std::size_t axis = 0; axis < out.size(); ++axis)
-        if (out[axis] == unknown)
-            return {errc::not_known, "the extent of axis {} of the result is not known", axis};
+    if (!view.call->is_sketch) {
+        if (view.unbound) return unbound_window();
+        if (const status known = check_known(out); !known) return known;
+    }
     step* const added = view.call->steps.append();
     if (!added) return no_memory;
     added->kind = kind;

@@ -23,6 +23,7 @@ struct address_list {
 //   kernels<In, Out, Types>     (backend, const bundle&) gives what `kernels_for` does
 //   run                         (address_list of sources, of destinations) gives a status
 //   kernel_name
+//   text                        what `to_string` gives for the plans of concat, split and fill
 //   decisions                   what the backend's `plan` is built from
 // `Types` is the set of element types that the bundle converts from or to.
 template <class MemorySpace>

@@ -62,14 +62,7 @@ private:
             i -= pad.before[axis];
             if (i >= 0 && i < extent) continue;
             if (pad.mode == pad_mode::constant) return false;
-            if (pad.mode == pad_mode::edge || extent == 1) {
-                i = i < 0 ? 0 : extent - 1;
-            } else if (pad.mode == pad_mode::wrap) {
-                i = (i % extent + extent) % extent;
-            } else {
-                i = magnitude(i) % (2 * extent - 2);
-                if (i >= extent) i = 2 * extent - 2 - i;
-            }
+            i = repeated_index(pad.mode, i, extent);
         }
         return true;
     }

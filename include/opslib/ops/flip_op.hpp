@@ -1,0 +1,53 @@
+#pragma once
+
+#include <opslib/core/op.hpp>
+#include <opslib/print/printer.hpp>
+
+namespace opslib {
+namespace detail::inline OPSLIB_ISA {
+
+constexpr status flip_window(const axes& named, window& view) {
+    if (given_size(named) > max_rank)
+        return {errc::invalid_argument, "{} axes are listed, but the tensor has {}",
+                given_size(named), view.axes.size()};
+    std::uint64_t seen = 0;
+    for (const index_t given : named) {
+        std::size_t position = 0;
+        if (const status found = find_axis(given, view.axes.size(), position); !found) return found;
+        if (seen >> position & 1U)
+            return {errc::invalid_argument, "axis {} is listed twice", position};
+        seen |= std::uint64_t{1} << position;
+        window_axis& axis = view.axes[position];
+        if (axis.extent == 0) continue;
+        move_origin(view, axis, axis.extent == unknown ? unknown : axis.extent - 1);
+        axis.step = -axis.step;
+    }
+    return {};
+}
+
+}  // namespace detail::inline OPSLIB_ISA
+
+/// Reverses the listed axes, as NumPy's `flip` does. Negative axes count from the end.
+class flip_op : public detail::built_in_op<flip_op> {
+public:
+    static constexpr std::string_view name = "flip";
+
+    OPSLIB_INLINE constexpr explicit flip_op(const axes& on_axes) : axes_(on_axes) {}
+    OPSLIB_INLINE constexpr explicit flip_op(std::initializer_list<detail::integer> on_axes)
+        : axes_(on_axes) {}
+    template <detail::whole_number Axis>
+    OPSLIB_INLINE constexpr explicit flip_op(Axis axis) : axes_{axis} {}
+    OPSLIB_COPYABLE(flip_op);
+
+private:
+    friend detail::op_access;
+    friend detail::printer<flip_op>;
+
+    OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
+        return detail::flip_window(axes_, view);
+    }
+
+    axes axes_;
+};
+
+}  // namespace opslib

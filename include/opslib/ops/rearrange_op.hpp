@@ -1,0 +1,218 @@
+#pragma once
+
+#include <opslib/ops/permute_op.hpp>
+#include <opslib/ops/rearrange_pattern.hpp>
+#include <opslib/ops/reshape_op.hpp>
+
+namespace opslib {
+namespace detail {
+
+// Messages point at the name, so it must be a constant, which never expires.
+struct axis_name {
+    const char* text;
+
+    consteval axis_name(const char* literal) : text(literal) {}
+};
+
+struct axis_length {
+    axis_name name;
+    integer length;
+};
+
+// The lengths that were given for a pattern's names.
+struct named_lengths {
+    index_t of[parsed_pattern::most] = {};
+    std::uint64_t given = 0;
+    status fault;
+
+    OPSLIB_INLINE constexpr named_lengths() = default;
+    OPSLIB_COPYABLE(named_lengths);
+
+    OPSLIB_INLINE constexpr bool has(std::size_t name) const { return given >> name & 1U; }
+};
+
+inline namespace OPSLIB_ISA {
+
+constexpr status add_length(const parsed_pattern& pattern, const axis_length& given,
+                            named_lengths& lengths) {
+    const std::size_t name = pattern.find(given.name.text);
+    const index_t length = given.length.value;
+    if (name == parsed_pattern::absent || name == pattern.ellipsis)
+        return {errc::invalid_argument, "a length is given for '{text}', which names no axis"};
+    if (lengths.has(name)) return {errc::invalid_argument, "the length of '{text}' is given twice"};
+    if (length < 0 && length != unknown)
+        return {errc::invalid_argument, "'{text}' has the negative length {}", length};
+    lengths.of[name] = length;
+    lengths.given |= std::uint64_t{1} << name;
+    return {};
+}
+
+// Adds the lengths of the names that share an axis of the input. `{text}` is for the group.
+constexpr status split_axis(const pattern_group& group, const named_lengths& lengths,
+                            std::size_t axis, index_t extent, shape& split) {
+    element_count product;
+    std::size_t missing = 0;
+    for (std::size_t name = group.first; name < group.first + group.size; ++name) {
+        if (lengths.has(name))
+            product.include(lengths.of[name]);
+        else
+            ++missing;
+    }
+    if (missing > 1)
+        return {errc::invalid_argument,
+                "{} names in {text} have no length, but only one can be worked out", missing};
+    if (!product.fits && !product.empty)
+        return {errc::overflow, "the lengths in {text} overflow a 64-bit index"};
+    const index_t given = product.value();
+    const bool known = extent != unknown && given != unknown;
+    if (missing == 0 && known && extent != given)
+        return {errc::invalid_argument, "axis {} has extent {}, but {text} has length {}", axis,
+                extent, given};
+    if (missing == 1 && given == 0)
+        return {errc::invalid_argument,
+                "the missing length in {text} could be anything beside a length of 0"};
+    if (missing == 1 && known && extent % given != 0)
+        return {errc::invalid_argument,
+                "axis {} has extent {}, which {text} cannot split: it is not a multiple of {}",
+                axis, extent, given};
+    for (std::size_t name = group.first; name < group.first + group.size; ++name)
+        split.push_back(lengths.has(name) ? lengths.of[name] : known ? extent / given : unknown);
+    return {};
+}
+
+// A rearrangement of one shape: split its axes, permute them, and merge them.
+class rearrangement {
+public:
+    constexpr explicit rearrangement(const parsed_pattern& pattern) : pattern_(pattern) {}
+
+    // A pattern that neither splits nor merges needs only a window.
+    template <class Window>
+    constexpr status apply(const named_lengths& lengths, Window& view) {
+        status outcome = lengths.fault;
+        if (outcome) outcome = read_left(lengths, view);
+        if (outcome) outcome = read_right();
+        if (!outcome) return outcome;
+        if (!pattern_.splits) drop_units(view);
+        if constexpr (std::same_as<Window, trace>)
+            if (pattern_.splits) outcome = reshape_trace(split_, false, view);
+        if (outcome) outcome = permute_window(order_, view);
+        if (outcome && !pattern_.merges) add_units(view);
+        if constexpr (std::same_as<Window, trace>)
+            if (outcome && pattern_.merges) outcome = reshape_trace(out_, false, view);
+        return outcome;
+    }
+
+private:
+    constexpr status read_left(const named_lengths& lengths, const window& view) {
+        const bool open = pattern_.ellipsis != parsed_pattern::absent;
+        const std::size_t spelt = pattern_.left.size() - (open ? 1 : 0);
+        if (open ? view.axes.size() < spelt : view.axes.size() != spelt)
+            return with_text(status(errc::invalid_argument,
+                                    "the pattern takes {} axes{text}, but the tensor has {}", spelt,
+                                    view.axes.size()),
+                             open ? " or more" : "");
+        elided_ = view.axes.size() - spelt;
+        std::size_t axis = 0;
+        for (const pattern_group& group : pattern_.left) {
+            if (group.is_ellipsis) {
+                for (std::size_t i = 0; i < elided_; ++i)
+                    split_.push_back(view.axes[axis++].extent);
+                continue;
+            }
+            if (const status fits =
+                    split_axis(group, lengths, axis, view.axes[axis].extent, split_);
+                !fits)
+                return with_text(fits, pattern_.spellings + group.spelling);
+            dropped_ |= std::uint64_t{group.size == 0} << axis++;
+        }
+        return with_text(check_shape(split_), "split tensor");
+    }
+
+    constexpr status read_right() {
+        for (const pattern_group& group : pattern_.right) {
+            element_count merged;
+            for (std::size_t i = group.first; i < group.first + group.size; ++i) {
+                const std::size_t name = pattern_.right_names[i];
+                const std::size_t first = name <= pattern_.ellipsis ? name : name - 1 + elided_;
+                const std::size_t count = name == pattern_.ellipsis ? elided_ : 1;
+                for (std::size_t axis = first; axis < first + count; ++axis) {
+                    order_.push_back(as_index(axis));
+                    merged.include(split_[axis]);
+                    if (group.is_ellipsis) out_.push_back(split_[axis]);
+                }
+            }
+            if (group.is_ellipsis) continue;
+            if (!merged.fits && !merged.empty)
+                return {errc::overflow, "the extent of axis {} overflows a 64-bit index",
+                        out_.size()};
+            added_ |= std::uint64_t{group.size == 0} << out_.size();
+            out_.push_back(merged.value());
+        }
+        return with_text(check_shape(out_), "result");
+    }
+
+    constexpr void drop_units(window& view) const {
+        for (std::size_t axis = view.axes.size(); axis-- > 0;)
+            if (dropped_ >> axis & 1U) erase(view.axes, axis);
+        for (std::size_t axis = 0; axis < split_.size(); ++axis)
+            view.axes[axis].extent = split_[axis];  // a given length may tell an unknown one
+    }
+
+    constexpr void add_units(window& view) const {
+        const auto before = view.axes;
+        view.axes.clear();
+        for (std::size_t axis = 0, next = 0; axis < out_.size(); ++axis)
+            view.axes.push_back(added_ >> axis & 1U ? window_axis{1, 1, no_axis} : before[next++]);
+    }
+
+    const parsed_pattern& pattern_;
+    std::size_t elided_ = 0;     // how many axes the ellipsis stands for
+    std::uint64_t dropped_ = 0;  // the axes of the input without a name
+    std::uint64_t added_ = 0;    // and those of the output
+    shape split_;
+    axes order_;
+    shape out_;
+};
+
+}  // namespace OPSLIB_ISA
+}  // namespace detail
+
+/// Splits, reorders and merges axes by a pattern of einops' `rearrange`, which is checked at
+/// compile time: `rearrange_op<"n c (h p) w -> n (c p) h w">({{"p", 2}})`.
+template <detail::string_literal Pattern>
+class rearrange_op : public detail::built_in_op<rearrange_op<Pattern>> {
+    static_assert(detail::explain_pattern<Pattern>());
+
+public:
+    static constexpr std::string_view name = "rearrange";
+
+    OPSLIB_INLINE constexpr rearrange_op() = default;
+    OPSLIB_COPYABLE(rearrange_op);
+
+    /// The names are string literals. Each group on the left needs the lengths of all its names but
+    /// one, and any other length is checked.
+    OPSLIB_INLINE constexpr explicit rearrange_op(
+        std::initializer_list<detail::axis_length> lengths) {
+        for (const detail::axis_length& given : lengths)
+            if (lengths_.fault)
+                lengths_.fault =
+                    with_text(detail::add_length(detail::pattern_of<Pattern>, given, lengths_),
+                              given.name.text);
+    }
+
+private:
+    friend detail::op_access;
+    friend detail::printer<rearrange_op>;
+
+    using window_type =
+        std::conditional_t<detail::pattern_of<Pattern>.splits || detail::pattern_of<Pattern>.merges,
+                           detail::trace, detail::window>;
+
+    OPSLIB_INLINE constexpr status map_source(window_type& view) const {
+        return detail::rearrangement(detail::pattern_of<Pattern>).apply(lengths_, view);
+    }
+
+    detail::named_lengths lengths_;
+};
+
+}  // namespace opslib

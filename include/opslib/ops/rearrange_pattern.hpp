@@ -1,0 +1,215 @@
+// Reading einops' patterns at compile time, and a sentence for each mistake in them.
+#pragma once
+
+#include <opslib/core/formats.hpp>
+#include <opslib/core/text_cursor.hpp>
+#include <opslib/core/window.hpp>
+
+namespace opslib::detail {
+
+enum class pattern_mistake {
+    none,
+    arrow,
+    character,
+    parentheses,
+    nesting,
+    number,
+    name,
+    repeated,
+    grouped_ellipsis,
+    only_left,
+    only_right,
+    too_long,
+};
+
+// One axis of a tensor, or a bare ellipsis. A group without members is an axis of extent 1.
+struct pattern_group {
+    std::size_t first;  // of its members, which follow each other
+    std::size_t size;
+    bool is_ellipsis;
+    std::size_t spelling;
+};
+
+// The names on the left are numbered in their order, the ellipsis among them.
+struct parsed_pattern {
+    static constexpr std::size_t most = max_rank + 1;
+    static constexpr std::size_t absent = most;
+
+    pattern_mistake mistake = pattern_mistake::none;
+    inline_list<pattern_group, most> left;
+    inline_list<pattern_group, most> right;
+    inline_list<std::size_t, most> names;        // where each is spelt
+    inline_list<std::size_t, most> right_names;  // the members of the groups on the right
+    std::size_t ellipsis = absent;
+    bool splits = false;
+    bool merges = false;
+    char spellings[1024] = {};  // each ends in a zero, for messages
+
+    OPSLIB_INLINE constexpr const char* spelling_of(std::size_t name) const {
+        return spellings + names[name];
+    }
+    OPSLIB_INLINE constexpr std::size_t find(std::string_view word) const {
+        for (std::size_t name = 0; name < names.size(); ++name)
+            if (word == spelling_of(name)) return name;
+        return absent;
+    }
+};
+
+inline namespace OPSLIB_ISA {
+
+class pattern_parser {
+public:
+    constexpr explicit pattern_parser(std::string_view text) : text_(text), cursor_(text) {}
+
+    constexpr parsed_pattern parse() {
+        pattern_.mistake = read_sides();
+        return pattern_;
+    }
+
+private:
+    using enum pattern_mistake;
+
+    constexpr pattern_mistake read_sides() {
+        std::size_t arrows = 0;  // not with `find`, which is no constant under GCC's sanitizers
+        for (std::size_t i = 0; i < text_.size(); ++i) arrows += text_.substr(i).starts_with("->");
+        if (arrows != 1) return arrow;
+        while (!cursor_.take("->"))
+            if (const pattern_mistake found = read_group(pattern_.left); found != none)
+                return found;
+        on_right_ = true;
+        while (!cursor_.at_end())
+            if (const pattern_mistake found = read_group(pattern_.right); found != none)
+                return found;
+        return pattern_.right_names.size() == pattern_.names.size() ? none : only_left;
+    }
+
+    constexpr pattern_mistake read_group(inline_list<pattern_group, parsed_pattern::most>& side) {
+        const auto& members = on_right_ ? pattern_.right_names : pattern_.names;
+        pattern_group group{members.size(), 0, false, 0};
+        const bool in_parentheses = cursor_.take("(");
+        while (!in_parentheses || !cursor_.take(")")) {
+            if (cursor_.peek() == '(') return nesting;
+            if (cursor_.at_end() || cursor_.peek() == ')' || rest().starts_with("->"))
+                return parentheses;
+            const bool is_ellipsis = cursor_.take("...") || cursor_.take(unicode_ellipsis);
+            if (is_ellipsis && in_parentheses && !on_right_) return grouped_ellipsis;
+            const pattern_mistake found = is_ellipsis ? add_name("...") : read_word();
+            if (found != none) return found;
+            group.is_ellipsis = is_ellipsis && !in_parentheses;
+            pattern_.merges |= is_ellipsis && in_parentheses;
+            if (!in_parentheses) break;
+        }
+        group.size = members.size() - group.first;
+        (on_right_ ? pattern_.merges : pattern_.splits) |= group.size > 1;
+        if (!on_right_) spell_group(group);
+        side.push_back(group);
+        return given_size(side) > side.size() || given_size(members) > members.size() ||
+                       spelt_ > sizeof pattern_.spellings
+                   ? too_long
+                   : none;
+    }
+
+    constexpr pattern_mistake read_word() {
+        const std::string_view word = rest().substr(0, word_length());
+        if (word.empty()) return character;
+        const bool starts_with_digit = cursor_.at_digit();
+        cursor_.take(word);
+        text_cursor digits(word);
+        digits.take_number();
+        if (digits.at_end()) return word == "1" ? none : number;
+        if (starts_with_digit || word.front() == '_' || word.back() == '_') return name;
+        return add_name(word);
+    }
+
+    // Letters beyond ASCII are welcome.
+    constexpr std::size_t word_length() const {
+        std::string_view after = rest();
+        for (; !after.empty(); after.remove_prefix(1)) {
+            const auto c = static_cast<unsigned char>(after[0]);
+            const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c >= 0x80;
+            if (!letter && c != '_' && (c < '0' || c > '9')) break;
+            if (text_cursor(after).column() != 1 || after.starts_with(unicode_ellipsis)) break;
+        }
+        return rest().size() - after.size();
+    }
+
+    constexpr pattern_mistake add_name(std::string_view word) {
+        const std::size_t known = pattern_.find(word);
+        if (on_right_) {
+            if (known == parsed_pattern::absent) return only_right;
+            for (const std::size_t earlier : pattern_.right_names)
+                if (earlier == known) return repeated;
+            pattern_.right_names.push_back(known);
+            return none;
+        }
+        if (known != parsed_pattern::absent) return repeated;
+        if (spelt_ + word.size() >= sizeof pattern_.spellings) return too_long;
+        if (word == "...") pattern_.ellipsis = pattern_.names.size();
+        pattern_.names.push_back(spelt_);
+        spell(word);
+        ++spelt_;
+        return none;
+    }
+
+    constexpr void spell_group(pattern_group& group) {
+        group.spelling = group.size == 1 ? pattern_.names[group.first] : spelt_;
+        if (group.size == 1) return;
+        spell("(");
+        for (std::size_t i = 0; i < group.size; ++i) {
+            if (i != 0) spell(" ");
+            spell(pattern_.spelling_of(group.first + i));
+        }
+        spell(")");
+        ++spelt_;
+    }
+
+    constexpr void spell(std::string_view word) {
+        for (const char c : word)
+            if (spelt_++ + 1 < sizeof pattern_.spellings) pattern_.spellings[spelt_ - 1] = c;
+    }
+
+    constexpr std::string_view rest() const { return text_.substr(cursor_.column() - 1); }
+
+    static constexpr std::string_view unicode_ellipsis = "\xe2\x80\xa6";
+
+    std::string_view text_;
+    text_cursor cursor_;
+    parsed_pattern pattern_;
+    bool on_right_ = false;
+    std::size_t spelt_ = 0;
+};
+
+template <string_literal Pattern>
+inline constexpr parsed_pattern pattern_of = pattern_parser(Pattern.text()).parse();
+
+template <string_literal Pattern>
+constexpr bool explain_pattern() {
+    using enum pattern_mistake;
+    constexpr pattern_mistake found = pattern_of<Pattern>.mistake;
+    static_assert(found != arrow, "Write one -> between the two sides of a rearrange pattern.");
+    static_assert(found != character,
+                  "Write only names, 1, parentheses and ... on each side of a rearrange pattern.");
+    static_assert(found != parentheses, "Balance the parentheses on each side of this pattern.");
+    static_assert(found != nesting, "Flatten the nested parentheses of this pattern.");
+    static_assert(
+        found != number,
+        "The only number in a rearrange pattern is 1: name the axis and give its length.");
+    static_assert(found != name,
+                  "Start the name of an axis with a letter, and do not end it with an underscore.");
+    static_assert(found != repeated,
+                  "Write each name, and the ellipsis, once on each side of a rearrange pattern.");
+    static_assert(found != grouped_ellipsis,
+                  "Take the ellipsis out of its parentheses on the left of this pattern.");
+    static_assert(found != only_left,
+                  "A name or the ellipsis is missing on the right of this pattern: rearrange drops "
+                  "no axis.");
+    static_assert(
+        found != only_right,
+        "A name or the ellipsis is missing on the left of this pattern: rearrange adds no "
+        "axis but 1.");
+    static_assert(found != too_long, "Shorten this pattern: it has too many axes or letters.");
+    return true;
+}
+
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail
