@@ -51,12 +51,18 @@ constexpr bool is_row_major() {
 template <class E>
 using dense_layout_of = std::conditional_t<is_row_major<E>(), row_major, col_major>;
 
+// The indices are constants because Eigen's two kinds of dimensions differ in their signedness.
+template <eigen_tensor E>
+shape tensor_extents(const typename E::Dimensions& dimensions) {
+    return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
+        return shape{dimensions[Axes]...};
+    }(std::make_index_sequence<E::NumIndices>{});
+}
+
 template <eigen_tensor E>
 auto view_of_eigen(E& tensor) {
-    shape extents;
-    for (std::size_t axis = 0; axis != static_cast<std::size_t>(E::NumIndices); ++axis)
-        extents.push_back(static_cast<index_t>(tensor.dimensions()[axis]));
-    return view<eigen_element_t<E>, dense_layout_of<E>>(tensor.data(), extents);
+    return view<eigen_element_t<E>, dense_layout_of<E>>(tensor.data(),
+                                                        tensor_extents<E>(tensor.dimensions()));
 }
 
 template <eigen_matrix E>
@@ -153,7 +159,7 @@ result<Map> make_map(std::type_identity<Map>, T* first, const shape& extents,
     if (const status fits = check_fits<index>(extents.count(), "the size"); !fits) return fits;
     const opslib::strides dense = view<T, dense_layout_of<Map>>(first, extents).strides();
     // The default is all zeros, unless the type fixes the extents.
-    const typename Map::Dimensions fixed_extents;
+    const shape fixed_extents = tensor_extents<Map>({});
     std::array<index, rank> sizes{};
     for (std::size_t axis = 0; axis != rank; ++axis) {
         if (const index_t wanted = fixed_extents[axis]; wanted != 0)

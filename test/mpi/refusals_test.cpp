@@ -1,5 +1,4 @@
 #include <numeric>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -157,19 +156,20 @@ TEST_F(mpi_refusal, a_plan_misused_on_one_rank) {
 }
 
 TEST_F(mpi_refusal, each_allocation_failing_on_one_rank) {
+    std::iota(dst.begin(), dst.end(), 0);
+    const ints before = dst;
     std::size_t allowed = 0;
     for (; allowed < 10; ++allowed) {
         status outcome;
         {
             const allocation_watch watch(rank == last ? allowed : SIZE_MAX);
             // In place, so that running allocates too.
-            std::iota(dst.begin(), dst.end(), 0);
             outcome = mpi::transpose(cpu, view(dst, valid.src_shape), view(dst, valid.dst_shape),
                                      valid.how, comm);
         }
         if (outcome) break;
         EXPECT_EQ(outcome.code(), errc::out_of_memory);
-        EXPECT_TRUE(std::ranges::equal(dst, std::views::iota(0, 100)));
+        EXPECT_TRUE(dst == before);
     }
     EXPECT_EQ(allowed, 3U);
 }
