@@ -326,6 +326,25 @@ TEST(Pipelines, NeedNoScratchBetweenWindowsOfOneArray) {
     EXPECT_TRUE(outcome && all[1] == 0 && all[3] == 20 && all[5] == 40);
 }
 
+TEST(Pipelines, GoElementByElementWhenStrandsWouldBeTooMany) {
+    const permute_op transpose({1, 0});
+    const auto tangle = pad_op::constant({1, 0}, {0, 2}, 5) | transpose | reshape_op({301, 303}) |
+                        transpose | pad_op({2, 3}, {1, 0}, pad_mode::reflect) |
+                        affine_op::along(0, counting(306)) | pad_op::constant({0, 1}, {0, 0}, 9);
+    const shape in{302, 299};
+    const shape out{306, 305};
+    const auto plan = make_plan(cpu, tangle, source(nullptr, in), view<index_t>(nullptr, out),
+                                {.kernel = "indexed"});
+    const numbers expected = applied(tangle, in, out);
+    numbers got(expected.size(), preset);
+    EXPECT_TRUE(succeeds(plan->run(counting(in.count()).data(), got.data())));
+    EXPECT_EQ(got, expected);
+    EXPECT_EQ(make_plan(cpu, transpose | reshape_op({10'000, 10'001}) | transpose,
+                        source(nullptr, {10'000, 10'001}), view<index_t>(nullptr, {10'001, 10'000}))
+                  ->kernel_name(),
+              "indexed");
+}
+
 // Fails each allocation of a call in turn. It must write nothing, or else everything.
 template <class Call>
 void check_every_failed_allocation(const numbers& before, const numbers& after, Call call) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/convert/request.hpp>
+#include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/host/task_list.hpp>
 #include <opslib/plan/lower_pipeline.hpp>
 #include <opslib/plan/odometer.hpp>
@@ -14,6 +15,7 @@ struct pipeline_engine {
     workers threads;
     weave::runner* run_weave;
     conversion_planner* convert = nullptr;
+    bool by_element = false;
 };
 
 class pipeline_jobs {
@@ -63,12 +65,11 @@ private:
         const std::size_t jobs_before = tasks_.store.jobs.size();
         const std::size_t moves_before = moves_.size();
         const bool tuned = !engine_.choice.kernels.empty();
-        if (!tuned ||
+        if (!tuned || engine_.by_element ||
             !lower(call, [&](const strand& piece) { return add_strand(call, piece, on); })) {
             tasks_.drop_jobs_from(jobs_before);
             moves_.truncate(moves_before);
-            add_reference(call, call.ends.count, &run_reference);
-            consider_main(call.ends.count * call.output_size, reference_kernel, no_move);
+            add_by_element(call, tuned);
             in_place_ = false;
         }
         if (call.ends.clears_padding && !call.ends.dst.blocks.empty() && call.ends.dst.count != 0) {
@@ -79,6 +80,18 @@ private:
                 add_reference(call, 1, &run_reference_padding);
         }
         tasks_.claim_jobs(on);
+    }
+
+    void add_by_element(const pipeline& call, bool tuned) {
+        if (call.ends.count == 0) return;
+        const index_map map(call);
+        const bool indexed = tuned && map.is_complete();
+        if (indexed)
+            add_indexed_job(call, map, tasks_.store);
+        else
+            add_reference(call, call.ends.count, &run_reference);
+        consider_main(call.ends.count * call.output_size,
+                      indexed ? indexed_kernel : reference_kernel, no_move);
     }
 
     bool add_strand(const pipeline& call, const strand& piece, operands on) {
@@ -164,7 +177,7 @@ private:
         task.units = units;
         task.run = runner;
         task.start_notes<const pipeline*>() = &call;
-        if (units != 0) tasks_.store.jobs.push_back(task);
+        tasks_.store.jobs.push_back(task);
     }
 
     static void run_reference(const job& task, const std::byte* src, std::byte* dst, index_t first,

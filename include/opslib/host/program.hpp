@@ -54,7 +54,8 @@ public:
     std::string text() const override {
         std::string lines = text_of_bundle(whole_, kernel_name());
         for (const job& task : jobs_.tasks().store.jobs)
-            if (task.kernel_name != reference_kernel) lines += text_of_job(task);
+            if (task.kernel_name != reference_kernel && task.kernel_name != indexed_kernel)
+                lines += text_of_job(task);
         for (const woven_task& task : jobs_.tasks().weaves)
             lines += "\n  weave moves " + std::to_string(task.work.rows) + " rows of " +
                      std::to_string(task.work.row_bytes) + " bytes, each in " +
@@ -135,8 +136,12 @@ public:
         const pipeline_jobs planned(whole, engine);
         if (planned.failed()) return blame(no_memory, *whole.op);
         const std::string_view name = planned.kernel_name();
+        bool indexable = !engine.choice.kernels.empty() && !planned.is_empty();
+        for (const pipeline& call : whole.parts)
+            indexable &= call.ends.count == 0 || index_map(call).is_complete();
         return able_kernels(planned.main_move(), engine.choice.kernels,
-                            name == convert_kernel || name == weave_kernel ? name : "");
+                            name == convert_kernel || name == weave_kernel ? name : "",
+                            indexable ? indexed_kernel : "");
     }
 
     status run(source_list sources, destination_list destinations) const {
@@ -163,13 +168,17 @@ private:
 
     OPSLIB_PLANNING static result<program> make(pipeline_engine engine, bundle&& whole,
                                                 std::string_view wanted) {
-        const std::string_view own = wanted == weave_kernel ? weave_kernel : convert_kernel;
-        if (wanted != own)
+        std::string_view forced;  // a literal, unlike `wanted`
+        for (const std::string_view own : {convert_kernel, weave_kernel, indexed_kernel})
+            if (wanted == own) forced = own;
+        if (forced.empty())
             if (const status known = force_kernel(wanted, engine.choice); !known) return known;
+        if (engine.choice.forced) forced = engine.choice.forced->name;
+        engine.by_element = wanted == indexed_kernel;
         const shared<bundle_schedule> made = share_new<bundle_schedule>(std::move(whole), engine);
         if (!made || made->jobs().failed()) return no_memory;
-        if (!wanted.empty() && !made->jobs().is_empty() && made->kernel_name() != wanted)
-            return unable_kernel(engine.choice.forced ? engine.choice.forced->name : own);
+        if (!forced.empty() && !made->jobs().is_empty() && made->kernel_name() != wanted)
+            return unable_kernel(forced);
         return program(made);
     }
 

@@ -11,11 +11,12 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // The names of the kernels that can run a call's main job, best first. The job may be null, and
-// `first` names a kernel that is not in the list.
+// `first` and `last` name kernels that are not in the list.
 inline std::vector<std::string_view> able_kernels(const job* task, kernel_list kernels,
-                                                  std::string_view first = {}) {
+                                                  std::string_view first = {},
+                                                  std::string_view last = {}) {
     // A growing vector would leave code for the linker to share between instruction sets.
-    std::string_view names[max_kernels + 2];
+    std::string_view names[max_kernels + 3];
     std::size_t count = 0;
     if (!first.empty()) names[count++] = first;
     if (task && !kernels.empty()) {
@@ -26,6 +27,7 @@ inline std::vector<std::string_view> able_kernels(const job* task, kernel_list k
                 if (&candidate != &best && rate_with_help(candidate, *task) == wanted)
                     names[count++] = candidate.name;
     }
+    if (!last.empty()) names[count++] = last;
     names[count++] = reference_kernel;
     return {names, names + count};
 }

@@ -22,7 +22,8 @@ constexpr index_t add_product(index_t sum, index_t factor, index_t term) {
 
 class form {
 public:
-    explicit form(index_t constant = 0) { factors_.push_back(constant); }
+    form() : form(0) {}
+    explicit form(index_t constant) { factors_.push_back(constant); }
 
     static form variable(std::size_t which) {
         form made;
@@ -31,6 +32,7 @@ public:
         return made;
     }
 
+    std::size_t variables() const { return factors_.size() - 1; }
     index_t constant() const { return factors_[0]; }
     index_t factor(std::size_t which) const {
         return which + 1 < factors_.size() ? factors_[which + 1] : 0;
@@ -81,31 +83,58 @@ public:
         for (std::size_t axis = 0; axis < extents.size(); ++axis)
             index_[axis] = form::variable(axis);
         go_through(call.ends.to);
-        dst = offset_in(call.ends.dst, call.output_size);
+        dst_ = offset_in(call.ends.dst, call.output_size);
         for (std::size_t axis = 0; axis < extents.size(); ++axis)
             index_[axis] = form::variable(axis);
-        for (std::size_t position = call.steps.size(); position-- > 0;) {
-            const step& last = call.steps[position];
-            go_through(last.after);
-            if (last.kind == step_kind::reshape) undo_reshape(last);
-            if (last.kind == step_kind::pad) undo_pad(last, position);
-            if (last.axis != no_axis) tables[table_at(call, position)] = index_[last.axis];
-            if (last.in.count() == 0) return;  // nothing gets past this pad's guards
-        }
-        go_through(call.ends.from);
-        src = offset_in(call.ends.src, call.ends.element_size);
+        walk_back(call);
+        if (is_complete()) find_needed_terms();
     }
 
     // False if the pipeline has too many terms or tables, or memory ran out.
     bool is_complete() const { return !too_large_ && !terms.failed(); }
 
+    // The columns are the arguments of the terms, the offsets in bytes into the source and the
+    // destination, and the index into each table.
+    std::size_t columns() const { return terms.size() + 2 + max_tables; }
+    const form& column(std::size_t which) const {
+        if (which < terms.size()) return terms[which].argument;
+        which -= terms.size();
+        return which == 0 ? src_ : which == 1 ? dst_ : tables_[which - 2];
+    }
+
+    // The factor of a term's value in a column.
+    index_t weight(std::size_t position, std::size_t which) const {
+        return column(which).factor(extents.size() + position);
+    }
+
+    bool needs(std::size_t position) const { return (needed_ >> position & 1U) != 0; }
+
     shape extents;
-    heap_list<term> terms;  // each needs only those before it
-    form src;               // in bytes
-    form dst;
-    form tables[max_tables];  // the index into each table
+    heap_list<term> terms;  // each depends only on those before it
 
 private:
+    void walk_back(const pipeline& call) {
+        for (std::size_t position = call.steps.size(); position-- > 0;) {
+            const step& last = call.steps[position];
+            go_through(last.after);
+            if (last.kind == step_kind::reshape) undo_reshape(last);
+            if (last.kind == step_kind::pad) undo_pad(last, position);
+            if (last.axis != no_axis) tables_[table_at(call, position)] = index_[last.axis];
+            if (last.in.count() == 0) return;  // nothing gets past this pad's guards
+        }
+        go_through(call.ends.from);
+        src_ = offset_in(call.ends.src, call.ends.element_size);
+    }
+
+    void find_needed_terms() {
+        for (std::size_t t = terms.size(); t-- > 0;) {
+            bool needed = terms[t].kind == term_kind::guard;
+            for (std::size_t c = t + 1; c < columns(); ++c) needed |= weight(t, c) != 0;
+            if (!needed) terms[t].argument = form();
+            needed_ |= std::uint64_t{needed} << t;
+        }
+    }
+
     form add_term(term_kind kind, const form& argument, index_t bound, std::size_t position = 0) {
         const std::size_t variable = extents.size() + terms.size();
         too_large_ |= variable >= max_variables;
@@ -183,6 +212,10 @@ private:
         }
     }
 
+    form src_;
+    form dst_;
+    form tables_[max_tables];
+    std::uint64_t needed_ = 0;
     form index_[max_rank];  // into the tensor that the walk back has reached
     bool too_large_ = false;
 };

@@ -60,54 +60,34 @@ public:
         : call_(call), map_(map), terms_(map.terms.size()), budget_(budget), emit_(emit) {}
 
     OPSLIB_PLANNING bool run() {
-        find_needed_terms();
         box whole;
-        whole.columns = terms_ + 2 + max_tables;
-        for (std::size_t c = 0; c < whole.columns; ++c) whole.origin[c] = form_of(c).constant();
+        whole.columns = map_.columns();
+        for (std::size_t c = 0; c < whole.columns; ++c) whole.origin[c] = map_.column(c).constant();
         for (std::size_t axis = 0; axis < map_.extents.size(); ++axis) {
             if (map_.extents[axis] == 1) continue;
             box_loop level{map_.extents[axis], {}};
             for (std::size_t c = 0; c < whole.columns; ++c)
-                level.stride[c] = form_of(c).factor(axis);
+                level.stride[c] = map_.column(c).factor(axis);
             whole.loops.push_back(level);
         }
         return resolve(whole, 0);
     }
 
 private:
-    // The columns are the arguments of the terms, the two offsets, and the tables' indices.
-    const form& form_of(std::size_t column) const {
-        if (column < terms_) return needed_[column] ? map_.terms[column].argument : nothing_;
-        if (column < terms_ + 2) return column == terms_ ? map_.src : map_.dst;
-        return map_.tables[column - terms_ - 2];
-    }
-
-    index_t weight(std::size_t position, std::size_t column) const {
-        return form_of(column).factor(map_.extents.size() + position);
-    }
-
-    void find_needed_terms() {
-        for (std::size_t t = terms_; t-- > 0;) {
-            needed_[t] = map_.terms[t].kind == term_kind::guard;
-            for (std::size_t c = t + 1; c < terms_ + 2 + max_tables; ++c)
-                needed_[t] |= weight(t, c) != 0;
-        }
-    }
-
     // Goes on from term `first`.
     OPSLIB_PLANNING bool resolve(box& part, std::size_t first) {
         for (std::size_t t = first; t < terms_; ++t) {
-            if (!needed_[t]) continue;
+            if (!map_.needs(t)) continue;
             part.merge();
             if (!cut_to_fit(part, t)) return false;
             const linear_stretch here(map_.terms[t], part.origin[t]);
             if (map_.terms[t].kind == term_kind::guard && here.value != 0)
                 return finish(part, map_.terms[t].step + 1);
             for (std::size_t c = t + 1; c < part.columns; ++c) {
-                part.origin[c] = add_product(part.origin[c], weight(t, c), here.value);
+                part.origin[c] = add_product(part.origin[c], map_.weight(t, c), here.value);
                 for (box_loop& level : part.loops)
-                    level.stride[c] =
-                        add_product(level.stride[c], weight(t, c), here.slope(level.stride[t]));
+                    level.stride[c] = add_product(level.stride[c], map_.weight(t, c),
+                                                  here.slope(level.stride[t]));
             }
             part.clear_column(t);
         }
@@ -211,8 +191,6 @@ private:
     std::size_t terms_;
     index_t budget_;
     strand_sink emit_;
-    bool needed_[max_variables] = {};
-    form nothing_;
 };
 
 // Calls `emit` for each strand, until it returns false. The strands write disjoint elements, and

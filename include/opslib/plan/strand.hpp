@@ -34,10 +34,13 @@ inline bool converts(const pipeline& call, const strand& piece) {
     return false;
 }
 
+inline const std::byte* constant_before(const pipeline& call, std::size_t first_step) {
+    return &call.constants[call.steps[first_step - 1].constant];
+}
+
 // What a strand reads in place of the source, or null.
 inline const std::byte* constant_of(const pipeline& call, const strand& piece) {
-    return piece.first_step == 0 ? nullptr
-                                 : &call.constants[call.steps[piece.first_step - 1].constant];
+    return piece.first_step == 0 ? nullptr : constant_before(call, piece.first_step);
 }
 
 // Whether a strand writes one value everywhere.
@@ -48,16 +51,25 @@ inline bool is_uniform(const pipeline& call, const strand& piece) {
     return piece.first_step != 0 && !call.accumulates();
 }
 
-// Gives the value of a uniform strand that converts, in `max_number_size` bytes.
-inline void convert_constant(const pipeline& call, const strand& piece, std::byte* value) {
-    const std::byte* from = constant_of(call, piece);
-    for (std::size_t i = piece.first_step; i < call.steps.size(); ++i) {
+// Takes one element through the conversions from a step on, with a pair from each table. Gives
+// `from` if there are none, and otherwise `room`, which has `max_number_size` bytes.
+inline const std::byte* convert_from(const pipeline& call, std::size_t first_step,
+                                     const index_t (&pairs)[max_tables], const std::byte* from,
+                                     const std::byte* held, std::byte* room) {
+    for (std::size_t i = first_step, table = table_at(call, i); i < call.steps.size(); ++i) {
         const step& next = call.steps[i];
         if (next.kind != step_kind::convert) continue;
-        const index_t pair = next.axis == no_axis ? 0 : piece.table_offset[table_at(call, i)];
+        const index_t pair = next.axis == no_axis ? 0 : pairs[table++];
         convert_element(next.rule, call.pairs[next.first_pair + as_size(pair)],
-                        std::exchange(from, value), nullptr, value);
+                        std::exchange(from, room), held, room);
     }
+    return from;
+}
+
+// Gives the value of a uniform strand that converts, in `max_number_size` bytes.
+inline void convert_constant(const pipeline& call, const strand& piece, std::byte* value) {
+    convert_from(call, piece.first_step, piece.table_offset, constant_of(call, piece), nullptr,
+                 value);
 }
 
 // Whether each element goes to the bytes that it comes from, if the two tensors start together.
