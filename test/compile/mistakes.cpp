@@ -76,3 +76,41 @@ void calls(view<float> any, view<float, fixed<2, 3>> wide, view<float, fixed<3, 
     // expect: Only built-in ops and ops with expand() have plans
     (void)make_plan(reference, without_run{}, any, any);
 }
+
+// expect: Write one -> between the two sides
+rearrange_op<"a b"> no_arrow;
+// expect: Write one -> between the two sides
+rearrange_op<"a -> a -> a"> two_arrows;
+// expect: Write only names, 1, parentheses and ...
+rearrange_op<"a, b -> b a"> comma;
+// expect: Balance the parentheses
+rearrange_op<"(a b -> b a)"> left_open;
+// expect: Balance the parentheses
+rearrange_op<"a b -> b) a"> never_opened;
+// expect: Flatten the nested parentheses
+rearrange_op<"a b -> (a (b))"> nested;
+// expect: The only number in a rearrange pattern is 1
+rearrange_op<"(a 2) -> a 2"> anonymous;
+// expect: Start the name of an axis with a letter
+rearrange_op<"2d _ -> _ 2d"> bad_name;
+// expect: Write each name, and the ellipsis, once
+rearrange_op<"a a -> a"> repeated_on_left;
+// expect: Write each name, and the ellipsis, once
+rearrange_op<"... a -> ... a ..."> repeated_on_right;
+// expect: Take the ellipsis out of its parentheses
+rearrange_op<"(...) a -> a ..."> grouped_ellipsis;
+// expect: is missing on the right of this pattern
+rearrange_op<"a ... -> a"> dropped;
+// expect: is missing on the left of this pattern
+rearrange_op<"a -> a b"> invented;
+// expect: Shorten this pattern
+rearrange_op<"1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 ->"> too_long;
+
+void operators(view<float> any, view<int> indices) {
+    // expect: A conversion makes new elements, so it has no view
+    (void)view_of(flip_op(0) | cast_op<double>{}, any);
+    // expect: Give gather indices that are integers of 32 or 64 bits
+    (void)gather(reference, any, any, any, 0);
+    // expect: Give gather a mutable destination of the source's element type
+    (void)gather(reference, any, indices, indices, 0);
+}

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <opslib/quantization.hpp>
+#include <opslib/opslib.hpp>
 
 #include "support/random_cases.hpp"
 
@@ -82,6 +82,39 @@ TEST(Quantization, OnlyADeferredBoundOnItsOwnAxisIsInTheWay) {
             infer_quantization(late, weights, per_channel), errc::not_known,
             "slice: a deferred bound on the quantised axis 1 has no value: bind it first");
     EXPECT_EQ(through(slice_op({all, deferred}).bind({2})), quantization(2.5, 12));
+}
+
+TEST(Quantization, PerAxisIsRepeatedWithItsAxis) {
+    const auto pairs = [](const auto& operation) { return through(operation).zero_points(); };
+    using numbers = std::vector<index_t>;
+    EXPECT_EQ(pairs(tile_op({2, 5})), (numbers{10, 11, 12, 13, 10, 11, 12, 13}));
+    EXPECT_EQ(pairs(roll_op(1, 1) | flip_op(1)), (numbers{12, 11, 10, 13}));
+    EXPECT_EQ(pairs(pad_op({0, 2, 0}, {0, -1, 1}, pad_mode::reflect)),
+              (numbers{12, 11, 10, 11, 12}));
+    EXPECT_EQ(through(pad_op::constant({1, 0, 1}, {0, 0, 0}, 7)), per_channel);
+    EXPECT_EQ(through(slice_op({all, range{1, 2}}) | broadcast_op({2, 9, 3})),
+              quantization(1.5, 11));
+}
+
+TEST(Quantization, PerAxisSurvivesAReshapeThatKeepsItWhole) {
+    EXPECT_EQ(through(reshape_op({-1, 1, 4, 3}), {unknown, 4, 3}).axis(), 2);
+    EXPECT_EQ(through(reshape_op::from_onnx({0, 0, 1, -1}), {2, 4, unknown}), per_channel);
+    EXPECT_EQ(through(rearrange_op<"n c w -> w (c n)">()),
+              quantization::along(1, {0.5, 0.5, 1.5, 1.5, 2.5, 2.5, 3.5, 3.5},
+                                  {10, 10, 11, 11, 12, 12, 13, 13}));
+}
+
+TEST(Quantization, SaysWhatItCannotFollow) {
+    expect_refused(infer_quantization(reshape_op({4, 6}), weights, per_channel), errc::unsupported,
+                   "reshape: no one axis of the result holds the quantised axis 1");
+    expect_refused(infer_quantization(reshape_op({-1, 4, 2}), {unknown, 4, unknown}, per_channel),
+                   errc::not_known,
+                   "reshape: unknown extents hide where the quantised axis 1 goes");
+    expect_refused(infer_quantization(pad_op({0, 1, 0}, {0, 0, 0}), weights, per_channel),
+                   errc::unsupported,
+                   "pad: a constant pads the quantised axis 1, and has no scale");
+    expect_refused(infer_quantization(affine_op(2) | copy_op{}, weights, quantization(1)),
+                   errc::unsupported, "copy: a conversion changes what the elements stand for");
 }
 
 TEST(Quantization, BadParametersAreNamed) {

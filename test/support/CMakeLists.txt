@@ -7,6 +7,10 @@ target_compile_definitions(opslib_test_support PRIVATE
   OPSLIB_CONFORMANCE_DIR="${PROJECT_SOURCE_DIR}/test/conformance")
 target_link_libraries(opslib_test_support PUBLIC opslib::opslib opslib_warnings Threads::Threads)
 
+add_library(opslib_random_chains STATIC random_chains.cpp)
+target_compile_options(opslib_random_chains PRIVATE -O0)
+target_link_libraries(opslib_random_chains PUBLIC opslib_test_support)
+
 # opslib_add_kernel_library(<name> [<flag>...])
 # The kernels behind "support/kernels.hpp", for files compiled for the same instruction set.
 function(opslib_add_kernel_library name)

@@ -43,11 +43,6 @@ std::vector<digit> digits_of(const std::string& tag, const shape& extents) {
     return digits;
 }
 
-std::string tensor_text(const tensor_spec& tensor) {
-    return list_text(tensor.extents) + " as " +
-           (tensor.tag.empty() ? list_text(tensor.steps) : tensor.tag);
-}
-
 }  // namespace
 
 tensor_spec tensor_spec::dense(const shape& extents) {
@@ -138,6 +133,11 @@ std::string list_text(std::span<const index_t> numbers) {
     for (const index_t number : numbers)
         text.append(text.size() > 1 ? "," : "").append(std::to_string(number));
     return text + ")";
+}
+
+std::string tensor_text(const tensor_spec& tensor) {
+    return list_text(tensor.extents) + " as " +
+           (tensor.tag.empty() ? list_text(tensor.steps) : tensor.tag);
 }
 
 std::string case_text(const move_case& move) {

@@ -101,6 +101,9 @@ std::vector<index_t> counting(index_t count);
 /// As "(2,3,4)".
 std::string list_text(std::span<const index_t> numbers);
 
+/// The shape and the layout.
+std::string tensor_text(const tensor_spec& tensor);
+
 /// The label, the shapes and the layouts, for the message of a failed test.
 std::string case_text(const move_case& move);
 

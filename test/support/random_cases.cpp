@@ -3,37 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <random>
 
 namespace opslib::test {
 namespace {
 
 using detail::as_index;
 using detail::as_size;
-
-// The standard's distributions and shuffle differ between libraries; its engines do not.
-class dice {
-public:
-    explicit dice(std::uint64_t seed) : engine_(seed) {}
-
-    index_t between(index_t least, index_t most) {
-        return least + as_index(engine_() % as_size(most - least + 1));
-    }
-    bool one_in(index_t chances) { return between(1, chances) == 1; }
-    index_t among(std::initializer_list<index_t> choices) {
-        return choices.begin()[between(0, std::ssize(choices) - 1)];
-    }
-    std::vector<index_t> order(std::size_t rank) {
-        std::vector<index_t> all = counting(as_index(rank));
-        if (one_in(4)) return all;
-        for (std::size_t i = 1; i < rank; ++i)
-            std::swap(all[i], all[as_size(between(0, as_index(i)))]);
-        return all;
-    }
-
-private:
-    std::mt19937_64 engine_;
-};
 
 // The oracle's tensor: which element of the first tensor each element is, in row-major order.
 struct traced {
@@ -172,6 +147,8 @@ std::string random_tag(dice& roll, std::size_t rank) {
     return tag + blocks;
 }
 
+}  // namespace
+
 tensor_spec random_layout(dice& roll, const shape& extents, bool may_broadcast) {
     if (roll.one_in(3)) return tensor_spec::dense(extents);
     if (extents.rank() > 0 && roll.one_in(2))
@@ -198,7 +175,17 @@ shape random_shape(dice& roll, index_t max_elements) {
     return extents;
 }
 
-}  // namespace
+slice_op random_slice(dice& roll, const shape& whole) {
+    traced tensor(whole);
+    return random_slice(roll, tensor);
+}
+
+slice_op random_into(dice& roll, const shape& part, shape& whole, std::vector<index_t>& written) {
+    traced tensor(part);
+    const slice_op slice = random_into(roll, part, whole, tensor);
+    written = tensor.elements;
+    return slice;
+}
 
 move_case random_case(std::uint64_t seed, index_t max_elements) {
     dice roll(seed);

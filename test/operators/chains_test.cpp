@@ -1,0 +1,149 @@
+// Random chains give what their ops give one at a time: when run, as views, and for scales.
+#include <cstdlib>
+
+#include "api/checks.hpp"
+#include "support/random_chains.hpp"
+#include "threads/spawning_executor.hpp"
+
+namespace opslib::test {
+namespace {
+
+using detail::as_size;
+
+// Calls `f(case)` for each seed, until a test fails. OPSLIB_CHAIN_FACTOR multiplies their number.
+template <class Case, class F>
+void for_cases(Case (*make)(std::uint64_t, index_t), std::uint64_t count, index_t most, F f) {
+    if (const char* factor = std::getenv("OPSLIB_CHAIN_FACTOR")) count *= std::stoul(factor);
+    for (std::uint64_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
+        const Case made = make(seed, most);
+        SCOPED_TRACE(made.label);
+        f(made);
+    }
+}
+
+// Runs a case with the kernel that the plan chooses, whose name it gives, and perhaps with all
+// others.
+template <class Backend, class Case>
+std::string_view check(const Backend& backend, const Case& made, bool every_kernel = false) {
+    return with_layout(made.src, [&](const auto& from) {
+        return with_layout(made.dst, [&](const auto& to) {
+            const view<const typename Case::in, std::remove_cvref_t<decltype(from)>> src(
+                nullptr, made.src.extents, from);
+            const view<typename Case::out, std::remove_cvref_t<decltype(to)>> dst(
+                nullptr, made.dst.extents, to);
+            const auto check_kernel = [&](std::string_view kernel) {
+                const auto planned = *make_plan(backend, made.operation, src, dst, {kernel});
+                auto written = made.before;
+                EXPECT_TRUE(succeeds(planned.run(made.source.data() + made.src.origin,
+                                                 written.data() + made.dst.origin)));
+                EXPECT_TRUE(written == made.expected) << to_string(planned);
+                return planned.kernel_name();
+            };
+            if (every_kernel)
+                for (const std::string_view kernel :
+                     *kernels_for(backend, made.operation, src, dst))
+                    check_kernel(kernel);
+            return check_kernel("");
+        });
+    });
+}
+
+// Gives the percentage of cases that went element by element.
+template <class Case>
+int check_cases(Case (*make)(std::uint64_t, index_t), std::uint64_t count) {
+    int cases = 0;
+    int by_element = 0;
+    for_cases(make, count, 512, [&](const Case& made) {
+        const std::string_view kernel = check(cpu, made, ++cases % 3 == 0);
+        by_element +=
+            made.dst.extents.count() != 0 && (kernel == "indexed" || kernel == "reference");
+    });
+    return by_element * 100 / cases;
+}
+
+TEST(RandomChains, Linear) { EXPECT_EQ(check_cases(random_linear_case, 300), 0); }
+TEST(RandomChains, Moving) { EXPECT_LT(check_cases(random_moving_case, 500), 20); }
+TEST(RandomChains, Widening) { check_cases(random_widening_case, 200); }
+TEST(RandomChains, Quantizing) { check_cases(random_quantizing_case, 150); }
+TEST(RandomChains, Accumulating) { check_cases(random_accumulating_case, 150); }
+TEST(RandomChains, Conjugating) { check_cases(random_conjugating_case, 100); }
+
+TEST(RandomChains, LargeOnThreads) {
+    spawning_executor threads{3};
+    for_cases(random_moving_case, 12, 200'000,
+              [&](const moving_case& made) { check(cpu.on(threads), made); });
+    EXPECT_GT(threads.tasks_run, 0U);
+}
+
+TEST(Chains, BeyondThePlannersBudgetGoElementByElement) {
+    const shape in{211, 307};
+    const auto shuffle = permute_op({1, 0}) | reshape_op(in);
+    const numbers once = applied(shuffle, in, in);
+    numbers thrice;
+    for (const index_t position : once) thrice.push_back(once[as_size(once[as_size(position)])]);
+    const auto all = shuffle | shuffle | shuffle;
+    EXPECT_EQ(applied(all, in, in), thrice);
+    const view<index_t> tensor(nullptr, in);
+    EXPECT_EQ(make_plan(cpu, all, tensor, tensor)->kernel_name(), "indexed");
+}
+
+TEST(Chains, TakeAnyNumberOfConversionsAlongAxes) {
+    const auto both = affine_op::along(0, {1, 2}) | affine_op::along(1, {1, 1}, {0, 1});
+    const std::vector<float> in{1, 1, 1, 1};
+    std::vector<float> out(4);
+    EXPECT_TRUE(succeeds(run(cpu, both | both | both, view(in, {2, 2}), view(out, {2, 2}))));
+    EXPECT_EQ(out, (std::vector<float>{1, 4, 8, 15}));
+}
+
+TEST(RandomChains, AViewHoldsWhatRunningGives) {
+    int views = 0;
+    for_cases(random_moving_case, 300, 64, [&](const moving_case& made) {
+        if (!made.src.tag.empty()) return;
+        const view src(made.source.data() + made.src.origin, made.src.extents, made.src.steps);
+        const auto part = view_of(made.operation, src);
+        if (part.error().code() == errc::unsupported) return;
+        ASSERT_EQ(part->shape(), made.dst.extents);
+        const tensor_spec seen = tensor_spec::with_strides(part->shape(), part->strides());
+        const numbers from = seen.positions();
+        const numbers to = made.dst.positions();
+        for (std::size_t i = 0; i < to.size(); ++i)
+            ASSERT_EQ(part->data()[from[i] - seen.origin], made.expected[as_size(to[i])]);
+        ++views;
+    });
+    EXPECT_GT(views, 50);
+}
+
+// For each element, in row-major order, the zero point that a quantisation gives it.
+numbers zero_points_of(const quantization& given, const shape& extents) {
+    strides steps(numbers(extents.rank(), 0));
+    if (given.axis()) steps[*given.axis()] = 1;
+    numbers chosen = tensor_spec::with_strides(extents, steps).positions();
+    for (index_t& pair : chosen) pair = given.zero_points().at(as_size(pair));
+    return chosen;
+}
+
+TEST(RandomChains, EveryElementKeepsItsScale) {
+    constexpr index_t first = 100;  // above the constant of any pad
+    std::size_t followed = 0;
+    for_cases(random_moving_case, 300, 64, [&](const moving_case& made) {
+        const shape& in = made.src.extents;
+        if (in.empty()) return;
+        const std::size_t axis = followed % in.rank();
+        numbers marks = counting(in[axis]);
+        for (index_t& mark : marks) mark += first;
+        const auto given = quantization::along(detail::as_index(axis), marks, marks);
+        const auto after = infer_quantization(made.operation, in, given);
+        if (after.error().code() == errc::unsupported) return;
+        const numbers marked = zero_points_of(given, in);
+        const numbers inferred = zero_points_of(*after, made.dst.extents);
+        numbers moved(inferred.size());
+        run(reference, made.operation, view(marked, in), view(moved, made.dst.extents)).check();
+        for (std::size_t i = 0; i < moved.size(); ++i)
+            ASSERT_TRUE(moved[i] < first || moved[i] == inferred[i]) << "element " << i;
+        ++followed;
+    });
+    EXPECT_GT(followed, 150U);
+}
+
+}  // namespace
+}  // namespace opslib::test

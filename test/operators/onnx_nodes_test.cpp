@@ -1,0 +1,230 @@
+// ONNX's own node tests, from where they are installed.
+#include <onnx/onnx_pb.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include <opslib/opslib.hpp>
+
+#include "api/checks.hpp"
+
+namespace opslib::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Message>
+Message read_message(const fs::path& file) {
+    Message message;
+    std::ifstream in(file, std::ios::binary);
+    if (!in || !message.ParseFromIstream(&in))
+        throw std::runtime_error("cannot read " + file.string());
+    return message;
+}
+
+template <class T>
+struct tensor {
+    shape extents;
+    std::vector<T> values;
+
+    view<T> whole() { return {values, extents}; }
+    tensor blank() const { return {extents, std::vector<T>(values.size(), T{77})}; }
+    bool operator==(const tensor&) const = default;
+};
+
+// A model of one node, and its tensors.
+struct node_test {
+    fs::path directory;
+    onnx::NodeProto node;
+
+    onnx::TensorProto stored(const std::string& side, int i) const {
+        return read_message<onnx::TensorProto>(directory / "test_data_set_0" /
+                                               (side + std::to_string(i) + ".pb"));
+    }
+
+    template <class T>
+    static tensor<T> unpack(const onnx::TensorProto& packed) {
+        EXPECT_EQ(static_cast<dtype>(packed.data_type()), detail::dtype_of<T>);
+        tensor<T> read{packed.dims(), std::vector<T>(packed.raw_data().size() / sizeof(T))};
+        std::copy_n(packed.raw_data().data(), read.values.size() * sizeof(T),
+                    reinterpret_cast<char*>(read.values.data()));
+        return read;
+    }
+
+    // Has no values if the input is omitted.
+    template <class T = float>
+    tensor<T> input(int i) const {
+        return i < node.input_size() ? unpack<T>(stored("input_", i)) : tensor<T>{};
+    }
+    template <class T = float>
+    tensor<T> output(int i) const {
+        return unpack<T>(stored("output_", i));
+    }
+    numbers list(int i) const { return input<index_t>(i).values; }
+
+    onnx::AttributeProto attribute(const std::string& name, index_t otherwise = 0) const {
+        for (const onnx::AttributeProto& given : node.attribute())
+            if (given.name() == name) return given;
+        onnx::AttributeProto absent;
+        absent.set_i(otherwise);
+        return absent;
+    }
+
+    // Runs an op with one input and one output.
+    template <class In = float, class Backend, class Op>
+    void check(const Backend& backend, const Op& operation) const {
+        const auto expected = output<output_t<Op, In>>(0);
+        auto written = expected.blank();
+        EXPECT_TRUE(succeeds(run(backend, operation, input<In>(0).whole(), written.whole())));
+        EXPECT_EQ(written, expected);
+    }
+};
+
+std::vector<node_test> read_tests() {
+    std::vector<node_test> tests;
+    for (const fs::path& directory :
+         std::vector<fs::path>(fs::directory_iterator(OPSLIB_ONNX_NODE_TESTS), {})) {
+        const auto model = read_message<onnx::ModelProto>(directory / "model.onnx");
+        if (model.graph().node_size() == 1) tests.push_back({directory, model.graph().node(0)});
+    }
+    return tests;
+}
+
+// Calls `check(test, backend)` for every test of an operator, of which ONNX 1.12 has `at_least`.
+template <class Check>
+void check_nodes(const std::string& type, int at_least, Check check) {
+    static const std::vector<node_test> tests = read_tests();
+    int found = 0;
+    for (const node_test& test : tests) {
+        if (test.node.op_type() != type) continue;
+        SCOPED_TRACE(test.directory);
+        ++found;
+        check(test, reference);
+        check(test, cpu);
+    }
+    EXPECT_GE(found, at_least);
+}
+
+// `op_of(test)` gives the op.
+template <class In = float, class OpOf>
+void check_ops(const std::string& type, int at_least, OpOf op_of) {
+    check_nodes(type, at_least, [&](const node_test& test, const auto& backend) {
+        test.check<In>(backend, op_of(test));
+    });
+}
+
+TEST(OnnxNodes, Slice) {
+    check_ops("Slice", 8, [](const node_test& test) {
+        return slice_op::from_onnx(test.list(1), test.list(2), test.list(3), test.list(4));
+    });
+}
+
+TEST(OnnxNodes, Transpose) {
+    check_ops("Transpose", 7, [](const node_test& test) {
+        if (test.node.attribute_size() > 0) return permute_op(test.attribute("perm").ints());
+        numbers backwards = counting(std::ssize(test.input(0).extents));
+        std::reverse(backwards.begin(), backwards.end());
+        return permute_op(backwards);
+    });
+}
+
+TEST(OnnxNodes, Reshape) {
+    check_ops("Reshape", 10, [](const node_test& test) {
+        return reshape_op::from_onnx(test.list(1), test.attribute("allowzero").i() != 0);
+    });
+}
+
+TEST(OnnxNodes, Tile) {
+    check_ops("Tile", 2, [](const node_test& test) { return tile_op(test.list(1)); });
+}
+
+TEST(OnnxNodes, Expand) {
+    check_ops("Expand", 2,
+              [](const node_test& test) { return broadcast_op::from_onnx(test.list(1)); });
+}
+
+TEST(OnnxNodes, DepthToSpace) {
+    check_ops("DepthToSpace", 4, [](const node_test& test) {
+        return depth_to_space_op(
+            test.attribute("blocksize").i(),
+            test.attribute("mode").s() == "CRD" ? depth_order::crd : depth_order::dcr);
+    });
+}
+
+TEST(OnnxNodes, SpaceToDepth) {
+    check_ops("SpaceToDepth", 2, [](const node_test& test) {
+        return space_to_depth_op(test.attribute("blocksize").i());
+    });
+}
+
+template <class Op>
+Op with_scales(const node_test& test) {
+    const tensor<float> scales = test.input(1);
+    const tensor<std::uint8_t> zero_points = test.input<std::uint8_t>(2);
+    if (scales.extents.empty()) return Op(scales.values.at(0), zero_points.values.at(0));
+    return Op::along(test.attribute("axis", 1).i(), scales.values, zero_points.values);
+}
+
+TEST(OnnxNodes, QuantizeLinear) {
+    check_ops("QuantizeLinear", 2, with_scales<quantize_op<std::uint8_t>>);
+}
+
+TEST(OnnxNodes, DequantizeLinear) {
+    check_ops<std::uint8_t>("DequantizeLinear", 2, with_scales<dequantize_op<float>>);
+}
+
+TEST(OnnxNodes, Pad) {
+    check_nodes("Pad", 3, [](const node_test& test, const auto& backend) {
+        const numbers amounts = test.list(1);
+        const std::span before = std::span(amounts).first(amounts.size() / 2);
+        const std::span after = std::span(amounts).last(amounts.size() / 2);
+        const std::string mode = test.attribute("mode").s();
+        if (mode == "constant")
+            return test.check(backend, pad_op::constant(before, after, test.input(2).values.at(0)));
+        const std::map<std::string, pad_mode> modes{
+            {"edge", pad_mode::edge}, {"reflect", pad_mode::reflect}, {"wrap", pad_mode::wrap}};
+        test.check<std::int32_t>(backend, pad_op(before, after, modes.at(mode)));
+    });
+}
+
+TEST(OnnxNodes, Gather) {
+    check_nodes("Gather", 4, [](const node_test& test, const auto& backend) {
+        tensor<float> written = test.output(0).blank();
+        EXPECT_TRUE(succeeds(gather(backend, test.input(0).whole(), test.input<index_t>(1).whole(),
+                                    written.whole(), test.attribute("axis").i())));
+        EXPECT_EQ(written, test.output(0));
+    });
+}
+
+TEST(OnnxNodes, Concat) {
+    check_nodes("Concat", 12, [](const node_test& test, const auto& backend) {
+        ASSERT_EQ(test.node.input_size(), 2);
+        tensor<float> written = test.output(0).blank();
+        EXPECT_TRUE(succeeds(concat(backend, {test.input(0).whole(), test.input(1).whole()},
+                                    written.whole(), test.attribute("axis").i())));
+        EXPECT_EQ(written, test.output(0));
+    });
+}
+
+TEST(OnnxNodes, Split) {
+    check_nodes("Split", 7, [](const node_test& test, const auto& backend) {
+        tensor<float> in = test.input(0);
+        const index_t axis = test.attribute("axis").i();
+        std::vector<shape> shapes(detail::as_size(test.node.output_size()));
+        ASSERT_TRUE(succeeds(infer_shapes(split_op(axis, test.list(1)), {&in.extents, 1}, shapes)));
+        std::vector<tensor<float>> expected, written;
+        std::vector<view<float>> parts;
+        written.reserve(shapes.size());
+        for (const shape& extents : shapes) {
+            expected.push_back(test.output(static_cast<int>(parts.size())));
+            EXPECT_EQ(extents, expected.back().extents);
+            parts.push_back(written.emplace_back(expected.back().blank()).whole());
+        }
+        EXPECT_TRUE(succeeds(split(backend, in.whole(), parts, axis)));
+        EXPECT_EQ(written, expected);
+    });
+}
+
+}  // namespace
+}  // namespace opslib::test
