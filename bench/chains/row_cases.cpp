@@ -55,7 +55,8 @@ std::vector<chain_case> row_cases(index_t bytes) {
             {op_case<float>("pad_constant" + suffix, pad_op::constant({1, 1}, {1, 1}, 114),
                             {rows(1), width}),
              op_case<float>("pad_reflect" + suffix,
-                            pad_op({2, 2}, {2, 2}, opslib::pad_mode::reflect), {rows(1), width})});
+                            pad_op({2, 2}, {2, 2}, opslib::pad_mode::reflect), {rows(1), width}),
+             op_case<float>("tile" + suffix, opslib::tile_op({2, 3}), {rows(6), width})});
     }
     return cases;
 }
