@@ -11,6 +11,17 @@
 
 #include <opslib/version.hpp>
 
+// Conversions use these two, which a processor with AVX may lack.
+#if defined(__F16C__) && defined(__FMA__)
+#define OPSLIB_WITH_FLOATS(isa) isa##_f16c_fma
+#elif defined(__F16C__)
+#define OPSLIB_WITH_FLOATS(isa) isa##_f16c
+#elif defined(__FMA__)
+#define OPSLIB_WITH_FLOATS(isa) isa##_fma
+#else
+#define OPSLIB_WITH_FLOATS(isa) isa
+#endif
+
 #if defined(OPSLIB_ISA)
 // The build names it, for files whose flags differ in ways that this list does not tell apart.
 #elif defined(__AVX512FP16__)
@@ -26,11 +37,11 @@
 #elif defined(__AVX512F__)
 #define OPSLIB_ISA isa_avx512f
 #elif defined(__AVX2__) && defined(__BMI2__)
-#define OPSLIB_ISA isa_x86_64_v3
+#define OPSLIB_ISA OPSLIB_WITH_FLOATS(isa_avx2_bmi2)
 #elif defined(__AVX2__)
-#define OPSLIB_ISA isa_avx2
+#define OPSLIB_ISA OPSLIB_WITH_FLOATS(isa_avx2)
 #elif defined(__AVX__)
-#define OPSLIB_ISA isa_avx
+#define OPSLIB_ISA OPSLIB_WITH_FLOATS(isa_avx)
 #elif defined(__SSE4_2__)
 #define OPSLIB_ISA isa_sse4_2
 #elif defined(__SSE4_1__)

@@ -1,22 +1,21 @@
 // Picks among the copies of kernels.ipp. Compiled for the oldest processor.
-#include <opslib/dispatch/kernel_set.hpp>
+#include <opslib/dispatch/compiled.hpp>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
-#define OPSLIB_DECLARE_KERNELS(arch) \
-    namespace compiled::arch {       \
-    extern const kernel_set kernels; \
-    }
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 namespace opslib::detail {
 
 #if defined(__x86_64__)
 
-OPSLIB_DECLARE_KERNELS(sse2)
-OPSLIB_DECLARE_KERNELS(sse4_2)
-OPSLIB_DECLARE_KERNELS(avx2)
-OPSLIB_DECLARE_KERNELS(avx512bw)
-
 namespace {
+
+// Clang's builtin knows this one only since version 19.
+bool has_f16c() {
+    unsigned features = 0, unused = 0;
+    return __get_cpuid(1, &unused, &unused, &features, &unused) && (features & bit_F16C) != 0;
+}
 
 // Asks for every feature that cmake/dispatch.cmake turns on. Unlike xsimd 8's own test, the
 // builtin also checks that the operating system saves the wide registers.
@@ -25,7 +24,7 @@ const kernel_set& best_kernels() {
     if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))
         return compiled::sse2::kernels;
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
+        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2") || !has_f16c())
         return compiled::sse4_2::kernels;
     if (!__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512cd") ||
         !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
@@ -41,8 +40,6 @@ const kernel_set& dispatched_kernels() {
 }
 
 #else
-
-OPSLIB_DECLARE_KERNELS(default_arch)
 
 const kernel_set& dispatched_kernels() { return compiled::default_arch::kernels; }
 

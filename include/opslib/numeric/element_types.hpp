@@ -106,6 +106,10 @@ constexpr bool is_complex(dtype type) { return type == dtype::c64 || type == dty
 constexpr bool is_floating(dtype type) {
     return type == dtype::f16 || type == dtype::bf16 || type == dtype::f32 || type == dtype::f64;
 }
+constexpr bool is_integer(dtype type) { return !is_floating(type) && !is_complex(type); }
+constexpr bool is_unsigned(dtype type) {
+    return type == dtype::u8 || type == dtype::u16 || type == dtype::u32 || type == dtype::u64;
+}
 
 template <class T>
 concept numeric = dtype_of<T> != opaque;

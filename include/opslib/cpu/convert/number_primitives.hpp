@@ -1,0 +1,279 @@
+// Vectors of numbers, as wide as the file's flags allow up to 32 bytes. All that conversions know
+// of instruction sets stays in this file.
+#pragma once
+
+#include <limits>
+
+#include <opslib/cpu/primitives.hpp>
+
+#if defined(__AVX2__)
+#define OPSLIB_X86(name) _mm256_##name
+#elif defined(__SSE2__)
+#define OPSLIB_X86(name) _mm_##name
+#endif
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+#if defined(__AVX2__)
+inline constexpr index_t number_width = 32;
+using x86_integers = __m256i;
+#else
+inline constexpr index_t number_width = 16;
+#if defined(__SSE2__)
+using x86_integers = __m128i;
+#endif
+#endif
+
+template <class T>
+using numbers = typename vector_type<T, number_width>::type;
+using floats = numbers<float>;
+using doubles = numbers<double>;
+using ints = numbers<std::int32_t>;
+using uints = numbers<std::uint32_t>;
+using longs = numbers<std::int64_t>;
+using ulongs = numbers<std::uint64_t>;
+
+inline constexpr index_t words_per_vector = number_width / 4;
+
+// Zeros follow the first `Bytes`.
+template <class Vector, index_t Bytes = sizeof(Vector)>
+OPSLIB_INLINE Vector load_numbers(const std::byte* from) {
+    if constexpr (Bytes < index_t{sizeof(Vector)}) {
+        unsigned_of_size<Bytes> few;
+        std::memcpy(&few, from, Bytes);
+        return Vector(typename vector_type<decltype(few), sizeof(Vector)>::type{few});
+    } else {
+        Vector all;
+        std::memcpy(&all, from, Bytes);
+        return all;
+    }
+}
+
+OPSLIB_INLINE void stream_lane(std::byte* to, lane bytes) {
+#if defined(__SSE2__)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(bytes));
+#else
+    std::memcpy(to, &bytes, sizeof bytes);
+#endif
+}
+
+// Keeps a sum that is meant to round from being rearranged, as -ffast-math would.
+template <class Vector>
+OPSLIB_INLINE Vector settled(Vector x) {
+#if defined(__SSE2__)
+    asm("" : "+x"(x));
+#elif defined(__aarch64__)
+    asm("" : "+w"(x));
+#endif
+    return x;
+}
+
+// Both keep a NaN.
+template <class T>
+OPSLIB_INLINE numbers<T> at_most(T limit, numbers<T> x) {
+    const numbers<T> limits = limit - numbers<T>{};
+#if defined(__SSE2__)
+    if constexpr (std::is_same_v<T, float>) return OPSLIB_X86(min_ps)(limits, x);
+    if constexpr (std::is_same_v<T, double>) return OPSLIB_X86(min_pd)(limits, x);
+#endif
+    return limits < x ? limits : x;
+}
+template <class T>
+OPSLIB_INLINE numbers<T> at_least(T limit, numbers<T> x) {
+    const numbers<T> limits = limit - numbers<T>{};
+#if defined(__SSE2__)
+    if constexpr (std::is_same_v<T, double>) return OPSLIB_X86(max_pd)(limits, x);
+#endif
+    return limits > x ? limits : x;
+}
+
+// All ones where there is a number.
+template <class Vector>
+OPSLIB_INLINE auto is_number(Vector x) {
+    return x == x;  // NOLINT(misc-redundant-expression)
+}
+
+template <class Vector>
+OPSLIB_INLINE Vector nan_to_zero(Vector x) {
+    return Vector(ints(x) & ints(is_number(x)));
+}
+
+// To nearest even. A zero may lose its sign.
+template <class T>
+OPSLIB_INLINE numbers<T> round_to_whole(numbers<T> x) {
+#if defined(__SSE4_1__)
+    if constexpr (sizeof(T) == 4)
+        return OPSLIB_X86(round_ps)(x, _MM_FROUND_NEARBYINT);
+    else
+        return OPSLIB_X86(round_pd)(x, _MM_FROUND_NEARBYINT);
+#elif defined(__aarch64__)
+    if constexpr (sizeof(T) == 4)
+        return floats(vrndnq_f32(float32x4_t(x)));
+    else
+        return doubles(vrndnq_f64(float64x2_t(x)));
+#else
+    // Numbers of this size and more have no fraction.
+    const numbers<T> large = 1 / std::numeric_limits<T>::epsilon() - numbers<T>{};
+    const ints sign = ints(x) & ints(-numbers<T>{});
+    const ints is_small = ints(numbers<T>(ints(x) ^ sign) < large);
+    const auto shift = numbers<T>((ints(large) | sign) & is_small);
+    return settled(x + shift) - shift;
+#endif
+}
+
+// To nearest even, for `saturate` to narrow to T. NaN gives what saturates to 0.
+template <class T>
+OPSLIB_INLINE ints round_to_ints(floats x) {
+#if defined(__SSE2__)
+    // NaN, and all that is out of range, becomes the least int.
+    if constexpr (std::is_signed_v<T>) x = nan_to_zero(x);
+    if constexpr (sizeof(T) < 4) return ints(OPSLIB_X86(cvtps_epi32)(at_most(0x1p16F, x)));
+    return ints(OPSLIB_X86(cvtps_epi32)(x)) ^ (x >= 0x1p31F);
+#elif defined(__aarch64__)
+    return ints(vcvtnq_s32_f32(float32x4_t(x)));
+#else
+    x = at_least(-0x1p31F, round_to_whole<float>(nan_to_zero(x)));
+    return __builtin_convertvector(at_most(0x1.fffffep30F, x), ints) | ((x >= 0x1p31F) & 127);
+#endif
+}
+
+// Reads a vector's worth of integers of 1 or 2 bytes.
+template <class T>
+OPSLIB_INLINE ints load_widened(const std::byte* from) {
+    const auto bytes = load_numbers<lane, words_per_vector * index_t{sizeof(T)}>(from);
+#if defined(__SSE4_1__)
+    if (std::is_same_v<T, std::uint8_t>) return ints(OPSLIB_X86(cvtepu8_epi32)(__m128i(bytes)));
+    if (std::is_same_v<T, std::int8_t>) return ints(OPSLIB_X86(cvtepi8_epi32)(__m128i(bytes)));
+    if (std::is_same_v<T, std::int16_t>) return ints(OPSLIB_X86(cvtepi16_epi32)(__m128i(bytes)));
+    return ints(OPSLIB_X86(cvtepu16_epi32)(__m128i(bytes)));
+#else
+    const lane pairs = sizeof(T) == 1 ? shuffle<1, zip_pattern<0>>(bytes, bytes) : bytes;
+    const lane repeated = shuffle<2, zip_pattern<0>>(pairs, pairs);
+    constexpr int spare = 32 - 8 * sizeof(T);
+    return std::is_signed_v<T> ? ints(repeated) >> spare : ints(uints(repeated) >> spare);
+#endif
+}
+
+// In each lane, the signed integers of `a` and then of `b`, saturated to T, which is half as wide.
+template <class T>
+OPSLIB_INLINE ints saturate_lanes(ints a, ints b) {
+    constexpr bool has_sign = std::is_signed_v<T>;
+#if defined(__SSE2__)
+    const auto low = x86_integers(a), high = x86_integers(b);
+    if (sizeof(T) == 1)
+        return ints(has_sign ? OPSLIB_X86(packs_epi16)(low, high)
+                             : OPSLIB_X86(packus_epi16)(low, high));
+    if (has_sign) return ints(OPSLIB_X86(packs_epi32)(low, high));
+#if defined(__SSE4_1__)
+    return ints(OPSLIB_X86(packus_epi32)(low, high));
+#else
+    const ints shifted = ints(
+        _mm_packs_epi32(__m128i((a & ~(a >> 31)) - 0x8000), __m128i((b & ~(b >> 31)) - 0x8000)));
+    return ints(uints(shifted) ^ 0x80008000U);
+#endif
+#elif defined(__aarch64__)
+    if (sizeof(T) == 1)
+        return has_sign ? ints(vqmovn_high_s16(vqmovn_s16(int16x8_t(a)), int16x8_t(b)))
+                        : ints(vqmovun_high_s16(vqmovun_s16(int16x8_t(a)), int16x8_t(b)));
+    return has_sign ? ints(vqmovn_high_s32(vqmovn_s32(int32x4_t(a)), int32x4_t(b)))
+                    : ints(vqmovun_high_s32(vqmovun_s32(int32x4_t(a)), int32x4_t(b)));
+#else
+    using wide = std::conditional_t<sizeof(T) == 1, std::int16_t, std::int32_t>;
+    const auto clamp = [](ints x) {
+        constexpr wide least = has_sign ? -(1 << (8 * sizeof(T) - 1)) : 0;
+        return ints(
+            at_least(least, at_most<wide>(std::numeric_limits<T>::max(), numbers<wide>(x))));
+    };
+    return shuffle<sizeof(T), unzip_pattern<0>>(clamp(a), clamp(b));
+#endif
+}
+
+// Puts in order what `Parts` vectors have each left in every lane.
+template <int Parts>
+OPSLIB_INLINE ints join_lanes(ints x) {
+#if defined(__AVX2__)
+    if (Parts == 2) return ints(_mm256_permute4x64_epi64(__m256i(x), 0b11'01'10'00));
+    return __builtin_shufflevector(x, x, 0, 4, 1, 5, 2, 6, 3, 7);
+#else
+    return x;
+#endif
+}
+
+// The low 4 bytes of each 8.
+OPSLIB_INLINE ints low_words(longs a, longs b) {
+    return join_lanes<2>(shuffle<4, unzip_pattern<0>>(ints(a), ints(b)));
+}
+
+// The inverse, given the high 4 bytes too.
+OPSLIB_INLINE void join_words(ints low, ints high, longs& a, longs& b) {
+    a = longs(shuffle<4, zip_pattern<0>>(join_lanes<2>(low), join_lanes<2>(high)));
+    b = longs(shuffle<4, zip_pattern<1>>(join_lanes<2>(low), join_lanes<2>(high)));
+}
+
+// The first or the second half of some floats or ints.
+template <int Half, class Vector>
+OPSLIB_INLINE doubles to_doubles(Vector x) {
+#if defined(__AVX2__)
+    const lane part = lane_of<Half>(x);
+#else
+    const lane part = Half == 0 ? lane(x) : lane(shuffle<8, zip_pattern<1>>(x, x));
+#endif
+#if defined(__SSE2__)
+    if (std::is_same_v<Vector, floats>) return OPSLIB_X86(cvtps_pd)(__m128(part));
+    return OPSLIB_X86(cvtepi32_pd)(__m128i(part));
+#else
+    return __builtin_convertvector(__builtin_shufflevector(Vector(part), Vector(part), 0, 1),
+                                   doubles);
+#endif
+}
+
+OPSLIB_INLINE floats to_floats(doubles a, doubles b) {
+#if defined(__AVX2__)
+    return _mm256_set_m128(_mm256_cvtpd_ps(b), _mm256_cvtpd_ps(a));
+#elif defined(__SSE2__)
+    return _mm_movelh_ps(_mm_cvtpd_ps(a), _mm_cvtpd_ps(b));
+#else
+    return __builtin_convertvector(__builtin_shufflevector(a, b, 0, 1, 2, 3), floats);
+#endif
+}
+
+OPSLIB_INLINE floats load_halves(const std::byte* from) {
+#if defined(__F16C__)
+    return OPSLIB_X86(cvtph_ps)(__m128i(load_numbers<lane, number_width / 2>(from)));
+#elif defined(__aarch64__)
+    return floats(vcvt_f32_f16(load_numbers<float16x4_t>(from)));
+#else
+    const ints bits = load_widened<std::uint16_t>(from);
+    const ints size = (bits & 0x7fff) << 13;
+    constexpr int rebias = (127 - 15) << 23;
+    const ints normal = size + rebias + ((size >= 31 << 23) & rebias);
+    const auto subnormal = ints(floats(size + rebias + (1 << 23)) - 0x1p-14F);
+    return floats(uints(size < 1 << 23 ? subnormal : normal) | uints(bits & 0x8000) << 16);
+#endif
+}
+
+// The bits of the halves nearest to `a` and then `b`.
+OPSLIB_INLINE ints to_halves(floats a, floats b) {
+#if defined(__F16C__) && defined(__AVX2__)
+    return ints(_mm256_set_m128i(_mm256_cvtps_ph(b, 0), _mm256_cvtps_ph(a, 0)));
+#elif defined(__F16C__)
+    return ints(_mm_unpacklo_epi64(_mm_cvtps_ph(a, 0), _mm_cvtps_ph(b, 0)));
+#elif defined(__aarch64__)
+    return ints(vcvt_high_f16_f32(vcvt_f16_f32(float32x4_t(a)), float32x4_t(b)));
+#else
+    const auto bits = [](floats x) {
+        const floats size = at_most(0x1p16F, floats(ints(x) & 0x7fffffff));
+        // Adding a power of two that is 2^13 times as large rounds to the precision of a half.
+        const auto binade = uints(at_least(0x1p-14F, floats(ints(size) & 0x7f800000)));
+        const uints shift = binade + (13 << 23);
+        const uints steps = uints(size + floats(shift)) - shift;
+        const auto rounded = ints(steps + ((binade - ((127 - 14) << 23)) >> 13));
+        return ((rounded | ~is_number(x)) & 0x7fff) | (ints(x) >> 16 & -0x8000);
+    };
+    return join_lanes<2>(saturate_lanes<std::int16_t>(bits(a), bits(b)));
+#endif
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
+
+#undef OPSLIB_X86

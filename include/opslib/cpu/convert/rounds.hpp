@@ -1,0 +1,184 @@
+// A round is four vectors of the work type. Here they are read from, and written as, elements of
+// any real type, with the results of `nearest`.
+#pragma once
+
+#include <opslib/cpu/convert/number_primitives.hpp>
+#include <opslib/numeric/element_types.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+inline constexpr index_t round_vectors = 4;
+
+template <class Work>
+using round_of = numbers<Work>[round_vectors];
+
+// Adding this leaves a number of up to 2^51, rounded to an integer, in the low bits.
+inline constexpr double whole_shift = 0x1.8p52;
+
+// Clears the low `Bits`, and sets the next if any was set. What is rounded so, to odd, can be
+// rounded again to two bits fewer as if for the first time.
+template <int Bits>
+OPSLIB_INLINE ulongs round_to_odd(ulongs x) {
+    constexpr std::uint64_t low = (std::uint64_t{1} << Bits) - 1;
+    return (x | ((x & low) + low)) & ~low;
+}
+
+// `exactly` first rounds to odd what has more bits than a double.
+template <class T>
+OPSLIB_INLINE doubles longs_to_doubles(ulongs x, bool exactly) {
+    constexpr std::uint64_t bias = std::is_signed_v<T> ? std::uint64_t{1} << 63 : 0;
+    if (exactly) x = (x + (bias >> 10)) >> (bias ? 54 : 53) == 0 ? x : round_to_odd<11>(x);
+    const auto low = doubles((x & 0xffffffffU) | ulongs(0x1p52 - doubles{}));
+    const auto high = doubles(x >> 32 ^ (ulongs(0x1p84 - doubles{}) | bias >> 32));
+    return settled(high - (0x1p84 + 0x1p52 + static_cast<double>(bias))) + low;
+}
+
+template <class T, class Work>
+OPSLIB_INLINE numbers<Work> clamp_to(numbers<Work> x) {
+    if constexpr (std::is_floating_point_v<Work>) x = nan_to_zero(x);
+    x = at_least(static_cast<Work>(std::numeric_limits<T>::min()), x);
+    if constexpr (std::is_floating_point_v<Work> || sizeof(T) < sizeof(Work))
+        x = at_most(static_cast<Work>(std::numeric_limits<T>::max()), x);
+    return x;
+}
+
+template <class T>
+OPSLIB_INLINE ulongs doubles_to_longs(doubles x) {
+    x = clamp_to<T, double>(x);
+    const doubles high = settled(x * 0x1p-32 + whole_shift);
+    const doubles low = settled(x - settled(high - whole_shift) * 0x1p32) + whole_shift;
+    // The largest integer is no double, so the clamp stopped one above it.
+    const auto too_large = ulongs(x >= static_cast<double>(std::numeric_limits<T>::max()));
+    return (ulongs(high) << 32) + (ulongs(low) - ulongs(whole_shift - doubles{})) + too_large;
+}
+
+// A vector's worth of elements of up to 4 bytes, as floats or as ints.
+template <class T>
+OPSLIB_INLINE auto load_words(const std::byte* from) {
+    if constexpr (dtype_of<T> == dtype::f16)
+        return load_halves(from);
+    else if constexpr (dtype_of<T> == dtype::bf16)
+        return floats(uints(load_widened<std::uint16_t>(from)) << 16);
+    else if constexpr (sizeof(T) < 4)
+        return load_widened<T>(from);
+    else
+        return load_numbers<std::conditional_t<floating_number<T>, floats, ints>>(from);
+}
+
+// An unsigned integer as large as the work type saturates to it. `to_narrow` says that the round is
+// only to be rounded again, to fewer bits than the work type has.
+template <class T, class Work>
+OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x, bool to_narrow = false) {
+    constexpr index_t step = sizeof(T) < sizeof(Work) && sizeof(Work) == 8 ? 2 : 1;
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < round_vectors; k += step) {
+        const std::byte* const part = from + k * index_t{number_width / sizeof(Work) * sizeof(T)};
+        if constexpr (std::is_same_v<T, Work>) {
+            x[k] = load_numbers<numbers<Work>>(part);
+        } else if constexpr (sizeof(T) == sizeof(Work) && std::is_integral_v<Work>) {
+            x[k] = numbers<Work>(
+                at_most<T>(std::numeric_limits<Work>::max(), load_numbers<numbers<T>>(part)));
+        } else if constexpr (sizeof(T) == 8) {
+            x[k] = longs_to_doubles<T>(load_numbers<ulongs>(part), to_narrow);
+        } else if constexpr (sizeof(Work) == 4) {
+            x[k] = __builtin_convertvector(load_words<T>(part), numbers<Work>);
+        } else if constexpr (std::is_integral_v<Work>) {
+            const ints low = load_words<T>(part);
+            join_words(low, std::is_signed_v<T> ? low >> 31 : ints{}, x[k], x[k + 1]);
+        } else if constexpr (dtype_of<T> == dtype::u32) {
+            const auto lowered = ints(uints(load_words<T>(part)) ^ 0x80000000U);
+            x[k] = to_doubles<0>(lowered) + 0x1p31;
+            x[k + 1] = to_doubles<1>(lowered) + 0x1p31;
+        } else {
+            const auto words = load_words<T>(part);
+            x[k] = to_doubles<0>(words);
+            x[k + 1] = to_doubles<1>(words);
+        }
+    }
+}
+
+// Vector `k` of a round in 4-byte words: floats that round to a floating T, or ints that saturate
+// to an integer T.
+template <class T, class Work>
+OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
+    if constexpr (floating_number<T> && sizeof(Work) == 4) {
+        return x[k];
+    } else if constexpr (std::is_same_v<T, float>) {
+        return to_floats(x[2 * k], x[2 * k + 1]);
+    } else if constexpr (floating_number<T>) {
+        // 13 bits fit a float even where a bfloat16 is subnormal.
+        return to_floats(doubles(round_to_odd<40>(ulongs(x[2 * k]))),
+                         doubles(round_to_odd<40>(ulongs(x[2 * k + 1]))));
+    } else if constexpr (std::is_same_v<Work, float>) {
+        return round_to_ints<T>(x[k]);
+    } else if constexpr (sizeof(Work) == 4) {
+        return dtype_of<T> == dtype::u32 ? at_least(0, x[k]) : x[k];
+    } else {
+        constexpr auto shift = static_cast<Work>(std::is_integral_v<Work> ? 0 : whole_shift);
+        return low_words(longs(clamp_to<T, Work>(x[2 * k]) + shift),
+                         longs(clamp_to<T, Work>(x[2 * k + 1]) + shift));
+    }
+}
+
+// Extended by the sign.
+OPSLIB_INLINE ints bfloat16_bits(floats x) {
+    const uints rounded = uints(x) + 0x7fff + (uints(x) >> 16 & 1);
+    return (ints(rounded) | ~is_number(x)) >> 16;
+}
+
+// Vector `k` of the bytes of a round's elements. If they fill only half a vector, it has them
+// twice.
+template <class T, class Work>
+OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
+    if constexpr (std::is_same_v<T, Work>) {
+        return ints(x[k]);
+    } else if constexpr (sizeof(T) == 8) {
+        if constexpr (std::is_integral_v<Work>)
+            return ints(clamp_to<T, Work>(x[k]));
+        else
+            return ints(doubles_to_longs<T>(x[k]));
+    } else if constexpr (sizeof(T) == 4) {
+        return ints(to_words<T, Work>(x, k));
+    } else {
+        const auto a = to_words<T, Work>(x, 2 * k);
+        const auto b = to_words<T, Work>(x, 2 * k + 1);
+        if constexpr (dtype_of<T> == dtype::f16) {
+            return to_halves(a, b);
+        } else if constexpr (dtype_of<T> == dtype::bf16) {
+            return join_lanes<2>(saturate_lanes<std::int16_t>(bfloat16_bits(a), bfloat16_bits(b)));
+        } else if constexpr (sizeof(T) == 2) {
+            return join_lanes<2>(saturate_lanes<T>(a, b));
+        } else {
+            const ints first = saturate_lanes<std::int16_t>(a, b);
+            ints second = first;
+            if constexpr (sizeof(Work) == 4)
+                second =
+                    saturate_lanes<std::int16_t>(to_words<T, Work>(x, 2), to_words<T, Work>(x, 3));
+            return join_lanes<4>(saturate_lanes<T>(first, second));
+        }
+    }
+}
+
+// Streams lane by lane, so that `to` need only be aligned to one.
+template <class T, class Work>
+OPSLIB_INLINE void store_round(std::byte* to, const round_of<Work>& x, bool streaming) {
+    constexpr index_t bytes = round_vectors * number_width / sizeof(Work) * sizeof(T);
+    constexpr index_t count = divide_up(bytes, number_width);
+    ints elements[count];
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < count; ++k) elements[k] = to_elements<T, Work>(x, k);
+    if (bytes >= lane_bytes && streaming) {
+        constexpr index_t lanes = number_width / lane_bytes;
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < bytes / lane_bytes; ++k)
+            stream_lane(to + k * lane_bytes, lane_of(elements[k / lanes], k % lanes));
+    } else {
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < count; ++k) {
+            const ints part = elements[k];
+            std::memcpy(to + k * number_width, &part, bytes / count);
+        }
+    }
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,129 @@
+// Choosing the sides on which a conversion rearranges, and the extents of its tiles.
+#pragma once
+
+#include <opslib/cpu/convert/tile.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The loops of a strand, as one of its two tensors sees them.
+struct side {
+    index_t loop::*stride;
+    index_t size;                               // of an element
+    inline_list<std::size_t, max_loops> order;  // the finest stride first, and zero strides last
+
+    OPSLIB_PLANNING side(const strand& piece, index_t loop::*member, index_t element_size)
+        : stride(member), size(element_size) {
+        for (std::size_t i = 0; i < piece.loops.size(); ++i) order.push_back(i);
+        sort_loops(order.begin(), order.end(),
+                   [&](std::size_t i) { return as_size(magnitude(piece.loops[i].*stride)) - 1; });
+    }
+};
+
+class tiling {
+public:
+    OPSLIB_PLANNING tiling(const strand& piece, std::span<const stage> stages)
+        : src(piece, &loop::src, stages.front().in_size),
+          dst(piece, &loop::dst, stages.back().out_size),
+          piece_(piece) {
+        choose_buffers(stages.back().kind == formula::accumulate);
+        grow();
+        for (std::size_t i = 0; i < piece.loops.size(); ++i) even_out(i);
+    }
+
+    // The side whose order the passes follow.
+    const side& leader() const { return scatters && !gathers ? src : dst; }
+
+    side src;
+    side dst;
+    bool gathers = false;
+    bool scatters = false;
+    index_t extents[max_loops];  // of a whole tile
+
+private:
+    // The elements that lie in a row on one side, or in the same row on both.
+    index_t row_length(const side& first, const side& second) const {
+        index_t length = 1;
+        for (const std::size_t i : first.order) {
+            const loop& level = piece_.loops[i];
+            if (level.*first.stride != length * first.size) break;
+            if (level.*second.stride != length * second.size) break;
+            length *= level.extent;
+        }
+        return length;
+    }
+
+    // The narrower type is the cheaper to rearrange.
+    void choose_buffers(bool accumulates) {
+        const index_t enough = std::min(max_round, piece_.count());
+        const bool from_constant = piece_.first_step != 0;
+        if (!from_constant && row_length(dst, src) >= enough) return;
+        const bool writes_rows = row_length(dst, dst) >= enough;
+        const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
+        gathers = !reads_rows || (writes_rows && src.size <= dst.size);
+        scatters = !writes_rows || !gathers;
+    }
+
+    struct frontier {
+        index_t bytes;      // that a tile covers without a wide gap
+        std::size_t along;  // the loop that would lengthen them, or `max_loops`
+    };
+
+    frontier frontier_of(const side& seen) const {
+        index_t bytes = seen.size;
+        for (const std::size_t i : seen.order) {
+            const index_t stride = magnitude(piece_.loops[i].*seen.stride);
+            if (stride == 0 || stride >= bytes + cache_line) break;
+            bytes += stride * (extents[i] - 1);
+            if (extents[i] < piece_.loops[i].extent) return {bytes, i};
+        }
+        return {bytes, max_loops};
+    }
+
+    // Lengthens the shorter of the two sides' runs, until both are long or the buffers are full.
+    // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
+    void grow() {
+        const index_t buffered = (gathers ? src.size : 0) + (scatters ? dst.size : 0);
+        const index_t most = (tile_buffer_bytes - (gathers && scatters ? cache_line : 0)) /
+                             (buffered != 0 ? buffered : src.size);
+        const index_t long_run = 4096;
+        const index_t least_bytes = 16384;
+        std::fill_n(extents, piece_.loops.size(), 1);
+        for (index_t count = 1;;) {
+            frontier reading = frontier_of(src), writing = frontier_of(dst);
+            if (reading.along == max_loops) reading.bytes = max_index;
+            if (writing.along == max_loops) writing.bytes = max_index;
+            if (std::min(reading.bytes, writing.bytes) >= long_run &&
+                count * (src.size + dst.size) >= least_bytes)
+                return;
+            std::size_t i = reading.bytes < writing.bytes ? reading.along : writing.along;
+            if (i == max_loops) i = reading.along;
+            if (i == max_loops) i = first_unfinished();
+            if (i == max_loops) return;
+            const index_t others = count / extents[i];
+            const index_t whole = piece_.loops[i].extent;
+            const index_t wanted = whole < 3 * extents[i] ? whole : 2 * extents[i];
+            extents[i] = std::min(wanted, most / others);
+            if (extents[i] < wanted) return;
+            count = others * wanted;
+        }
+    }
+
+    std::size_t first_unfinished() const {
+        for (const std::size_t i : dst.order)
+            if (extents[i] < piece_.loops[i].extent) return i;
+        return max_loops;
+    }
+
+    // Shortens tiles as far as no more are needed, but to whole rounds and cache lines.
+    void even_out(std::size_t i) {
+        const index_t whole = piece_.loops[i].extent;
+        if (extents[i] == whole) return;
+        const index_t unit = std::min(as_index(std::bit_floor(as_size(extents[i]))), cache_line);
+        const index_t tiles = divide_up(whole, round_down(extents[i], unit));
+        extents[i] = round_up(divide_up(whole, tiles), unit);
+    }
+
+    const strand& piece_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,157 @@
+#include "convert/recipe.hpp"
+
+#include <stdexcept>
+
+#include <opslib/cpu/convert/planner.hpp>
+#include <opslib/dispatch/compiled.hpp>
+#include <opslib/dtype.hpp>
+#include <opslib/host/program.hpp>
+#include <opslib/ops/coefficients.hpp>
+#include <opslib/ops/pad_op.hpp>
+
+namespace opslib::test {
+namespace {
+
+struct recipe_op : detail::built_in_op<recipe_op> {
+    static constexpr std::string_view name = "recipe";
+    const recipe* call;
+
+    status map_source(detail::trace& view) const {
+        view.call->output_type = call->from;
+        view.call->output_size = view.call->ends.element_size = detail::size_of(call->from);
+        for (const auto& step : call->steps) {
+            if (const auto* pad = std::get_if<pad_around>(&step)) {
+                detail::map_source(pad_op::constant(pad->amounts, pad->amounts, pad->value), view)
+                    .check();
+                continue;
+            }
+            const auto& rule = std::get<convert>(step);
+            const auto given = rule.a.size() == 1 ? detail::coefficients(rule.a[0], rule.b[0])
+                                                  : detail::coefficients(rule.axis, rule.a, rule.b);
+            detail::convert_trace(rule.kind, rule.to, given, view).check();
+        }
+        return {};
+    }
+};
+
+// The views count elements, whose size only the op knows.
+template <class Use>
+void with_view(const std::vector<index_t>& extents, const layout& order, Use use) {
+    if (const auto* steps = std::get_if<std::vector<index_t>>(&order))
+        return use(view<char, strided>(nullptr, shape(extents), strides(*steps)));
+    const auto* tag = std::get_if<std::string>(&order);
+    const std::string plain = std::string("abcdefgh").substr(0, extents.size());
+    use(view<char, blocked>(nullptr, shape(extents), blocked::parse(tag ? *tag : plain).value()));
+}
+
+// The elements below the first, or above it and with it.
+index_t reach(const std::vector<index_t>& extents, const layout& order, bool above) {
+    index_t count = 0;
+    if (const auto* steps = std::get_if<std::vector<index_t>>(&order)) {
+        for (std::size_t axis = 0; axis < extents.size(); ++axis)
+            if (((*steps)[axis] > 0) == above)
+                count += std::abs((*steps)[axis]) * (extents[axis] - 1);
+        return above ? count + 1 : count;
+    }
+    if (above)
+        with_view(extents, order, [&](const auto& tensor) { count = tensor.storage_size(); });
+    return count;
+}
+
+std::size_t bytes_of(dtype type, const std::vector<index_t>& extents, const layout& order) {
+    return detail::as_size(detail::size_of(type) *
+                           (reach(extents, order, false) + reach(extents, order, true)));
+}
+
+std::string text_of(const layout& order) {
+    if (const auto* steps = std::get_if<std::vector<index_t>>(&order))
+        return to_string(strides(*steps));
+    return order.index() == 0 ? "row-major" : std::get<std::string>(order);
+}
+
+// A planner has no state of its own.
+const engine* planning_for = nullptr;
+
+bool plan_as_told(const detail::conversion_request& request, detail::job_store& store) {
+    detail::conversion_request told = request;
+    told.level = std::max(request.level, planning_for->level);
+    return detail::plan_conversion(planning_for->code->passes, told, store);
+}
+
+}  // namespace
+
+dtype recipe::to() const {
+    dtype type = from;
+    for (const auto& step : steps)
+        if (const auto* rule = std::get_if<convert>(&step); rule && rule->to != detail::opaque)
+            type = rule->to;
+    return type;
+}
+
+std::vector<index_t> recipe::result_extents() const {
+    std::vector<index_t> result = extents;
+    for (const auto& step : steps)
+        if (const auto* pad = std::get_if<pad_around>(&step))
+            for (std::size_t axis = 0; axis < result.size(); ++axis)
+                result[axis] += 2 * pad->amounts[axis];
+    return result;
+}
+
+std::size_t recipe::src_bytes() const { return bytes_of(from, extents, src); }
+std::size_t recipe::dst_bytes() const { return bytes_of(to(), result_extents(), dst); }
+
+std::string recipe::text() const {
+    static const char* const names[] = {"cast",       "affine",     "quantize",
+                                        "dequantize", "accumulate", "conjugate"};
+    std::string text = to_string(from) + to_string(shape(extents)) + " " + text_of(src);
+    for (const auto& step : steps) {
+        const auto* rule = std::get_if<convert>(&step);
+        text += std::string(" | ") + (rule ? names[static_cast<int>(rule->kind)] : "pad");
+        if (rule && rule->to != detail::opaque) text += " to " + to_string(rule->to);
+        if (rule && rule->a.size() > 1) text += " along " + std::to_string(rule->axis);
+    }
+    return text + " into " + text_of(dst);
+}
+
+const std::vector<instruction_set>& instruction_sets() {
+    static const std::vector<instruction_set> able = [] {
+        std::vector<instruction_set> sets;
+        const auto add = [&](const detail::kernel_set& movers, detail::pass_list passes) {
+            sets.push_back({std::string(movers.name), passes, movers.kernels});
+            return &movers != &detail::dispatched_kernels();
+        };
+        using namespace detail::compiled;
+#if defined(__x86_64__)
+        add(sse2::kernels, sse2::passes) && add(sse4_2::kernels, sse4_2::passes) &&
+            add(avx2::kernels, avx2::passes) && add(avx512bw::kernels, avx2::passes);
+#else
+        add(default_arch::kernels, default_arch::passes);
+#endif
+        return sets;
+    }();
+    return able;
+}
+
+void run_recipe(const recipe& call, const engine& how, const std::byte* src, std::byte* dst) {
+    using namespace detail;
+    bundle whole;
+    whole.op = &recipe_op::name;
+    with_view(call.extents, call.src, [&](const auto& from) {
+        with_view(call.result_extents(), call.dst, [&](const auto& to) {
+            add_part(recipe_op{{}, &call}, from, to, whole).check();
+        });
+    });
+    src += reach(call.extents, call.src, false) * size_of(call.from);
+    dst += reach(call.result_extents(), call.dst, false) * size_of(call.to());
+
+    planning_for = &how;
+    const kernel_list movers = how.code ? how.code->movers : kernel_list();
+    const pipeline_jobs planned(
+        whole, {{movers, nullptr, true}, {}, weaver_of(cpu, granule<1>{}), &plan_as_told});
+    if (how.code && planned.kernel_name() == indexed_kernel)
+        throw std::runtime_error("evaluated element by element: " + call.text());
+    for (index_t share = how.shares; share-- > 0;)
+        planned.tasks().run({1, only(src)}, {1, only(dst)}, share, how.shares);
+}
+
+}  // namespace opslib::test
