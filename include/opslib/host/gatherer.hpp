@@ -5,7 +5,8 @@
 
 #include <opslib/cpu/gather/jobs.hpp>
 #include <opslib/host/plan.hpp>
-#include <opslib/pipeline/overlap.hpp>
+#include <opslib/pipeline/gather_overlap.hpp>
+#include <opslib/print/gather_call.hpp>
 #include <opslib/print/host_plan.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -27,53 +28,30 @@ public:
         if (!jobs_) return indices ? reference_gather(call_, indices).check_indices() : status();
         if (!src || !dst) return null_pointer(src ? "destination" : "source", call_.dst.count);
         if (const status valid = jobs_->check_indices(indices); !valid) return valid;
-        if (meets(call_.src, call_.element_size, distance_between(src, dst)) ||
-            meets(call_.indices, call_.index_size, distance_between(indices, dst)))
+        if (may_collide(call_, distance_between(src, dst), distance_between(indices, dst)))
             return run_by_detour(src, indices, dst);
         jobs_->run(src, indices, dst);
         return {};
     }
 
     std::string text() const {
-        std::string lines(gather_name);
-        lines.append(" from ").append(opslib::to_string(call_.src.extents()));
-        lines.append(" along axis ").append(std::to_string(call_.axis));
-        lines.append(" to ").append(opslib::to_string(call_.dst.extents()));
-        lines.append(", kernel ").append(kernel_name());
+        std::string lines = text_of_gather(call_, kernel_name());
         if (jobs_)
             for (const gather_job& task : jobs_->jobs()) lines += text_of_job(task.inner);
         return lines;
     }
 
 private:
-    bool meets(const geometry& read, index_t element_size, index_t distance) const {
-        window from, to;
-        const footprint input{read, from, element_size, false};
-        const footprint output{call_.dst, to, call_.element_size, false};
-        if (!spans_meet(input, output, distance)) return false;
-        from.cover(read.extents());
-        to.cover(call_.dst.extents());
-        return may_collide(input, output, distance);
-    }
-
-    // Gathers into a dense buffer, and copies that.
     OPSLIB_PLANNING status run_by_detour(const std::byte* src, const std::byte* indices,
                                          std::byte* dst) const {
         const index_t bytes = call_.dst.count * call_.element_size;
         const scratch buffer = allocate_scratch(bytes);
         if (!buffer) return no_scratch(bytes);
-        const shape extents = call_.dst.extents();
-        gather_call aside = call_;
-        aside.dst = {};
-        set_extents(extents, aside.dst);
-        const gather_jobs first(aside, engine_);
+        const gather_detour steps(call_);
+        const gather_jobs first(steps.aside, engine_);
         if (first.failed()) return no_memory;
         first.run(src, indices, buffer.get());
-        transfer back{
-            &gather_name, call_.element_size, call_.dst.count, true, aside.dst, call_.dst, {}, {}};
-        back.from.cover(extents);
-        back.to = back.from;
-        move_apart(back, {engine_.kernels}, engine_.threads, buffer.get(), dst);
+        move_apart(steps.back, {engine_.kernels}, engine_.threads, buffer.get(), dst);
         return {};
     }
 
