@@ -6,7 +6,8 @@
 namespace opslib::inline OPSLIB_ISA {
 
 /// Enqueues on the caller's queue, and neither flushes nor waits. Cheap to make and to copy. The
-/// first call in a context builds the one program that serves all shapes and element types.
+/// first call in a context builds the one program that moves all shapes and element types, and the
+/// first with each sequence of conversions builds one for that.
 class opencl {
 public:
     using memory_space = detail::device_memory;

@@ -1,39 +1,45 @@
 // The built-in kernels on one device of one context, and launching them.
 #pragma once
 
-#include <bit>
+#include <variant>
 
+#include <opslib/opencl/function.hpp>
 #include <opslib/opencl/kernel_list.hpp>
-#include <opslib/opencl/operand.hpp>
 #include <opslib/opencl/program_cache.hpp>
-#include <opslib/opencl/sequence.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Without -w, PoCL prints a count of warnings about its own vector ABI.
+inline constexpr std::string_view build_options = "-cl-std=CL1.2 -w";
+
+// The program is built for every device of its context, so all must offer the exact division.
+inline std::string options_for_arithmetic(const compute::context& context) {
+    std::string options(build_options);
+    for (const compute::device& device : context.get_devices())
+        if ((device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
+             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0)
+            return options;
+    return options + " -cl-fp32-correctly-rounded-divide-sqrt";
+}
 
 // Safe from many threads.
 class engine {
 public:
     engine(const compute::program& program, const compute::device& device)
-        : context_(program.get_context()) {
-        const auto local_bytes = static_cast<index_t>(device.local_memory_size());
+        : context_(program.get_context()), device_(device) {
         limits_.is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
+        limits_.has_doubles = device.supports_extension("cl_khr_fp64");
         limits_.compute_units = std::max<index_t>(device.compute_units(), 1);
-        lower_group_size(
+        limits_.lower_group_size(
             device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
-        const auto create = [&](function& slot, std::string_view name, const variant& form) {
-            slot.handle = program.create_kernel(std::string(name) + suffix_of(form));
-            lower_group_size(
-                slot.handle.get_work_group_info<std::size_t>(device, CL_KERNEL_WORK_GROUP_SIZE));
-            const auto reserved =
-                slot.handle.get_work_group_info<cl_ulong>(device, CL_KERNEL_LOCAL_MEM_SIZE);
-            limits_.local_bytes =
-                std::min(limits_.local_bytes, local_bytes - static_cast<index_t>(reserved));
-        };
         for (std::size_t v = 0; v < variants.size(); ++v) {
+            const auto load = [&](device_function& slot, std::string_view name) {
+                slot.load(program, std::string(name) + suffix_of(variants[v]), device, limits_);
+            };
             for (std::size_t k = 0; k < kernel_list.size(); ++k)
                 if (variants[v].lanes == 1 || kernel_list[k].has_lanes)
-                    create(tuned_[k][v], kernel_list[k].name, variants[v]);
-            if (variants[v].lanes == 1) create(reference_[v], "reference", variants[v]);
+                    load(tuned_[k][v], kernel_list[k].name);
+            if (variants[v].lanes == 1) load(reference_[v], "reference");
         }
     }
 
@@ -42,20 +48,9 @@ public:
 
     void enqueue(sequence& order, const device_limits& limits, const launch& task,
                  const operand& src, const operand& dst) const {
-        const function& chosen = tuned_[as_size(task.chosen - kernel_list.data())]
-                                       [variant_index(task.work.element, task.lanes)];
-        const std::lock_guard held(chosen.lock);
-        cl_uint next = chosen.set(0, src.memory, src.offset + task.work.src_offset, dst.memory,
-                                  dst.offset + task.work.dst_offset);
-        const cl_uint first_group = next;
-        next = chosen.set(first_group + 1, task.loops);
-        for (const cl_uint setting : task.settings) next = chosen.set(next, setting);
-        if (task.local_bytes != 0)
-            throw_on_error(clSetKernelArg(chosen.handle, next, as_size(task.local_bytes), nullptr));
-        for (index_t first = 0; first < task.groups; first += limits.groups) {
-            chosen.set(first_group, static_cast<cl_uint>(first));
-            chosen.enqueue(order, std::min(task.groups - first, limits.groups), task.group_size);
-        }
+        tuned_[as_size(task.chosen - kernel_list.data())]
+              [variant_index(task.work.element, task.lanes)]
+                  .enqueue(order, limits, task, src, dst);
     }
 
     // `table` holds `reference::table_of(call)`.
@@ -67,45 +62,34 @@ public:
             order.add(clEnqueueFillBuffer, dst.memory, &zero, sizeof zero, as_size(dst.offset),
                       as_size(call.dst.end * call.element_size));
         const index_t word = alignment_of(call.element_size | src.alignment | dst.alignment);
-        const function& chosen = reference_[variant_index(word, 1)];
-        const index_t groups = divide_up(call.count, limits.group_size);
-        const std::lock_guard held(chosen.lock);
-        for (index_t first = 0; first < groups; first += limits.groups) {
-            chosen.set(0, src.memory, src.offset, dst.memory, dst.offset, first * limits.group_size,
-                       table.get(), call.element_size / word);
-            chosen.enqueue(order, std::min(groups - first, limits.groups), limits.group_size);
-        }
+        reference_[variant_index(word, 1)].enqueue_items(order, limits, call.count, src, dst,
+                                                         table.get(), call.element_size / word);
+    }
+
+    // These two build their program the first time.
+    result<shared_functions> converting_functions(const signature& forms) const {
+        return converting_.get(forms, [&] {
+            return build(converting_program(forms), options_for_arithmetic(context_));
+        });
+    }
+    result<shared_functions> gather_functions() const {
+        return gathering_.get({}, [&] { return build(gather_program(), build_options); });
     }
 
 private:
-    struct function {
-        compute::kernel handle;
-        mutable std::mutex lock;  // held from setting the arguments until enqueueing takes them
-
-        // Gives the position of the next argument.
-        template <class... Values>
-        cl_uint set(cl_uint position, const Values&... values) const {
-            // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
-            (throw_on_error(clSetKernelArg(handle, position++, sizeof values, &values)), ...);
-            return position;
-        }
-
-        // One dimension, because GPUs limit the others more.
-        void enqueue(sequence& order, index_t groups, index_t group_size) const {
-            const std::size_t items = as_size(groups * group_size);
-            const std::size_t together = as_size(group_size);
-            order.add(clEnqueueNDRangeKernel, handle.get(), 1U, nullptr, &items, &together);
-        }
-    };
-
-    void lower_group_size(std::size_t most) {
-        limits_.group_size = as_index(std::bit_floor(std::min(as_size(limits_.group_size), most)));
+    result<shared_functions> build(const program_text& text, std::string_view options) const {
+        const result<compute::program> built = cached_program(context_, text.source, options);
+        if (!built) return built.error();
+        return std::make_shared<const function_set>(*built, text.names, device_);
     }
 
     compute::context context_;
+    compute::device device_;
     device_limits limits_;
-    function tuned_[kernel_list.size()][variants.size()];
-    function reference_[variants.size()];
+    device_function tuned_[kernel_list.size()][variants.size()];
+    device_function reference_[variants.size()];
+    mutable once_per_key<signature, result<shared_functions>> converting_;
+    mutable once_per_key<std::monostate, result<shared_functions>> gathering_;
 };
 
 struct engine_key {
@@ -118,9 +102,6 @@ struct engine_key {
 using shared_engine = std::shared_ptr<const engine>;
 
 inline auto& engines() { return process_cache<engine_key, result<shared_engine>>(); }
-
-// Without -w, PoCL prints a count of warnings about its own vector ABI.
-inline constexpr std::string_view build_options = "-cl-std=CL1.2 -w";
 
 inline constexpr status no_queue{errc::invalid_argument, "the backend's command queue is null"};
 

@@ -24,6 +24,12 @@ result<boost::compute::event> enqueue(const opencl& backend, const Op& operation
             return outcome;
         };
         return detail::ocl::submit(backend, detail::name_of<Op>, &after, between);
+    } else if constexpr (!detail::is_linear<Op>()) {
+        const auto& from = std::get<0>(detail::as_tuple(src));
+        const auto& to = std::get<0>(detail::as_tuple(dst));
+        const auto made = opslib::make_plan(backend, operation, from, to);
+        if (!made) return made.error();
+        return made->enqueue(from.data(), to.data(), after);
     } else {
         const auto& from = std::get<0>(detail::as_tuple(src));
         const auto& to = std::get<0>(detail::as_tuple(dst));

@@ -1,13 +1,19 @@
-// The one list of OpenCL kernels, and the one program that holds them all.
+// The lists of OpenCL kernels, and the programs that hold them: one for all that move, one per
+// signature for those that convert, and one for those that gather.
 #pragma once
 
 #include <string>
 
+#include <opslib/opencl/kernels/convert_rows.hpp>
+#include <opslib/opencl/kernels/convert_tiled.hpp>
+#include <opslib/opencl/kernels/cpu_convert.hpp>
 #include <opslib/opencl/kernels/cpu_rows.hpp>
 #include <opslib/opencl/kernels/cpu_tiled.hpp>
+#include <opslib/opencl/kernels/gather.hpp>
 #include <opslib/opencl/kernels/packed.hpp>
 #include <opslib/opencl/kernels/prelude.hpp>
 #include <opslib/opencl/kernels/reference.hpp>
+#include <opslib/opencl/kernels/reference_steps.hpp>
 #include <opslib/opencl/kernels/rows.hpp>
 #include <opslib/opencl/kernels/tiled.hpp>
 
@@ -17,30 +23,95 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 inline constexpr std::array kernel_list{tiled::entry, packed::entry, rows::entry, cpu_tiled::entry,
                                         cpu_rows::entry};
 
+inline constexpr std::array converting_list{convert_tiled::entry, convert_rows::entry,
+                                            cpu_convert::entry};
+inline constexpr std::array gather_list{gather_rows::entry, cpu_gather::entry};
+
+constexpr std::span<const kernel> kernels_of(const piece& work) {
+    if (work.converts()) return converting_list;
+    if (work.gathers) return gather_list;
+    return kernel_list;
+}
+
+inline std::string shared_source(std::string_view apart) {
+    std::string text = "#define MAX_LOOPS " + std::to_string(max_device_loops);
+    text.append("\n#define APART ").append(apart);
+    return text.append(program_prelude)
+        .append(matrix_source)
+        .append(block_source)
+        .append(reference::types);
+}
+
 inline std::string suffix_of(const variant& form) {
     return "_" + std::to_string(form.word) + "x" + std::to_string(form.lanes);
 }
 
-inline std::string program_source() {
+// Redefines the macros that kernels/prelude.hpp names.
+inline std::string source_of(const variant& form) {
     std::string text;
     const auto define = [&](std::string_view name, std::string_view value) {
         text.append("#undef ").append(name.substr(0, name.find('(')));
         text.append("\n#define ").append(name).append(" ").append(value).append("\n");
     };
-    define("MAX_LOOPS", std::to_string(max_device_loops));
-    text.append(program_prelude).append(matrix_source).append(reference::types);
+    define("WORD", form.word_type);
+    define("WORD_BYTES", std::to_string(form.word));
+    define("LANES", std::to_string(form.lanes));
+    define("PACK", form.lanes == 1 ? form.word_type : "uint");
+    define("NAME(stem)", "stem##" + suffix_of(form));
+    return text.append(variant_prelude);
+}
+
+inline std::string program_source() {
+    std::string text = shared_source("restrict");
     for (const variant& form : variants) {
-        define("WORD", form.word_type);
-        define("WORD_BYTES", std::to_string(form.word));
-        define("LANES", std::to_string(form.lanes));
-        define("PACK", form.lanes == 1 ? form.word_type : "uint");
-        define("NAME(stem)", "stem##" + suffix_of(form));
-        text.append(variant_prelude);
+        text += source_of(form);
         for (const kernel& entry : kernel_list)
             if (form.lanes == 1 || entry.has_lanes) text.append(entry.source);
         if (form.lanes == 1) text.append(reference::source);
     }
     return text;
+}
+
+// Its first kernel is the reference.
+struct program_text {
+    std::string source;
+    std::vector<std::string> names = {"reference"};
+};
+
+// With an empty signature it has only the reference kernel.
+inline program_text converting_program(const signature& forms) {
+    program_text text{shared_source("").append(reference::records_source)};
+    text.source += forms.empty() ? "#define CONVERSIONS 0" : source_of_conversions(forms);
+    text.source.append(reference::steps_source);
+    if (forms.empty()) return text;
+    for (const kernel& entry : converting_list) {
+        text.source.append(entry.source);
+        text.names.emplace_back(entry.name);
+    }
+    return text;
+}
+
+inline program_text gather_program() {
+    program_text text{
+        shared_source("restrict").append(reference::records_source).append(gather_prelude)};
+    for (const variant& form : variants) {
+        if (form.lanes != 1) continue;
+        text.source += source_of(form);
+        for (const kernel& entry : gather_list) {
+            text.source.append(entry.source);
+            text.names.push_back(std::string(entry.name) + suffix_of(form));
+        }
+    }
+    return text;
+}
+
+// The positions of a launch's kernel among the names of those two.
+inline std::size_t converting_function(const launch& task) {
+    return 1 + as_size(task.chosen - converting_list.data());
+}
+inline std::size_t gather_function(const launch& task) {
+    return 1 + variant_index(task.work.element, 1) * gather_list.size() +
+           as_size(task.chosen - gather_list.data());
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

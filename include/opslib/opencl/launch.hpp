@@ -26,6 +26,11 @@ struct device_limits {
     index_t span = index_t{1} << 30;
     index_t compute_units = 1;
     bool is_cpu = false;
+    bool has_doubles = true;
+
+    constexpr void lower_group_size(std::size_t most) {
+        group_size = as_index(std::bit_floor(std::min(as_size(group_size), most)));
+    }
 };
 
 // The powers of two, up to `widest_word`, that divide the two tensors' addresses.
@@ -38,9 +43,25 @@ constexpr index_t alignment_of(index_t bits) {
     return index_t{1} << std::countr_zero(static_cast<std::uint64_t>(bits | widest_word));
 }
 
+// Sized so that a kernel's arguments fit the 1024 bytes that every full-profile device accepts.
+inline constexpr std::size_t max_piece_loops = 24;
+inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
+inline constexpr std::size_t max_settings = 11;
+
 // A nest that one launch can run. Its element is one word of 1 to 16 bytes, and it has a loop.
+// If it converts, `element` is 1 and its strides count elements; its offsets still count bytes.
 struct piece : nest {
-    alignments aligned;  // of its first word
+    alignments aligned = {};  // of its first word
+
+    bool gathers = false;
+    // The sizes of the two element types. Zero unless it converts.
+    index_t in_size = 0;
+    index_t out_size = 0;
+    // The way through a conversion's coefficients, or through a gather's indices.
+    std::uint32_t table_offset = 0;
+    std::array<std::uint32_t, max_piece_loops> tables = {};  // for each loop
+
+    constexpr bool converts() const { return in_size != 0; }
 };
 
 // A loop as kernels see it. Strides count words, modulo 2^32.
@@ -51,7 +72,7 @@ struct device_loop {
     std::uint32_t shift;
     std::uint32_t src;
     std::uint32_t dst;
-    std::uint32_t edge;  // a third stride, for finding the edge of a ragged tile
+    std::uint32_t edge;  // a third stride: to the edge of a ragged tile, or through a table
 };
 
 constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 0) {
@@ -65,11 +86,6 @@ constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 
             static_cast<std::uint32_t>(level.dst / word),
             static_cast<std::uint32_t>(edge)};
 }
-
-// Sized so that a kernel's arguments fit the 1024 bytes that every full-profile device accepts.
-inline constexpr std::size_t max_piece_loops = 24;
-inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
-inline constexpr std::size_t max_settings = 11;
 
 // Each kernel is compiled once per variant. With several lanes, that many narrow words travel as
 // one of 32 bits.
@@ -112,10 +128,13 @@ struct launch {
     // The kernel's own arguments, which follow the common ones.
     inline_list<std::uint32_t, max_settings> settings;
 
-    // Both give the number of loops so far.
+    // These give the number of loops so far.
     constexpr index_t add_loop(const loop& level, index_t edge = 0) {
         loops[as_size(loop_count)] = to_device(level, work.element, edge);
         return ++loop_count;
+    }
+    constexpr index_t add_own_loop(std::size_t position) {
+        return add_loop(work.loops[position], work.tables[position]);
     }
     constexpr index_t add_loops(std::span<const loop> levels) {
         for (const loop& level : levels) add_loop(level);

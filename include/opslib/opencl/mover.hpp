@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/core/overlap.hpp>
+#include <opslib/core/plan_access.hpp>
 #include <opslib/opencl/backend.hpp>
 #include <opslib/opencl/selection.hpp>
 
@@ -13,16 +14,25 @@ struct mover {
     kernel_choice choice;
     bool by_reference = false;
 
-    static result<mover> of(const opencl& backend) {
+    // `wanted` is the name of a kernel to force, or empty.
+    static result<mover> of(const opencl& backend, std::string_view wanted = {}) {
         const result<shared_engine> built = engine_of(queue_of(backend));
         if (!built) return built.error();
-        return mover{*built, {limits_of(backend, **built)}};
+        const mover made{*built,
+                         {limits_of(backend, **built), kernel_named(wanted)},
+                         wanted == reference_kernel};
+        if (!wanted.empty() && !made.by_reference && !made.choice.forced) return unknown_kernel;
+        return made;
+    }
+
+    compute::buffer upload(std::span<const std::byte> bytes) const {
+        return {kernels->context(), bytes.size(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                const_cast<std::byte*>(bytes.data())};
     }
 
     compute::buffer reference_table(const transfer& call) const {
-        std::vector<index_t> table = reference::table_of(call);
-        return {kernels->context(), table.size() * sizeof(index_t),
-                CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, table.data()};
+        const std::vector<index_t> table = reference::table_of(call);
+        return upload(std::as_bytes(std::span(table)));
     }
 
     // The source and the destination have no byte in common.
@@ -31,8 +41,24 @@ struct mover {
         if (by_reference)
             return kernels->enqueue_reference(order, choice.limits, call, reference_table(call),
                                               src, dst);
-        for_each_launch(call, {src.alignment, dst.alignment}, choice, [&](const launch& task) {
+        enqueue_tuned(order, call, src, dst);
+    }
+
+    // For a transfer or a nest.
+    template <class Moved>
+    void enqueue_tuned(sequence& order, const Moved& moved, const operand& src,
+                       const operand& dst) const {
+        for_each_launch(moved, {src.alignment, dst.alignment}, choice, [&](const launch& task) {
             kernels->enqueue(order, choice.limits, task, src, dst);
+            return true;
+        });
+    }
+
+    // For a tensor with blocks.
+    void clear_padding(sequence& order, const geometry& tensor, index_t element_size,
+                       const operand& dst) const {
+        blocked_lowering::padding_of(tensor, element_size, [&](const nest& zeros) {
+            enqueue_tuned(order, zeros, {}, dst);
             return true;
         });
     }
@@ -43,17 +69,18 @@ struct mover {
     status move(sequence& order, const transfer& call, address from, address to,
                 const Apart& apart) const {
         const cl_context context = kernels->context().get();
-        result<operand> src = resolve(context, from, call.src, call.element_size, role::source);
-        if (!src) return src.error();
-        result<operand> dst = resolve(context, to, call.dst, call.element_size, role::destination);
-        if (!dst) return dst.error();
-        if (objects_overlap(*src, *dst)) {
-            *src = in_root(*src);
-            *dst = in_root(*dst);
-        }
-        if (src->memory == dst->memory && may_collide(call, dst->offset - src->offset))
-            return move_by_detour(order, call, *src, *dst);
-        apart(*src, *dst);
+        const result<operand> read =
+            resolve(context, from, call.src, call.element_size, role::source);
+        if (!read) return read.error();
+        const result<operand> written =
+            resolve(context, to, call.dst, call.element_size, role::destination);
+        if (!written) return written.error();
+        std::array both{*read, *written};
+        share_roots(both, 1);
+        const auto& [src, dst] = both;
+        if (src.memory == dst.memory && may_collide(call, dst.offset - src.offset))
+            return move_by_detour(order, call, src, dst);
+        apart(src, dst);
         return {};
     }
 

@@ -9,14 +9,20 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 // A `device_ptr` without its type. Does not hold the buffer.
 struct address {
-    cl_mem memory;
-    index_t offset;  // in elements
+    cl_mem memory = nullptr;
+    index_t offset = 0;  // in elements
 
+    address() = default;
     template <class T>
     address(const device_ptr<T>& pointer) : memory(pointer.buffer.get()), offset(pointer.offset) {}
 };
 
-enum class role { source, destination };
+enum class role { source, indices, destination };
+
+constexpr const char* text_of(role side) {
+    if (side == role::indices) return "index tensor";
+    return side == role::source ? "source" : "destination";
+}
 
 // Where a tensor's element (0, 0, ...) lies. Everything counts bytes.
 struct operand {
@@ -49,7 +55,7 @@ inline status check_buffer(cl_context context, address at, const geometry& tenso
         return {errc::invalid_argument,
                 "the buffer of the {text} belongs to another context than the queue"};
     const auto flags = memory_info<cl_mem_flags>(at.memory, CL_MEM_FLAGS);
-    if (side == role::source && (flags & CL_MEM_WRITE_ONLY) != 0)
+    if (side != role::destination && (flags & CL_MEM_WRITE_ONLY) != 0)
         return {errc::invalid_argument, "the buffer of the {text} is write-only"};
     if (side == role::destination && (flags & CL_MEM_READ_ONLY) != 0)
         return {errc::invalid_argument, "the buffer of the {text} is read-only"};
@@ -63,7 +69,7 @@ inline status check_buffer(cl_context context, address at, const geometry& tenso
 inline result<operand> resolve(cl_context context, address at, const geometry& tensor,
                                index_t element_size, role side) {
     if (const status checked = check_buffer(context, at, tensor, element_size, side); !checked)
-        return with_text(checked, side == role::source ? "source" : "destination");
+        return with_text(checked, text_of(side));
     // A buffer made with CL_MEM_USE_HOST_PTR may be only as aligned as that pointer.
     const auto host =
         reinterpret_cast<std::uintptr_t>(memory_info<void*>(at.memory, CL_MEM_HOST_PTR));
@@ -83,11 +89,24 @@ inline bool objects_overlap(const operand& a, const operand& b) {
            b.origin < a.origin + a.size;
 }
 
-inline operand in_root(operand part) {
-    part.memory = part.root;
-    part.offset = part.offset_in_root();
-    part.origin = 0;
-    return part;
+// Where a destination's object overlaps another, reaches every tensor in their root through that.
+// Then two tensors can share a byte only if they have the same `memory`.
+inline void share_roots(std::span<operand> all, std::size_t first_destination) {
+    for (const operand& written : all.subspan(first_destination)) {
+        const auto overlaps = [&](const operand& other) { return objects_overlap(written, other); };
+        if (std::ranges::none_of(all, overlaps)) continue;
+        for (operand& part : all) {
+            if (part.root != written.root) continue;
+            part.memory = part.root;
+            part.offset = part.offset_in_root();
+            part.origin = 0;
+        }
+    }
+}
+
+// After `share_roots`: the second's address less the first's, or `max_index` if they cannot meet.
+inline index_t distance_between(const operand& first, const operand& second) {
+    return first.memory == second.memory ? second.offset - first.offset : max_index;
 }
 
 // The buffer may be released as soon as its commands are enqueued.

@@ -44,10 +44,20 @@ constexpr std::size_t loop_to_halve(const nest& work, const device_limits& limit
     return largest([](const loop& level) { return std::min(magnitude(level.src), level.dst); });
 }
 
-constexpr nest part_of(nest work, std::size_t position, index_t first, index_t count) {
-    loop& level = work.loops[position];
+constexpr index_t half_of(index_t extent) {
+    constexpr index_t whole_tiles = 64;
+    return extent > 2 * whole_tiles ? round_up(extent / 2, whole_tiles) : extent / 2;
+}
+
+// Some indices of one loop of a nest or a strand.
+template <class Work>
+constexpr Work part_of(Work work, std::size_t position, index_t first, index_t count) {
+    auto& level = work.loops[position];
     work.src_offset += first * level.src;
     work.dst_offset += first * level.dst;
+    if constexpr (requires { level.table; })
+        for (std::size_t k = 0; k < std::size(level.table); ++k)
+            work.table_offset[k] += first * level.table[k];
     level.extent = count;
     if (count == 1) erase(work.loops, position);
     return work;
@@ -64,9 +74,8 @@ constexpr bool cut_to_fit(const nest& words, alignments base, const device_limit
         if (work.loops.empty()) work.loops.push_back({1, work.element, work.element});
         return emit(work);
     }
-    constexpr index_t whole_tiles = 64;
     const index_t extent = words.loops[position].extent;
-    const index_t half = extent > 2 * whole_tiles ? round_up(extent / 2, whole_tiles) : extent / 2;
+    const index_t half = half_of(extent);
     return cut_to_fit(part_of(words, position, 0, half), base, limits, emit) &&
            cut_to_fit(part_of(words, position, half, extent - half), base, limits, emit);
 }
@@ -96,15 +105,18 @@ constexpr bool emit_pieces(nest work, alignments base, const device_limits& limi
     return cut_to_fit(in_words(work, base), base, limits, emit);
 }
 
-// Calls `emit(const piece&)` until it returns false, and returns whether it never did.
+// These call `emit(const piece&)` until it returns false, and return whether it never did.
+template <class Emit>
+constexpr bool for_each_piece(nest work, alignments base, const device_limits& limits, Emit emit) {
+    if (work.padding != 0 && !emit_pieces(split_off_padding(work), base, limits, emit))
+        return false;
+    return emit_pieces(work, base, limits, emit);
+}
+
 template <class Emit>
 constexpr bool for_each_piece(const transfer& call, alignments base, const device_limits& limits,
                               Emit emit) {
-    return lower(call, [&](nest& work) {
-        if (work.padding != 0 && !emit_pieces(split_off_padding(work), base, limits, emit))
-            return false;
-        return emit_pieces(work, base, limits, emit);
-    });
+    return lower(call, [&](const nest& work) { return for_each_piece(work, base, limits, emit); });
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,36 +1,53 @@
 // The text of a plan for a device: a line for the call, and four for each launch.
 #pragma once
 
-#include <opslib/opencl/plan.hpp>
+#include <opslib/opencl/bundle_schedule.hpp>
+#include <opslib/opencl/schedule.hpp>
+#include <opslib/print/bundles.hpp>
 #include <opslib/print/host_plan.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 inline std::string text_of_launch(const ocl::launch& task) {
-    const index_t word = task.work.element;
+    const ocl::piece& work = task.work;
+    const index_t read = work.converts() ? work.in_size : work.element;
+    const index_t written = work.converts() ? work.out_size : work.element;
+    nest in_bytes = work;
+    for (loop& level : in_bytes.loops)
+        level = {level.extent, level.src / work.element * read, level.dst / work.element * written};
+
     std::string text = "\n  ";
-    text.append(task.chosen->name).append(task.work.writes_zeros ? " zeroes " : " moves ");
-    text += std::to_string(word) + "-byte elements";
+    text.append(task.chosen->name);
+    if (work.converts())
+        text += " converts " + std::to_string(read) + "-byte to ";
+    else
+        text += work.writes_zeros ? " zeroes " : " moves ";
+    text += std::to_string(written) + "-byte elements";
     if (task.lanes > 1) text += ", " + std::to_string(task.lanes) + " at a time";
-    text.append("\n    loops: ").append(text_of_loops(task.work)).append("\n    blocking: ");
+    text.append("\n    loops: ").append(text_of_loops(in_bytes)).append("\n    blocking: ");
     text += task.read_run == 0 ? "none"
-                               : std::to_string(task.read_run * word) + " bytes read and " +
-                                     std::to_string(task.write_run * word) + " written in a row";
+                               : std::to_string(task.read_run * read) + " bytes read and " +
+                                     std::to_string(task.write_run * written) + " written in a row";
     return text + "\n    work-groups: " + std::to_string(task.groups) + " of size " +
            std::to_string(task.group_size) + ", with " + std::to_string(task.local_bytes) +
            " bytes of local memory";
 }
 
-template <class In, class Out>
-struct printer<plan<opencl, In, Out>> {
-    static std::string text(const plan<opencl, In, Out>& made) {
-        const ocl::schedule& decisions = schedule_of(made);
-        std::string text = text_of_call(decisions.call(), decisions.kernel_name());
-        for (const ocl::launch& task : decisions.launches()) text += text_of_launch(task);
-        if (decisions.launches().empty() && decisions.kernel_name() != reference_kernel)
-            text += "\n  too many launches to store: each run plans them anew";
-        return text;
-    }
-};
+inline std::string text_of_schedule(const ocl::schedule& decisions) {
+    std::string text = text_of_call(decisions.call(), decisions.kernel_name());
+    for (const ocl::launch& task : decisions.launches()) text += text_of_launch(task);
+    if (decisions.launches().empty() && decisions.kernel_name() != reference_kernel)
+        text += "\n  too many launches to store: each run plans them anew";
+    return text;
+}
+
+inline std::string text_of_schedule(const ocl::bundle_schedule& decisions) {
+    std::string text = text_of_bundle(decisions.whole(), decisions.kernel_name());
+    for (const auto& conversion : decisions.launches().conversions())
+        text += text_of_launch(conversion.task);
+    for (const auto& move : decisions.launches().moves())
+        for (const ocl::launch& task : move.aligned) text += text_of_launch(task);
+    return text;
+}
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

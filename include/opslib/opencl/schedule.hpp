@@ -15,10 +15,10 @@ public:
 
     static result<std::shared_ptr<const schedule>> make(const opencl& backend, const transfer& call,
                                                         const plan_options& options) {
-        const result<mover> tools = mover::of(backend);
+        const result<mover> tools = mover::of(backend, options.kernel);
         if (!tools) return tools.error();
         const auto made = std::make_shared<schedule>(backend, call, *tools);
-        if (const status chosen = made->choose(options.kernel); !chosen) return chosen;
+        if (const status chosen = made->choose(); !chosen) return chosen;
         if (call.count != 0) made->store();
         return std::shared_ptr<const schedule>(made);
     }
@@ -44,22 +44,12 @@ public:
     }
 
 private:
-    status choose(std::string_view wanted) {
-        kernel_choice& choice = mover_.choice;
-        mover_.by_reference = wanted == reference_kernel;
-        for (const kernel& candidate : kernel_list)
-            if (candidate.name == wanted) choice.forced = &candidate;
-        if (!wanted.empty() && !mover_.by_reference && !choice.forced)
-            return {errc::unsupported,
-                    "this backend has no kernel of the requested name: kernels_for lists them"};
+    status choose() {
+        const kernel_choice& choice = mover_.choice;
         if (call_.count == 0 || mover_.by_reference) return {};
 
         const kernel& best = best_kernel(choice, main_piece(call_, choice.limits));
-        if (choice.forced && choice.forced != &best)
-            return with_text(status(errc::unsupported,
-                                    "the kernel '{text}' cannot run these shapes on this device: "
-                                    "kernels_for lists those that can"),
-                             choice.forced->name.data());
+        if (choice.forced && choice.forced != &best) return unable_kernel(choice.forced->name);
         kernel_name_ = best.name;
         return {};
     }

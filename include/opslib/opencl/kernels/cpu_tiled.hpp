@@ -57,7 +57,7 @@ static inline void NAME(turn_8x8)(global const WORD* src, global WORD* dst, cons
     }
 kernel void NAME(cpu_tiled)(MATRIX_ARGUMENTS, uint run, uint contiguous, uint band_height,
                             uint prefetches) {
-    FIND_TILE;
+    FIND_TILE(0);
     uint2 columns[256], rows[256];
     NAME(fill_table)(columns, nest, READ_LOOPS, left, width, locate(nest, BATCH_LOOPS, batch));
     NAME(fill_table)(rows, nest, WRITTEN_LOOPS, top, height, 0);

@@ -9,6 +9,7 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 struct matrix_side {
     loop_list loops;
+    loop_order positions;
     index_t length = 1;
     index_t run = 1;  // how many of its indices are evenly spaced in its own tensor
 };
@@ -42,14 +43,21 @@ public:
         return divide_up(read.length, width) * divide_up(written.length, height) * batch();
     }
 
-    // Gives a launch the loops and the first settings that MATRIX_ARGUMENTS names.
-    constexpr void describe(launch& task, index_t width, index_t height) const {
+    // Gives a launch the loops and the first settings that MATRIX_ARGUMENTS names. The loops
+    // here are those of its piece from `first` on.
+    constexpr void describe(launch& task, index_t width, index_t height,
+                            std::size_t first = 0) const {
+        const auto add = [&](std::size_t i) {
+            task.add_loop(loops_[i], task.work.tables[first + i]);
+        };
         task.add_loop({divide_up(written.length, height), 0, 0});
         task.add_loop({divide_up(read.length, width), 0, 0});
-        const index_t read_end = task.add_loops(read.loops);
-        const index_t written_end = task.add_loops(written.loops);
+        std::ranges::for_each(read.positions, add);
+        const index_t read_end = task.loop_count;
+        std::ranges::for_each(written.positions, add);
+        const index_t written_end = task.loop_count;
         for (std::size_t i = 0; i < loops_.size(); ++i)
-            if (!is_taken(i)) task.add_loop(loops_[i]);
+            if (!is_taken(i)) add(i);
         task.set(
             {read_end, written_end, task.loop_count, read.length, written.length, width, height});
         task.groups = tiles(width, height);
@@ -79,6 +87,7 @@ private:
             if (continues) side.run *= next.extent;
             side.length *= next.extent;
             side.loops.push_back(next);
+            side.positions.push_back(position);
             taken_ |= 1U << position;
             return true;
         }
@@ -98,9 +107,9 @@ inline constexpr std::string_view matrix_source = R"CL(
 #define BATCH_LOOPS written_end, batch_end
 
 // The work-group's tile: `width` indices of the read side from `left` on, and `height` of the
-// written side from `top` on, in the matrix numbered `batch`.
-#define FIND_TILE                                               \
-    GET_NEST(batch_end);                                        \
+// written side from `top` on, in the matrix numbered `batch`. The kernel has `own_loops` more.
+#define FIND_TILE(own_loops)                                    \
+    GET_NEST(batch_end + own_loops);                            \
     uint batch = GROUP;                                         \
     const uint top = take_digit(&batch, nest[0]) * full_height; \
     const uint left = take_digit(&batch, nest[1]) * full_width; \

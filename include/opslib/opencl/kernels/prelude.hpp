@@ -1,8 +1,8 @@
 // The OpenCL C that all kernels share.
 //
-// A kernel's source is compiled once per variant, with WORD (the type of a word), WORD_BYTES,
-// LANES, PACK (the type of LANES words) and NAME(kernel) defined. Shapes arrive as arguments, never
-// as text.
+// The source of a kernel that moves is compiled once per variant, with WORD (the type of a word),
+// WORD_BYTES, LANES, PACK (the type of LANES words) and NAME(kernel) defined. Shapes arrive as
+// arguments, never as text.
 #pragma once
 
 #include <string_view>
@@ -15,8 +15,9 @@ inline constexpr std::string_view program_prelude = R"CL(
 typedef struct { uint extent, magic, shift, src, dst, edge; } loop;
 typedef struct { loop at[MAX_LOOPS]; } loop_list;
 
-#define TENSORS global const uchar* restrict src_buffer, long src_byte, \
-                global uchar* restrict dst_buffer, long dst_byte
+// APART is `restrict`, or nothing for kernels that may work in place.
+#define TENSORS global const uchar* APART src_buffer, long src_byte, \
+                global uchar* APART dst_buffer, long dst_byte
 #define COMMON_ARGUMENTS TENSORS, uint first_group, const loop_list given
 #define SRC ((global const WORD*)(src_buffer + src_byte))
 #define DST ((global WORD*)(dst_buffer + dst_byte))
@@ -50,14 +51,21 @@ static inline uint take_digit(uint* index, loop level) {
     return whole - *index * level.extent;
 }
 
-// The source's and the destination's offset at an index of the loops [first, end).
-static inline uint2 locate(loops nest, uint first, uint end, uint index) {
-    uint2 at = 0;
+#define STRIDES(level) (uint3)((level).src, (level).dst, (level).edge)
+
+// The offsets by all three strides at an index of the loops [first, end).
+static inline uint3 locate_all(loops nest, uint first, uint end, uint index) {
+    uint3 at = 0;
     for (uint i = first; i < end; ++i) {
         const loop level = nest[i];
-        at += take_digit(&index, level) * (uint2)(level.src, level.dst);
+        at += take_digit(&index, level) * STRIDES(level);
     }
     return at;
+}
+
+// The source's and the destination's.
+static inline uint2 locate(loops nest, uint first, uint end, uint index) {
+    return locate_all(nest, first, end, index).xy;
 }
 )CL";
 

@@ -58,6 +58,18 @@ inline index_t fixed_offset(const geometry& tensor, const window& view) {
     return offset;
 }
 
+// Mirrors the kernels' `walk`.
+struct walk_record {
+    index_t axis, origin, step, stride;
+};
+
+inline walk_record walk_of(const geometry& tensor, const window& view, std::size_t position) {
+    const window_axis& along = view.axes[position];
+    if (along.source == no_axis) return {no_axis, 0, 0, 0};
+    return {as_index(along.source), view.origin[along.source], along.step,
+            tensor.axes[along.source].stride};
+}
+
 // A `transfer` of the kernel's, then its axes, then the blocks of each tensor.
 inline std::vector<index_t> table_of(const transfer& call) {
     std::vector<index_t> table{call.count,
@@ -67,12 +79,8 @@ inline std::vector<index_t> table_of(const transfer& call) {
                                fixed_offset(call.src, call.from),
                                fixed_offset(call.dst, call.to)};
     const auto add_walk = [&](const geometry& tensor, const window& view, std::size_t position) {
-        const window_axis& along = view.axes[position];
-        const bool is_new = along.source == no_axis;
-        table.push_back(as_index(along.source));
-        table.push_back(is_new ? 0 : view.origin[along.source]);
-        table.push_back(along.step);
-        table.push_back(is_new ? 0 : tensor.axes[along.source].stride);
+        const walk_record along = walk_of(tensor, view, position);
+        table.insert(table.end(), {along.axis, along.origin, along.step, along.stride});
     };
     for (std::size_t position = 0; position < call.to.axes.size(); ++position) {
         table.push_back(call.to.axes[position].extent);

@@ -18,7 +18,7 @@ inline constexpr std::string_view source = R"CL(
 #define SLOTS (WORD_BYTES * LANES * LANES <= 4 ? 8 : 4)
 kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step,
                         local uint4* room) {
-    FIND_TILE;
+    FIND_TILE(0);
     const uint side = full_width;
     const uint pitch = side + 1;
     local uint2* const columns = (local uint2*)room;

@@ -1,0 +1,105 @@
+// The one buffer with all that a bundle's kernels read besides tensors: the constants of pads,
+// coefficients, and the steps for the reference kernel. Needs no OpenCL header.
+#pragma once
+
+#include <opslib/opencl/kernels/converting.hpp>
+#include <opslib/opencl/kernels/reference_steps.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// The bits that the index of a step's pair takes.
+inline std::uint32_t index_bits(const step& converts) {
+    if (converts.axis == no_axis) return 0;
+    const index_t last = std::max<index_t>(converts.out[converts.axis] - 1, 0);
+    return static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint64_t>(last)));
+}
+
+// Whether the indices of all a pipeline's tables fit one offset, as the tuned kernels need.
+inline bool tables_fit(const pipeline& call) {
+    std::uint32_t bits = 0;
+    for (const step& next : call.steps) bits += index_bits(next);
+    return bits < 32;
+}
+
+// One offset or stride, from one for each table.
+inline std::uint32_t joined_tables(const pipeline& call, const index_t* tables) {
+    std::uint32_t all = 0;
+    std::uint32_t shift = 0;
+    for (const step& next : call.steps) {
+        if (next.axis != no_axis) all += static_cast<std::uint32_t>(*tables++) << shift;
+        shift += index_bits(next);
+    }
+    return all;
+}
+
+// Each member that adds something gives its position in bytes.
+class constant_pool {
+public:
+    std::span<const std::byte> bytes() const { return bytes_; }
+
+    index_t add(const std::byte* first, std::size_t size) {
+        const index_t position = align();
+        bytes_.insert(bytes_.end(), first, first + size);
+        return position;
+    }
+
+    // A `table_field` for each conversion. Adds nothing if none of them has coefficients.
+    index_t add_fields(const pipeline& call) {
+        const signature forms = signature_of(call);
+        if (std::ranges::none_of(forms, &conversion_form::has_pairs)) return 0;
+        std::vector<table_field> fields;
+        std::uint32_t shift = 0;
+        for (const step& next : call.steps) {
+            if (next.kind != step_kind::convert) continue;
+            const std::uint32_t bits = std::min(index_bits(next), 31U);
+            fields.push_back({works_in_double(next.rule) ? add_pairs<double>(call, next)
+                                                         : add_pairs<float>(call, next),
+                              shift, (1U << bits) - 1});
+            shift += bits;
+        }
+        const index_t position = align();
+        for (const table_field& field : fields) append(field);
+        return position;
+    }
+
+    // What the reference kernel takes.
+    index_t add_chain(const pipeline& call) {
+        const index_t constants = add(call.constants.data(), call.constants.size());
+        const index_t first_field = add_fields(call);
+        const index_t position = align();
+        append(reference::record_of(call, first_field));
+        for (const step& next : call.steps) append(reference::record_of(next, constants));
+        return position;
+    }
+
+private:
+    index_t align() {
+        constexpr index_t widest_pair = 4 * sizeof(double);
+        bytes_.resize(as_size(round_up(as_index(bytes_.size()), widest_pair)));
+        return as_index(bytes_.size());
+    }
+
+    template <class T>
+    void append(const T& value) {
+        bytes_.resize(bytes_.size() + sizeof value);
+        std::memcpy(bytes_.data() + bytes_.size() - sizeof value, &value, sizeof value);
+    }
+
+    template <class Work>
+    index_t add_pairs(const pipeline& call, const step& converts) {
+        const index_t position = align();
+        const index_t count = converts.axis == no_axis ? 1 : converts.out[converts.axis];
+        for (const coefficient_pair& pair :
+             std::span(call.pairs.data() + converts.first_pair, as_size(count))) {
+            for (const coefficient& number : {pair.a, pair.b}) {
+                append(static_cast<Work>(number.real));
+                if (is_complex(converts.rule.from)) append(static_cast<Work>(number.imaginary));
+            }
+        }
+        return position;
+    }
+
+    std::vector<std::byte> bytes_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

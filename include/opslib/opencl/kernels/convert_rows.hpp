@@ -1,0 +1,56 @@
+// Neighbouring work-items convert and write neighbouring elements.
+#pragma once
+
+#include <opslib/opencl/kernels/converting.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl::convert_rows {
+
+// Elements per work-item. All are loaded before any is stored, to keep enough loads in flight.
+inline constexpr index_t slots = 8;
+
+inline constexpr std::string_view source = R"CL(
+#define SLOTS 8
+kernel void convert_rows(COMMON_ARGUMENTS, uint last_loop, uint count, CONVERTING_ARGUMENTS) {
+    GET_NEST(last_loop + 1);
+    const uint size = get_local_size(0);
+    const uint first = GROUP * size * SLOTS + (uint)get_local_id(0);
+    if (first >= count) return;
+    uint rest[SLOTS];
+    uint3 at[SLOTS];
+    UNROLL for (uint s = 0; s < SLOTS; ++s) {
+        // Idle slots reread the work-item's own first element, so that loads need no branch.
+        rest[s] = first + s * size < count ? first + s * size : first;
+        at[s] = 0;
+    }
+    for (uint i = 0; i < last_loop; ++i) {
+        const loop level = nest[i];
+        UNROLL for (uint s = 0; s < SLOTS; ++s)
+            at[s] += take_digit(&rest[s], level) * STRIDES(level);
+    }
+    OUT results[SLOTS];
+    UNROLL for (uint s = 0; s < SLOTS; ++s) {
+        at[s] += rest[s] * STRIDES(nest[last_loop]);
+        results[s] =
+            converted(SOURCE[(int)at[s].x], PAIRS_AT(at[s].z), held_at(DESTINATION + at[s].y));
+    }
+    UNROLL for (uint s = 0; s < SLOTS; ++s)
+        if (first + s * size < count) DESTINATION[at[s].y] = results[s];
+}
+#undef SLOTS
+)CL";
+
+inline fit rate(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::poor : fit::good;
+}
+
+inline void prepare(launch& task, const device_limits& limits) {
+    const piece& work = task.work;
+    for (std::size_t i = 0; i < work.loops.size(); ++i) task.add_own_loop(i);
+    task.set({task.loop_count - 1, work.count(), work.table_offset});
+    task.group_size = limits.group_size;
+    task.groups = divide_up(work.count(), limits.group_size * slots);
+}
+
+inline constexpr kernel entry{"convert_rows", source, false, rate, prepare};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::convert_rows

@@ -1,0 +1,88 @@
+// What the kernels that convert share. They are compiled once per signature, with IN and OUT (the
+// element types), ACCUMULATES, and EACH_CONVERSION(DO), which gives DO(k, k + 1) for conversion k.
+// That takes `element_k` and `pair_k` through `convert_k`; HAS_PAIRS_k and ALONG_AXIS_k describe
+// it.
+//
+// Their strides count elements. A loop's third stride steps through all tables of coefficients at
+// once: each has its own bits of that offset.
+#pragma once
+
+#include <opslib/opencl/kernels/formulas.hpp>
+#include <opslib/opencl/launch.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Where the pairs of a conversion lie in the buffer of constants, and its bits of the offset.
+struct table_field {
+    index_t position;
+    std::uint32_t shift;
+    std::uint32_t mask;
+};
+
+inline constexpr std::string_view converting_prelude = R"CL(
+typedef struct { long position; uint shift, mask; } table_field;
+
+#define CONVERTING_ARGUMENTS uint table_offset, global const uchar* constants, long first_field
+#define SOURCE ((global const IN*)(src_buffer + src_byte))
+#define DESTINATION ((global OUT*)(dst_buffer + dst_byte))
+#define FIELD(k) ((global const table_field*)(constants + first_field))[k]
+
+#define PAIR(k, index)                                                                         \
+    (HAS_PAIRS_##k                                                                             \
+         ? ((global const pair_##k*)(constants + FIELD(k).position))[ALONG_AXIS_##k ? index : 0] \
+         : (pair_##k)0)
+
+#define MEMBER(k, next) pair_##k of_##k;
+typedef struct { EACH_CONVERSION(MEMBER) } pairs;
+
+#define FETCH(k, next) found.of_##k = PAIR(k, offset >> FIELD(k).shift & FIELD(k).mask);
+INLINE pairs pairs_at(global const uchar* constants, long first_field, uint offset) {
+    pairs found;
+    EACH_CONVERSION(FETCH)
+    return found;
+}
+#define PAIRS_AT(offset) pairs_at(constants, first_field, table_offset + (offset))
+
+#define APPLY(k, next) const element_##next x_##next = convert_##k(x_##k, given.of_##k, held);
+INLINE OUT converted(IN x_0, pairs given, OUT held) {
+    EACH_CONVERSION(APPLY)
+    return JOIN(x_, CONVERSIONS);
+}
+
+INLINE OUT held_at(global const OUT* place) {
+    OUT held = {0};
+    if (ACCUMULATES) held = *place;
+    return held;
+}
+)CL";
+
+// Not for an empty signature.
+inline std::string source_of_conversions(const signature& forms) {
+    std::string text = needs_doubles(forms) ? "#define NEEDS_DOUBLES\n" : "";
+    text.append(rounding_source);
+    const auto define = [&](const std::string& name, const std::string& value) {
+        text.append("#define ").append(name).append(" ").append(value).append("\n");
+    };
+    define("element_0", spelling_of(forms[0].from).name);
+    std::string each;
+    for (std::size_t i = 0; i < forms.size(); ++i) {
+        const std::string k = std::to_string(i);
+        const std::string next = std::to_string(i + 1);
+        define("element_" + next, spelling_of(forms[i].to).name);
+        define("pair_" + k, pair_type(forms[i]));
+        define("HAS_PAIRS_" + k, forms[i].has_pairs() ? "1" : "0");
+        define("ALONG_AXIS_" + k, forms[i].along_axis ? "1" : "0");
+        text += function_source("convert_" + k, forms[i], forms.back().to);
+        each.append("DO(").append(k).append(", ").append(next).append(") ");
+    }
+    define("EACH_CONVERSION(DO)", each);
+    define("CONVERSIONS", std::to_string(forms.size()));
+    define("ANY_ALONG_AXIS", std::ranges::any_of(forms, &conversion_form::along_axis) ? "1" : "0");
+    define("IN", "element_0");
+    define("IN_BYTES", std::to_string(size_of(forms[0].from)));
+    define("OUT", "JOIN(element_, CONVERSIONS)");
+    define("ACCUMULATES", forms.back().kind == formula::accumulate ? "1" : "0");
+    return text.append(converting_prelude);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

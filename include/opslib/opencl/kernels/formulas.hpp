@@ -1,0 +1,232 @@
+// The OpenCL C of a chain's conversions, which follows numeric/conversion.hpp. It depends on their
+// types and formulas alone.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+struct conversion_form {
+    formula kind;
+    dtype from;
+    dtype to;
+    bool along_axis;
+
+    constexpr conversion rule() const { return {kind, from, to}; }
+    constexpr bool has_pairs() const { return kind != formula::cast && kind != formula::conjugate; }
+
+    constexpr bool needs_doubles() const {
+        const auto holds_double = [](dtype type) {
+            return type == dtype::f64 || type == dtype::c128;
+        };
+        return has_pairs() ? works_in_double(rule()) : holds_double(from) || holds_double(to);
+    }
+
+    friend auto operator<=>(const conversion_form&, const conversion_form&) = default;
+};
+
+using signature = std::vector<conversion_form>;
+
+inline signature signature_of(const pipeline& call, std::size_t first_step = 0) {
+    signature forms;
+    for (std::size_t i = first_step; i < call.steps.size(); ++i)
+        if (const step& next = call.steps[i]; next.kind == step_kind::convert)
+            forms.push_back({next.rule.kind, next.rule.from, next.rule.to, next.axis != no_axis});
+    return forms;
+}
+
+inline bool needs_doubles(const signature& forms) {
+    return std::ranges::any_of(forms, &conversion_form::needs_doubles);
+}
+
+// Halves are converted on their bits, which needs no extension, vectorises on a CPU, and does not
+// depend on subnormal floats. What is wider than a float is first rounded to odd, after which a
+// second rounding to 16 bits gives what a single one would.
+inline constexpr std::string_view rounding_source = R"CL(
+#pragma OPENCL FP_CONTRACT OFF
+#define INLINE static inline __attribute__((always_inline))
+
+// Not float2 and double2, which would need twice the alignment.
+typedef struct { float real, imaginary; } complex_float;
+
+INLINE float from_f16(ushort x) {
+    const uint size = (uint)(x & 0x7fff) << 13;
+    const uint subnormal = as_uint(as_float(size + 0x38800000u) - 0x1p-14f);
+    const uint bits = size >= 0x0f800000u ? size + 0x70000000u
+                      : size < 0x00800000u ? subnormal : size + 0x38000000u;
+    return as_float(bits | (uint)(x & 0x8000) << 16);
+}
+
+INLINE ushort to_f16(float x) {
+    const uint size = as_uint(x) & 0x7fffffffu;
+    const uint subnormal = as_uint(as_float(size) + 0.5f) - 0x3f000000u;
+    const uint normal = (size - 0x38000000u + 0xfffu + (size >> 13 & 1)) >> 13;
+    const uint bits = size > 0x7f800000u ? 0x7e00u : size >= 0x47800000u ? 0x7c00u
+                      : size < 0x38800000u ? subnormal : normal;
+    return (ushort)(bits | (as_uint(x) >> 16 & 0x8000u));
+}
+
+INLINE float from_bf16(ushort x) { return as_float((uint)x << 16); }
+
+INLINE ushort to_bf16(float x) {
+    const uint bits = as_uint(x);
+    const bool is_nan = (bits & 0x7fffffffu) > 0x7f800000u;
+    return (ushort)((is_nan ? bits | 0x00400000u : bits + 0x7fffu + (bits >> 16 & 1)) >> 16);
+}
+
+INLINE float odd_ulong(ulong x) {
+    const ulong dropped = (1ul << max(40 - (int)clz(x), 0)) - 1;
+    return (float)((x | ((x & dropped) + dropped)) & ~dropped);
+}
+
+INLINE float odd_long(long x) {
+    const float size = odd_ulong(x < 0 ? 0 - (ulong)x : (ulong)x);
+    return x < 0 ? -size : size;
+}
+
+// As `rint`, which on PoCL has branches and does not vectorise.
+INLINE float whole_float(float x) {
+    const float shift = x < 0 ? -0x1p23f : 0x1p23f;
+    return fabs(x) < 0x1p23f ? x + shift - shift : x;
+}
+
+// The limit of an integer type may round up to a power of two, hence >=.
+#define SATURATED(type, least, most, x) \
+    ((x) != (x) ? 0 : (x) <= (least) ? (least) : (x) >= (most) ? (most) : (type)(x))
+
+#ifdef NEEDS_DOUBLES
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef struct { double real, imaginary; } complex_double;
+
+INLINE double whole_double(double x) {
+    const double shift = x < 0 ? -0x1p52 : 0x1p52;
+    return fabs(x) < 0x1p52 ? x + shift - shift : x;
+}
+
+INLINE float odd_double(double x) {
+    const float nearest = (float)x;
+    const double size = fabs((double)nearest);
+    const uint truncated = as_uint(nearest) - (size > fabs(x) ? 1 : 0);
+    return size == fabs(x) ? nearest : as_float(truncated | 1);
+}
+#endif
+)CL";
+
+struct type_spelling {
+    std::string name;
+    std::string limits = {};  // of an integer: the least and the most
+};
+
+inline type_spelling spelling_of(dtype type) {
+    switch (type) {
+        case dtype::i8:
+            return {"char", "CHAR_MIN, CHAR_MAX"};
+        case dtype::u8:
+            return {"uchar", "0, UCHAR_MAX"};
+        case dtype::i16:
+            return {"short", "SHRT_MIN, SHRT_MAX"};
+        case dtype::u16:
+            return {"ushort", "0, USHRT_MAX"};
+        case dtype::i32:
+            return {"int", "INT_MIN, INT_MAX"};
+        case dtype::u32:
+            return {"uint", "0, UINT_MAX"};
+        case dtype::i64:
+            return {"long", "LONG_MIN, LONG_MAX"};
+        case dtype::u64:
+            return {"ulong", "0, ULONG_MAX"};
+        case dtype::f32:
+            return {"float"};
+        case dtype::f64:
+            return {"double"};
+        case dtype::c64:
+            return {"complex_float"};
+        case dtype::c128:
+            return {"complex_double"};
+        default:
+            return {"ushort"};
+    }
+}
+
+inline std::string work_type(const conversion& rule) {
+    return works_in_double(rule) ? "double" : "float";
+}
+
+// The value of a real element, in a type that has arithmetic.
+inline std::string value_of(dtype type, const std::string& element) {
+    if (type == dtype::f16) return "from_f16(" + element + ")";
+    return type == dtype::bf16 ? "from_bf16(" + element + ")" : element;
+}
+
+// A whole number that is held as a float or a double, as an integer type.
+inline std::string saturated_text(dtype type, const std::string& whole) {
+    const type_spelling target = spelling_of(type);
+    return "SATURATED(" + target.name + ", " + target.limits + ", " + whole + ")";
+}
+
+// `y`, a value of the real type `from`, rounded to the type `to`.
+inline std::string rounded_y(dtype from, dtype to) {
+    const type_spelling target = spelling_of(to);
+    if (to == dtype::f32 || to == dtype::f64) return "(" + target.name + ")y";
+    if (!is_floating(to) && !is_floating(from)) return "convert_" + target.name + "_sat(y)";
+    if (!is_floating(to))
+        return saturated_text(to, from == dtype::f64 ? "whole_double(y)" : "whole_float(y)");
+    const std::string narrow = to == dtype::f16 ? "to_f16" : "to_bf16";
+    if (!needs_double(from)) return narrow + "((float)y)";
+    if (from == dtype::f64) return narrow + "(odd_double(y))";
+    return narrow + (from == dtype::u64 ? "(odd_ulong(y))" : "(odd_long(y))");
+}
+
+// These two give the statements that convert `x`, with the coefficients `pair` and what the
+// destination holds in `held`.
+inline std::string real_statements(const conversion& rule) {
+    if (rule.kind == formula::cast) {
+        const bool is_short = is_floating(rule.from) && size_of(rule.from) == 2;
+        return "const " + spelling_of(is_short ? dtype::f32 : rule.from).name +
+               " y = " + value_of(rule.from, "x") + "; return " + rounded_y(rule.from, rule.to);
+    }
+    const std::string work = work_type(rule);
+    const std::string x = "(" + work + ")" + value_of(rule.from, "x");
+    std::string y = x + " * pair.s0 + pair.s1";
+    if (rule.kind == formula::accumulate) y += " * (" + work + ")" + value_of(rule.to, "held");
+    if (rule.kind == formula::dequantize) y = "(" + x + " - pair.s1) * pair.s0";
+    std::string rounded = rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to);
+    if (rule.kind == formula::quantize) {
+        y = "whole_" + work + "(" + x + " / pair.s0) + pair.s1";
+        rounded = saturated_text(rule.to, "y");
+    }
+    return "const " + work + " y = " + y + "; return " + rounded;
+}
+
+inline std::string complex_statements(const conversion& rule) {
+    std::string parts =
+        rule.kind == formula::conjugate ? "x.real, -x.imaginary" : "x.real, x.imaginary";
+    if (rule.kind == formula::affine || rule.kind == formula::accumulate) {
+        const bool accumulates = rule.kind == formula::accumulate;
+        parts = "x.real * pair.s0 - x.imaginary * pair.s1 + ";
+        parts += accumulates ? "(held.real * pair.s2 - held.imaginary * pair.s3)" : "pair.s2";
+        parts += ", x.imaginary * pair.s0 + x.real * pair.s1 + ";
+        parts += accumulates ? "(held.imaginary * pair.s2 + held.real * pair.s3)" : "pair.s3";
+    }
+    return "const " + spelling_of(rule.to).name + " y = {" + parts + "}; return y";
+}
+
+inline std::string pair_type(const conversion_form& form) {
+    if (!form.has_pairs()) return "uchar";
+    return work_type(form.rule()) + (is_complex(form.from) ? "4" : "2");
+}
+
+// Defines the function `name(x, pair, held)`, where `held` has the type `output`.
+inline std::string function_source(const std::string& name, const conversion_form& form,
+                                   dtype output) {
+    const auto statements = is_complex(form.from) ? complex_statements : real_statements;
+    return "INLINE " + spelling_of(form.to).name + " " + name + "(" + spelling_of(form.from).name +
+           " x, " + pair_type(form) + " pair, " + spelling_of(output).name + " held) {\n    " +
+           statements(form.rule()) + ";\n}\n";
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,0 +1,166 @@
+// The kernels of `gather`. Those that are tuned are compiled once per size of word, and a loop's
+// third stride steps through the indices. An index that is out of range gives zero bytes.
+#pragma once
+
+#include <opslib/core/gather_call.hpp>
+#include <opslib/opencl/kernels/blocks.hpp>
+#include <opslib/opencl/kernels/reference_steps.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Mirrors the kernels' `index_format`.
+struct index_format {
+    index_t size;
+    index_t is_signed;
+    index_t extent;  // of the source's axis
+    index_t stride;  // of that axis, in bytes
+};
+
+inline constexpr std::string_view gather_prelude = R"CL(
+typedef struct { long size, is_signed, extent, stride; } index_format;
+#define INDICES global const uchar* index_buffer, long index_byte, const index_format format
+
+// The slice that the index at an offset names, or -1.
+static inline long slice_at(INDICES, long offset) {
+    global const uchar* const place = index_buffer + (index_byte + offset * format.size);
+    long value = format.size == 8 ? *(global const long*)place
+                 : format.is_signed ? (long)*(global const int*)place
+                                    : (long)*(global const uint*)place;
+    if (value < 0 && format.is_signed) value += format.extent;
+    return value >= 0 && value < format.extent ? value : -1;
+}
+#define SLICE_AT(offset) slice_at(index_buffer, index_byte, format, offset)
+#define SLICE(number) ((global const WORD*)(src_buffer + (src_byte + (number) * format.stride)))
+
+kernel void reference(TENSORS, long first, INDICES, global const chain_record* call) {
+    global const tensor_record* const indices = (global const tensor_record*)(call + 1);
+    long index[32];
+    if (!unravel(call, first + (long)get_global_id(0), index)) return;
+    const long size = call->element_size;
+    global uchar* const out = dst_buffer + (dst_byte + offset_in(&call->dst, index) * size);
+    const long slice = SLICE_AT(offset_in(indices, index));
+    if (slice < 0) {
+        for (long i = 0; i < size; ++i) out[i] = 0;
+        return;
+    }
+    const walk along = *(global const walk*)(indices + 1);
+    const long from = offset_in(&call->src, index) +
+                      offset_along(along, slice, call->src.blocks, call->src.block_count);
+    copy_element(src_buffer + (src_byte + from * size), out, size);
+}
+)CL";
+
+// What the reference kernel takes. Each tensor is seen with the axes of the destination.
+struct gather_record {
+    reference::chain_record call;
+    reference::tensor_record indices;
+    reference::walk_record along;
+
+    explicit gather_record(const gather_call& given) : call{}, indices{}, along{} {
+        window to, from, picks;
+        to.cover(given.dst.extents());
+        from.cover(given.src.extents());
+        picks.cover(given.indices.extents());
+        if (given.src.count != 0) along = reference::walk_of(given.src, from, given.axis);
+        from.axes = picks.axes = to.axes;
+        for (std::size_t axis = 0; axis < to.axes.size(); ++axis) {
+            from.axes[axis].source = source_axis(given, axis);
+            picks.axes[axis].source = index_axis(given, axis);
+            call.extents[axis] = to.axes[axis].extent;
+        }
+        call.count = given.dst.count;
+        call.element_size = given.element_size;
+        if (given.src.count != 0) call.src = reference::record_of(given.src, from);
+        call.dst = reference::record_of(given.dst, to);
+        indices = reference::record_of(given.indices, picks);
+    }
+
+    // These two give what an axis of the destination is in another tensor, or `no_axis`.
+    static std::size_t index_axis(const gather_call& given, std::size_t axis) {
+        const bool picks = axis >= given.axis && axis < given.axis + given.indices.axes.size();
+        return picks ? axis - given.axis : no_axis;
+    }
+    static std::size_t source_axis(const gather_call& given, std::size_t axis) {
+        if (index_axis(given, axis) != no_axis) return no_axis;
+        return axis < given.axis ? axis : axis + 1 - given.indices.axes.size();
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl
+
+// Neighbouring work-items write neighbouring words.
+namespace opslib::detail::inline OPSLIB_ISA::ocl::gather_rows {
+
+inline constexpr index_t slots = 4;
+
+inline constexpr std::string_view source = R"CL(
+#define SLOTS 4
+kernel void NAME(gather_rows)(COMMON_ARGUMENTS, uint end, uint count, INDICES) {
+    GET_NEST(end);
+    const uint size = get_local_size(0);
+    const uint first = GROUP * size * SLOTS + (uint)get_local_id(0);
+    uint3 at[SLOTS];
+    long slice[SLOTS];
+    WORD held[SLOTS];
+    UNROLL for (uint s = 0; s < SLOTS; ++s)
+        at[s] = locate_all(nest, 0, end, min(first + s * size, count - 1));
+    UNROLL for (uint s = 0; s < SLOTS; ++s) slice[s] = SLICE_AT((int)at[s].z);
+    // A bad index reads the first slice, so that loads need no branch.
+    UNROLL for (uint s = 0; s < SLOTS; ++s) held[s] = SLICE(max(slice[s], 0L))[(int)at[s].x];
+    UNROLL for (uint s = 0; s < SLOTS; ++s)
+        if (first + s * size < count) DST[at[s].y] = slice[s] < 0 ? (WORD)0 : held[s];
+}
+#undef SLOTS
+)CL";
+
+inline fit rate(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::poor : fit::good;
+}
+
+inline void prepare(launch& task, const device_limits& limits) {
+    for (std::size_t i = 0; i < task.work.loops.size(); ++i) task.add_own_loop(i);
+    task.set({task.loop_count, task.work.count()});
+    task.group_size = limits.group_size;
+    task.groups = divide_up(task.work.count(), limits.group_size * slots);
+}
+
+inline constexpr kernel entry{"gather_rows", source, false, rate, prepare};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::gather_rows
+
+// For CPU devices: one work-item per block of the two innermost loops.
+namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_gather {
+
+inline constexpr std::string_view source = R"CL(
+kernel void NAME(cpu_gather)(BLOCK_ARGUMENTS, INDICES) {
+    FIND_BLOCK;
+    const long from = (int)across.src, to = across.dst, step = (int)across.edge;
+    for (uint y = 0; y < height; ++y) {
+        const uint3 at = origin + y * STRIDES(down);
+        global WORD* const out = DST + at.y;
+        const long row = step == 0 ? SLICE_AT((int)at.z) : -1;
+        if (row >= 0 && from == 1 && to == 1) {
+            global const WORD* const in = SLICE(row) + (int)at.x;
+            for (long x = 0; x < width; ++x) out[x] = in[x];
+            continue;
+        }
+        for (long x = 0; x < width; ++x) {
+            const long slice = SLICE_AT((int)at.z + x * step);
+            out[x * to] = slice < 0 ? (WORD)0 : SLICE(slice)[(int)at.x + x * from];
+        }
+    }
+}
+)CL";
+
+inline fit rate(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::good : fit::poor;
+}
+
+inline void prepare(launch& task, const device_limits&) {
+    const index_t words = index_t{16} * 1024 / task.work.element;
+    describe_blocks(task, 0, 1, words, words);
+}
+
+inline constexpr kernel entry{"cpu_gather", source, false, rate, prepare};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_gather

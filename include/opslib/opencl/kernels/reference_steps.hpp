@@ -1,0 +1,207 @@
+// Any pipeline on a device, as reference/pipeline.hpp defines it: one work-item per element, back
+// through the steps to where it comes from, in 64 bits. Compiled once per signature.
+#pragma once
+
+#include <opslib/opencl/kernels/reference.hpp>
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl::reference {
+
+// These mirror the kernel's own types. The steps follow the `chain_record`.
+struct tensor_record {
+    index_t origin, rank, block_count;
+    walk_record walks[max_rank];
+    struct {
+        index_t axis, size, stride;
+    } blocks[max_blocks];
+};
+
+struct chain_record {
+    index_t count, element_size, steps, first_field;
+    index_t extents[max_rank];
+    tensor_record src, dst;
+};
+
+struct step_record {
+    index_t kind, mode, constant, axis, in_rank, out_rank, window_rank;
+    struct {
+        index_t in, out, before, origin, source, step;
+    } at[max_rank];
+};
+
+static_assert(max_rank == 32 && max_blocks == 12 && no_axis == max_rank);
+static_assert(static_cast<int>(step_kind::convert) == 2 && static_cast<int>(pad_mode::wrap) == 3);
+
+// Also for the reference kernel of `gather`.
+inline constexpr std::string_view records_source = R"CL(
+typedef struct { long origin, rank, block_count; walk walks[32]; block blocks[12]; } tensor_record;
+typedef struct {
+    long count, element_size, steps, first_field, extents[32];
+    tensor_record src, dst;
+} chain_record;
+
+static inline long offset_in(global const tensor_record* tensor, const long* index) {
+    long offset = tensor->origin;
+    for (long axis = 0; axis < tensor->rank; ++axis)
+        offset +=
+            offset_along(tensor->walks[axis], index[axis], tensor->blocks, tensor->block_count);
+    return offset;
+}
+
+// Gives the index of the destination's window at a position. False past its end.
+static inline bool unravel(global const chain_record* call, long position, long* index) {
+    if (position >= call->count) return false;
+    for (long axis = call->dst.rank - 1; axis >= 0; --axis) {
+        index[axis] = position % call->extents[axis];
+        position /= call->extents[axis];
+    }
+    return true;
+}
+
+static inline void copy_element(global const uchar* from, global uchar* to, long size) {
+    if (((size_t)from | (size_t)to | size) % 4 == 0)
+        for (long i = 0; i < size / 4; ++i) ((global uint*)to)[i] = ((global const uint*)from)[i];
+    else
+        for (long i = 0; i < size; ++i) to[i] = from[i];
+}
+)CL";
+
+inline constexpr std::string_view steps_source = R"CL(
+enum { RESHAPE, PAD, CONVERSION };
+enum { CONSTANT, EDGE, REFLECT, WRAP };
+#define NO_AXIS 32
+typedef struct {
+    long kind, mode, constant_position, axis, in_rank, out_rank, window_rank;
+    struct { long in, out, before, origin, source, step; } at[32];
+} step_record;
+
+// Takes an index of the window after a step to one of the step's result.
+static inline void leave_window(global const step_record* last, long* index) {
+    long in_window[32];
+    for (long axis = 0; axis < last->window_rank; ++axis) in_window[axis] = index[axis];
+    for (long axis = 0; axis < last->out_rank; ++axis) index[axis] = last->at[axis].origin;
+    for (long axis = 0; axis < last->window_rank; ++axis)
+        if (last->at[axis].source != NO_AXIS)
+            index[last->at[axis].source] += in_window[axis] * last->at[axis].step;
+}
+
+static inline void undo_reshape(global const step_record* last, long* index) {
+    long position = 0;
+    for (long axis = 0; axis < last->out_rank; ++axis)
+        position = position * last->at[axis].out + index[axis];
+    for (long axis = last->in_rank - 1; axis >= 0; --axis) {
+        index[axis] = position % last->at[axis].in;
+        position /= last->at[axis].in;
+    }
+}
+
+// False if the constant is there.
+static inline bool undo_pad(global const step_record* last, long* index) {
+    for (long axis = 0; axis < last->in_rank; ++axis) {
+        const long extent = last->at[axis].in;
+        long i = index[axis] - last->at[axis].before;
+        if (i < 0 || i >= extent) {
+            if (last->mode == CONSTANT) return false;
+            if (last->mode == EDGE || extent == 1) {
+                i = i < 0 ? 0 : extent - 1;
+            } else if (last->mode == WRAP) {
+                i = (i % extent + extent) % extent;
+            } else {
+                i = (i < 0 ? -i : i) % (2 * extent - 2);
+                if (i >= extent) i = 2 * extent - 2 - i;
+            }
+        }
+        index[axis] = i;
+    }
+    return true;
+}
+
+kernel void reference(TENSORS, long first, global const uchar* constants, long position) {
+    global const chain_record* const call = (global const chain_record*)(constants + position);
+    long index[32];
+    if (!unravel(call, first + (long)get_global_id(0), index)) return;
+    const long to = offset_in(&call->dst, index);
+
+    // The conversions from `skipped` on apply, each with the pair at its own index.
+    long pair_index[CONVERSIONS + 1];
+    uint skipped = CONVERSIONS;
+    long constant_position = -1;
+    for (long i = call->steps - 1; i >= 0 && constant_position < 0; --i) {
+        global const step_record* const last = (global const step_record*)(call + 1) + i;
+        leave_window(last, index);
+        if (last->kind == RESHAPE) undo_reshape(last, index);
+        if (last->kind == PAD && !undo_pad(last, index))
+            constant_position = last->constant_position;
+        if (last->kind == CONVERSION)
+            pair_index[--skipped] = last->axis == NO_AXIS ? 0 : index[last->axis];
+    }
+    const long size = call->element_size;
+    global const uchar* const origin =
+        constant_position < 0 ? src_buffer + (src_byte + offset_in(&call->src, index) * size)
+                              : constants + constant_position;
+
+#if CONVERSIONS == 0
+    copy_element(origin, dst_buffer + (dst_byte + to * size), size);
+#else
+    const long first_field = call->first_field;
+    const OUT held = held_at(DESTINATION + to);
+    IN x_0 = {0};
+    if (skipped == 0) x_0 = *(global const IN*)origin;
+#define TAKE_OR_CONVERT(k, next)                                               \
+    element_##next x_##next = {0};                                             \
+    if (skipped == next) x_##next = *(global const element_##next*)origin;     \
+    if (skipped < next) x_##next = convert_##k(x_##k, PAIR(k, pair_index[k]), held);
+    EACH_CONVERSION(TAKE_OR_CONVERT)
+    DESTINATION[to] = JOIN(x_, CONVERSIONS);
+#endif
+}
+)CL";
+
+inline tensor_record record_of(const geometry& tensor, const window& view) {
+    tensor_record made{};
+    made.origin = fixed_offset(tensor, view);
+    made.rank = as_index(view.axes.size());
+    for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
+        made.walks[axis] = walk_of(tensor, view, axis);
+    for (const block& inner : tensor.blocks)
+        made.blocks[made.block_count++] = {as_index(inner.axis), inner.size, inner.stride};
+    return made;
+}
+
+// `first_field` is where the `table_field` of its first conversion lies.
+inline chain_record record_of(const pipeline& call, index_t first_field) {
+    const transfer& ends = call.ends;
+    chain_record made{
+        ends.count, ends.element_size,           as_index(call.steps.size()), first_field, {},
+        {},         record_of(ends.dst, ends.to)};
+    std::ranges::copy(ends.to.extents(), made.extents);
+    if (call.reads_source()) made.src = record_of(ends.src, ends.from);
+    return made;
+}
+
+// `constants` is where the pipeline's constants lie.
+inline step_record record_of(const step& given, index_t constants) {
+    step_record made{static_cast<index_t>(given.kind),
+                     static_cast<index_t>(given.mode),
+                     constants + as_index(given.constant),
+                     as_index(given.axis),
+                     as_index(given.in.size()),
+                     as_index(given.out.size()),
+                     as_index(given.after.axes.size()),
+                     {}};
+    for (std::size_t axis = 0; axis < given.in.size(); ++axis) {
+        made.at[axis].in = given.in[axis];
+        if (given.kind == step_kind::pad) made.at[axis].before = given.before[axis];
+    }
+    for (std::size_t axis = 0; axis < given.out.size(); ++axis) {
+        made.at[axis].out = given.out[axis];
+        made.at[axis].origin = given.after.origin[axis];
+    }
+    for (std::size_t axis = 0; axis < given.after.axes.size(); ++axis) {
+        made.at[axis].source = as_index(given.after.axes[axis].source);
+        made.at[axis].step = given.after.axes[axis].step;
+    }
+    return made;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl::reference
