@@ -11,7 +11,8 @@ if(NOT TARGET opslib::opencl)
   return()
 endif()
 
-opslib_add_test(opencl_test SOURCES calls_test.cpp device.cpp kernels_test.cpp ../kernels/families.cpp
+opslib_add_test(opencl_test SOURCES calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
+  kernels_test.cpp operators_test.cpp ../kernels/families.cpp
   LIBRARIES opslib::opencl)
 target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # Most of the time to compile and lint each file would go to the same headers.
@@ -26,13 +27,17 @@ set_tests_properties(opencl_test PROPERTIES SKIP_RETURN_CODE 77
 if(OPSLIB_FULL_TESTS)
   add_test(NAME opencl_huge
     COMMAND opencl_test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Huge.*)
-  set_tests_properties(opencl_huge PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME opencl_signatures
+    COMMAND opencl_test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Signatures.*)
+  set_tests_properties(opencl_huge opencl_signatures PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(opencl_signatures PROPERTIES ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
 endif()
 
 set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:opencl_test>)
-add_test(NAME opencl_oclgrind COMMAND ${under_oclgrind} Kernels.*)
+add_test(NAME opencl_oclgrind COMMAND ${under_oclgrind} Kernels.*:Chains.*:Operators.*)
 add_test(NAME opencl_oclgrind_small_device
-  COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short* --max-wgsize 24 --local-mem-size 2048)
+  COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short*:Chains.Convert*
+    --max-wgsize 24 --local-mem-size 2048)
 add_test(NAME opencl_oclgrind_sees_a_race COMMAND ${under_oclgrind} *.SeesARace)
 set_tests_properties(opencl_oclgrind_sees_a_race PROPERTIES
   PASS_REGULAR_EXPRESSION "data race.*Oclgrind found faults")

@@ -1,43 +1,15 @@
 // The backend's interface: views, refusals, overlap, events, plans, programs and custom ops.
 #include <array>
-#include <numeric>
 #include <thread>
 
-#include <gtest/gtest.h>
 #include <boost/compute/container/vector.hpp>
 
-#include <opslib/opencl.hpp>
-
-#include "opencl/device.hpp"
+#include "opencl/checks.hpp"
 
 namespace opslib::test {
 namespace {
 
-using ints = std::vector<int>;
-using tensor = device_view<int>;
-
-ints iota(std::size_t count) {
-    ints values(count);
-    std::iota(values.begin(), values.end(), 0);
-    return values;
-}
-
-compute::buffer markers(std::size_t count) { return upload(ints(count, -1)); }
-
 const ints transposed_2x3{0, 3, 1, 4, 2, 5};
-
-void expect_refusal(const status& outcome, errc code, const std::string& words) {
-    EXPECT_EQ(outcome.code(), code) << outcome.message();
-    EXPECT_NE(outcome.message().find(words), std::string::npos) << outcome.message();
-}
-
-// Makes the driver fail for as long as it lives.
-struct fault {
-    std::atomic<cl_int>& error;
-
-    fault(std::atomic<cl_int>& target, cl_int code) : error(target) { error = code; }
-    ~fault() { error = CL_SUCCESS; }
-};
 
 // A custom op with a kernel of its own: dst[i] = src[n - 1 - i].
 struct mirror {
@@ -51,7 +23,8 @@ struct mirror {
         out[0] = in[0];
         return {};
     }
-    status run(const opencl& backend, const device_view<const int>& src, const tensor& dst) const {
+    status run(const opencl& backend, const device_view<const int>& src,
+               const int_view& dst) const {
         const result<compute::program> program = backend.program(source);
         if (!program) return program.error();
         compute::kernel kernel(*program, "mirror");
@@ -62,12 +35,12 @@ struct mirror {
     }
 };
 
-static_assert(runnable<opencl, copy_op, tensor, tensor>);
-static_assert(!runnable<opencl, copy_op, view<int>, tensor>);
-static_assert(!runnable<cpu_t, copy_op, tensor, tensor>);
+static_assert(runnable<opencl, copy_op, int_view, int_view>);
+static_assert(!runnable<opencl, copy_op, view<int>, int_view>);
+static_assert(!runnable<cpu_t, copy_op, int_view, int_view>);
 static_assert(!runnable<reference_t, mirror, view<int>, view<int>>);
-static_assert(!std::constructible_from<tensor, const compute::vector<int>&, shape>);
-static_assert(!std::constructible_from<tensor, compute::vector<float>&, shape>);
+static_assert(!std::constructible_from<int_view, const compute::vector<int>&, shape>);
+static_assert(!std::constructible_from<int_view, compute::vector<float>&, shape>);
 static_assert(!std::convertible_to<device_ptr<const int>, device_ptr<int>>);
 
 TEST(Views, ComeFromVectorsWhoseSizeCountsAndNotTheirCapacity) {
@@ -110,7 +83,7 @@ TEST(Views, TakeEveryLayout) {
                   8),
               ints({0, 2, 4, 0, 1, 3, 5, 0}));
     EXPECT_EQ(copied(
-                  device_view<const int, strided>(tensor(src, {4, 1})),
+                  device_view<const int, strided>(int_view(src, {4, 1})),
                   [](auto dst) {
                       return device_view<int, strided>(dst, {4, 1}, {3, 1}).at_offset(1);
                   },
@@ -119,11 +92,11 @@ TEST(Views, TakeEveryLayout) {
 }
 
 TEST(Views, OfSlicesAndAtOffsetsAddUp) {
-    const tensor whole = tensor(upload(iota(20)), {3, 4}).at_offset(5).at_offset(-3);
+    const int_view whole = int_view(upload(iota(20)), {3, 4}).at_offset(5).at_offset(-3);
     const auto part = *view_of(slice_op({range{.step = -2}, range{1, 3}}), whole);
     EXPECT_EQ(part.data().offset, 11);
     const compute::buffer dst = markers(4);
-    slice(opencl(queue()), part, tensor(dst, {2, 2}), {all, range{.step = -1}}).check();
+    slice(opencl(queue()), part, int_view(dst, {2, 2}), {all, range{.step = -1}}).check();
     EXPECT_EQ(download<int>(dst), ints({12, 11, 4, 3}));
 }
 
@@ -134,7 +107,7 @@ TEST(Views, NeedOnlyTheElementsOwnAlignmentOfHostMemory) {
     const compute::buffer src(queue().get_context(), 64 * sizeof(int), CL_MEM_USE_HOST_PTR,
                               &host[1]);
     const compute::buffer dst = markers(64);
-    copy(opencl(queue()), tensor(src, {64}), tensor(dst, {64})).check();
+    copy(opencl(queue()), int_view(src, {64}), int_view(dst, {64})).check();
     EXPECT_EQ(download<int>(dst), iota(64));
 }
 
@@ -142,15 +115,17 @@ TEST(Refusals, NameTheCauseAndLaunchNothing) {
     const opencl backend(queue());
     const compute::buffer src = upload(iota(6));
     const compute::buffer dst = markers(6);
-    const auto plan = *make_plan(backend, copy_op{}, tensor(nullptr, {6}), tensor(nullptr, {6}));
+    const auto plan =
+        *make_plan(backend, copy_op{}, int_view(nullptr, {6}), int_view(nullptr, {6}));
     const compute::buffer foreign = upload(iota(6), queue_of_new_context());
     const int launches = driver_calls::launches;
 
     const auto expect_of_all = [&](const device_ptr<int>& from, const device_ptr<int>& to,
                                    errc code, const std::string& words) {
-        expect_refusal(copy(backend, tensor(from, {6}), tensor(to, {6})), code, "copy: " + words);
+        expect_refusal(copy(backend, int_view(from, {6}), int_view(to, {6})), code,
+                       "copy: " + words);
         expect_refusal(plan.run(from, to), code, "copy: " + words);
-        expect_refusal(run(backend, mirror{}, tensor(from, {6}), tensor(to, {6})), code,
+        expect_refusal(run(backend, mirror{}, int_view(from, {6}), int_view(to, {6})), code,
                        "mirror: " + words);
     };
     expect_of_all(markers(5), dst, errc::buffer_too_small,
@@ -170,9 +145,9 @@ TEST(Refusals, NameTheCauseAndLaunchNothing) {
     expect_of_all(src, upload(iota(6), queue(), CL_MEM_READ_ONLY), errc::invalid_argument,
                   "the buffer of the destination is read-only");
 
-    expect_refusal(copy(backend, device_view<int, strided>(src, {6}, {-1}), tensor(dst, {6})),
+    expect_refusal(copy(backend, device_view<int, strided>(src, {6}, {-1}), int_view(dst, {6})),
                    errc::buffer_too_small, "reaches 5 elements below its first");
-    expect_refusal(copy(backend, tensor(src, {6}), device_view<int, strided>(dst, {6}, {0})),
+    expect_refusal(copy(backend, int_view(src, {6}), device_view<int, strided>(dst, {6}, {0})),
                    errc::aliased_destination, "may alias itself");
     expect_refusal(plan.enqueue(src, dst, compute::event()).error(), errc::invalid_argument,
                    "event 0 of the wait list is null");
@@ -184,7 +159,7 @@ TEST(Refusals, NameTheCauseAndLaunchNothing) {
 
 TEST(Refusals, IncludeANullQueueAndKernelsThatCannotRun) {
     const opencl nothing{compute::command_queue()};
-    const tensor six(markers(6), {6});
+    const int_view six(markers(6), {6});
     for (const status& outcome :
          {copy(nothing, six, six), run(nothing, mirror{}, six, six), nothing.program("").error(),
           make_plan(nothing, copy_op{}, six, six).error(),
@@ -201,7 +176,7 @@ TEST(Refusals, IncludeANullQueueAndKernelsThatCannotRun) {
 
 TEST(Refusals, SpareEmptyTensors) {
     const opencl backend(queue());
-    const tensor empty(nullptr, {0, 3});
+    const int_view empty(nullptr, {0, 3});
     EXPECT_TRUE(copy(backend, empty, empty));
     EXPECT_TRUE(make_plan(backend, copy_op{}, empty, empty)->run({}, {}));
     EXPECT_FALSE(permute(backend, empty, empty, {0, 0}));
@@ -209,8 +184,8 @@ TEST(Refusals, SpareEmptyTensors) {
 
 TEST(DriverFaults, ComeBackAsAStatus) {
     const opencl backend(queue());
-    const tensor square(upload(iota(4)), {2, 2});
-    const tensor other(markers(4), {2, 2});
+    const int_view square(upload(iota(4)), {2, 2});
+    const int_view other(markers(4), {2, 2});
     {
         const fault launches(driver_calls::launch_error, CL_OUT_OF_RESOURCES);
         expect_refusal(copy(backend, square, other), errc::device_error,
@@ -229,8 +204,8 @@ TEST(DriverFaults, ComeBackAsAStatus) {
 
 TEST(Overlap, ActsAsIfTheSourceWereCopiedFirst) {
     const opencl backend(queue());
-    const tensor from(nullptr, {2, 3});
-    const tensor to(nullptr, {3, 2});
+    const int_view from(nullptr, {2, 3});
+    const int_view to(nullptr, {3, 2});
     const permute_op transpose({1, 0});
     for (const std::string_view name : *kernels_for(backend, transpose, from, to)) {
         const auto plan = *make_plan(backend, transpose, from, to, {name});
@@ -242,7 +217,7 @@ TEST(Overlap, ActsAsIfTheSourceWereCopiedFirst) {
             EXPECT_EQ(download<int>(both), expected) << name << " at " << offset;
         }
     }
-    const tensor row(upload(iota(9)), {2});
+    const int_view row(upload(iota(9)), {2});
     copy(backend, row.at_offset(1), row).check();
     EXPECT_EQ(download<int>(row.data().buffer), ints({1, 2, 2, 3, 4, 5, 6, 7, 8}));
 }
@@ -264,13 +239,13 @@ TEST(Overlap, IsFoundThroughSubBuffersAndForCustomOps) {
         ints expected = iota(count + 2 * unit);
         compute::buffer parent = upload(expected);
         const auto part = [&](std::size_t first) {
-            return tensor(
+            return int_view(
                 first == 0 ? parent
                            : parent.create_subbuffer(0, first * sizeof(int), count * sizeof(int)),
                 {count});
         };
-        const tensor src = part(from);
-        const tensor dst = part(to);
+        const int_view src = part(from);
+        const int_view dst = part(to);
         run(opencl(queue()), operation, src, dst).check();
         for (std::size_t i = 0; i < count; ++i)
             expected[to + i] = static_cast<int>(from + count - 1 - i);
@@ -282,52 +257,22 @@ TEST(Overlap, IsFoundThroughSubBuffersAndForCustomOps) {
     }
 }
 
-// `start(backend, src, dst, after)` must reverse four elements, but only once `after` has
-// completed.
-template <class Start>
-void expect_waits(const Start& start) {
-    const compute::device device = queue().get_device();
-    const auto supported = device.get_info<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES);
-    for (const cl_command_queue_properties order :
-         {0U, unsigned{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}}) {
-        compute::command_queue own(queue().get_context(), device, order & supported);
-        for (const bool in_place : {false, true}) {
-            const tensor src(markers(4), {4});
-            const tensor dst(in_place ? src.data().buffer : markers(4), {4});
-            const ints values = iota(4);
-            compute::user_event gate(queue().get_context());
-            compute::command_queue writer(queue().get_context(), device);
-            const compute::event written = writer.enqueue_write_buffer_async(
-                src.data().buffer, 0, 4 * sizeof(int), values.data(), gate);
-            writer.flush();
-
-            compute::event done = start(opencl(own), src, dst, written).value();
-            own.flush();
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-            EXPECT_NE(done.status(), CL_COMPLETE);
-            gate.set_status(CL_COMPLETE);
-            done.wait();
-            EXPECT_EQ(download<int>(dst.data().buffer), ints({3, 2, 1, 0}));
-        }
-    }
-}
-
 TEST(Events, OrderDirectCallsPlansAndCustomOpsOnEitherKindOfQueue) {
     const slice_op reverse({range{.step = -1}});
-    expect_waits([&](const opencl& backend, const tensor& src, const tensor& dst, auto after) {
+    expect_waits([&](const opencl& backend, const int_view& src, const int_view& dst, auto after) {
         return enqueue(backend, reverse, src, dst, after);
     });
-    expect_waits([&](const opencl& backend, const tensor& src, const tensor& dst, auto after) {
+    expect_waits([&](const opencl& backend, const int_view& src, const int_view& dst, auto after) {
         return make_plan(backend, reverse, src, dst)->enqueue(src.data(), dst.data(), after);
     });
-    expect_waits([&](const opencl& backend, const tensor& src, const tensor& dst, auto after) {
+    expect_waits([&](const opencl& backend, const int_view& src, const int_view& dst, auto after) {
         return enqueue(backend, mirror{}, src, dst, after);
     });
 }
 
 TEST(Events, OfEmptyCallsStillWait) {
     compute::user_event gate(queue().get_context());
-    const tensor empty(nullptr, {0});
+    const int_view empty(nullptr, {0});
     compute::event done = *enqueue(opencl(queue()), copy_op{}, empty, empty, gate);
     queue().flush();
     EXPECT_NE(done.status(), CL_COMPLETE);
@@ -340,7 +285,7 @@ TEST(Plans, AppendToACacheWithoutBuildingOrAllocating) {
     const opencl backend(queue());
     constexpr std::size_t steps = 5;
     const device_view<int, strided> slot(markers(8 * steps), {2, 4}, {4 * steps, steps});
-    const tensor token(upload(iota(8 * steps)), {2, 4});
+    const int_view token(upload(iota(8 * steps)), {2, 4});
     const auto plan = *make_plan(backend, copy_op{}, token, slot);
 
     const int builds = driver_calls::builds;
@@ -379,8 +324,8 @@ TEST(Programs, AreBuiltOncePerContextForAllThreadsShapesAndTypes) {
         threads.emplace_back([&, t] {
             const compute::command_queue own(context, first.get_device());
             for (std::size_t n = 1 + t; n < 200; n += 4) {
-                const tensor src(upload(iota(2 * n), own), {2, n});
-                const tensor dst(upload(ints(2 * n), own), {n, 2});
+                const int_view src(upload(iota(2 * n), own), {2, n});
+                const int_view dst(upload(ints(2 * n), own), {n, 2});
                 EXPECT_TRUE(permute(opencl(own), src, dst, {1, 0}));
                 const ints result = download<int>(dst.data().buffer, own);
                 for (std::size_t i = 0; i < 2 * n; ++i)
@@ -402,8 +347,8 @@ TEST(Programs, AreBuiltOncePerContextForAllThreadsShapesAndTypes) {
 }
 
 TEST(Programs, AreSharedByThreadsThatRunOnePlan) {
-    const auto plan = *make_plan(opencl(queue()), permute_op({1, 0}), tensor(nullptr, {2, 3}),
-                                 tensor(nullptr, {3, 2}));
+    const auto plan = *make_plan(opencl(queue()), permute_op({1, 0}), int_view(nullptr, {2, 3}),
+                                 int_view(nullptr, {3, 2}));
     constexpr std::size_t runs = 2000;
     const compute::buffer src = upload(iota(6 * runs));
     const compute::buffer dst = markers(6 * runs);
@@ -419,8 +364,8 @@ TEST(Programs, AreSharedByThreadsThatRunOnePlan) {
 }
 
 TEST(Programs, ThatDoNotBuildGiveTheirLogAndAreTriedOnce) {
-    const tensor src(upload(iota(4)), {4});
-    const tensor dst(markers(4), {4});
+    const int_view src(upload(iota(4)), {4});
+    const int_view dst(markers(4), {4});
     const mirror broken{"kernel void mirror() { misspelt_name = 1; }"};
     const int builds = driver_calls::builds;
     for (int turn = 0; turn < 2; ++turn)

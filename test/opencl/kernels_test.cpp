@@ -2,21 +2,13 @@
 #include <cstring>
 #include <set>
 
-#include <gtest/gtest.h>
-
-#include <opslib/opencl.hpp>
-
 #include "kernels/families.hpp"
-#include "opencl/device.hpp"
+#include "opencl/checks.hpp"
 #include "support/conformance.hpp"
 #include "support/random_cases.hpp"
 
 namespace opslib::test {
 namespace {
-
-namespace ocl = detail::ocl;
-using detail::as_size;
-using bytes = std::vector<std::byte>;
 
 constexpr index_t element_sizes[] = {1, 2, 4, 1, 8, 2, 16, 3, 1, 4, 6, 12, 40};
 
@@ -82,13 +74,6 @@ public:
     }
 
 private:
-    static ocl::device_limits within_device(ocl::device_limits most) {
-        const ocl::device_limits real = (*ocl::engine_of(queue()))->limits();
-        most.group_size = std::min(most.group_size, real.group_size);
-        most.local_bytes = std::min(most.local_bytes, real.local_bytes);
-        return most;
-    }
-
     void note(std::span<const ocl::launch> launches) {
         for (const ocl::launch& task : launches) {
             EXPECT_LE(task.local_bytes, limits_.local_bytes);

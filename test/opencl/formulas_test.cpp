@@ -1,0 +1,197 @@
+// The generated source of every conversion, against the host's. One program holds them all, because
+// a build takes a second.
+#include <cmath>
+#include <random>
+
+#include "opencl/checks.hpp"
+
+namespace opslib::test {
+namespace {
+
+using detail::formula;
+
+constexpr dtype real_types[] = {dtype::i8,  dtype::u8,   dtype::i16, dtype::u16,
+                                dtype::i32, dtype::u32,  dtype::i64, dtype::u64,
+                                dtype::f16, dtype::bf16, dtype::f32, dtype::f64};
+
+ocl::signature every_conversion() {
+    ocl::signature all;
+    for (const dtype from : real_types) {
+        for (const dtype to : real_types) {
+            if (from != to) all.push_back({formula::cast, from, to, false});
+            if (!detail::is_floating(to)) all.push_back({formula::quantize, from, to, false});
+            if (!detail::is_floating(from) && detail::is_floating(to))
+                all.push_back({formula::dequantize, from, to, false});
+        }
+        for (const formula kind : {formula::affine, formula::accumulate})
+            all.push_back({kind, from, from, false});
+    }
+    for (const dtype type : {dtype::c64, dtype::c128}) {
+        all.push_back({formula::cast, type, type == dtype::c64 ? dtype::c128 : dtype::c64, false});
+        for (const formula kind : {formula::affine, formula::accumulate, formula::conjugate})
+            all.push_back({kind, type, type, false});
+    }
+    if (!within_device({}).has_doubles)
+        std::erase_if(all, [](const ocl::conversion_form& form) { return form.needs_doubles(); });
+    return all;
+}
+
+// A kernel that applies the conversion of a given number to arrays.
+compute::kernel kernel_for(const ocl::signature& forms) {
+    std::string source = ocl::needs_doubles(forms) ? "#define NEEDS_DOUBLES" : "";
+    source += ocl::rounding_source;
+    std::string cases;
+    for (std::size_t k = 0; k < forms.size(); ++k) {
+        const std::string name = "convert_" + std::to_string(k);
+        const std::string out = "((global " + ocl::spelling_of(forms[k].to).name + "*)out)[i]";
+        source += ocl::function_source(name, forms[k], forms[k].to);
+        cases += "case " + std::to_string(k) + ": " + out + " = " + name + "(((global " +
+                 ocl::spelling_of(forms[k].from).name + "*)in)[i], *(global " +
+                 ocl::pair_type(forms[k]) + "*)pair, " + out + "); break;\n";
+    }
+    source +=
+        "kernel void apply(uint which, global void* in, global void* pair, global void* out) {"
+        "const size_t i = get_global_id(0); switch (which) {" +
+        cases + "}}";
+    return {*opencl(queue()).program(source, ocl::options_for_arithmetic(queue().get_context())),
+            "apply"};
+}
+
+class elements {
+public:
+    explicit elements(dtype type) : type_(type), size_(as_size(detail::size_of(type))) {}
+
+    const bytes& all() const { return all_; }
+
+    void add(const detail::number& value) { detail::store_number(type_, value, append()); }
+
+    // Also the elements whose bits are one less and one more.
+    void add_with_neighbours(const detail::number& value) {
+        std::uint64_t bits = 0;
+        detail::store_number(type_, value, reinterpret_cast<std::byte*>(&bits));
+        for (const std::uint64_t near : {bits - 1, bits, bits + 1}) add_bits(near);
+    }
+
+    void add_bits(std::uint64_t bits) { std::memcpy(append(), &bits, size_); }
+
+private:
+    std::byte* append() { return &*all_.insert(all_.end(), size_, std::byte{}); }
+
+    dtype type_;
+    std::size_t size_;
+    bytes all_;
+};
+
+// The limits of every type, ties of every precision, and random bits.
+bytes awkward_values(dtype type) {
+    elements values(type);
+    std::mt19937_64 random(1);
+    if (detail::is_complex(type)) {
+        const auto part = [&] { return static_cast<double>(random() % 4096) / 16 - 128; };
+        for (int i = 0; i < 100; ++i) values.add(std::complex<double>(part(), part()));
+        return values.all();
+    }
+    for (const double sign : {1.0, -1.0}) {
+        for (const double size : {0.0, 0.5, 1.5, 2.5, 126.5, 127.5, 128.5, 254.5, 255.5, 32767.5,
+                                  65519.0, 65520.0, 65535.5, 0x1p-24, 0x1p-25, 1e300, HUGE_VAL})
+            values.add_with_neighbours(sign * size);
+        for (const int power : {7, 8, 11, 15, 16, 24, 25, 31, 32, 40, 53, 62, 63, 64})
+            for (const double tie : {0.0, 0x1p-8, 0x3p-8, 0x1p-11, 0x3p-11, 0x1p-24, 0x3p-24})
+                values.add_with_neighbours(sign * std::ldexp(1 + tie, power));
+    }
+    values.add(std::nan(""));
+    for (int i = 0; i < 100; ++i) values.add_bits(random() >> (i % 2 == 0 ? 0 : i % 64));
+    return values.all();
+}
+
+// NaNs may differ in their payloads.
+bool agree(dtype type, const std::byte* found, const std::byte* expected) {
+    if (std::memcmp(found, expected, as_size(detail::size_of(type))) == 0) return true;
+    return std::isnan(detail::load_number(type, found).real) &&
+           std::isnan(detail::load_number(type, expected).real);
+}
+
+class Formulas : public testing::Test {
+protected:
+    void SetUp() override {
+        constexpr cl_device_fp_config exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+        if ((queue().get_device().get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
+             exact) != exact)
+            GTEST_SKIP() << "The device flushes subnormals or divides inexactly.";
+        kernel_ = kernel_for(forms);
+    }
+
+    // The destination holds the inputs in reverse, for those that accumulate.
+    void check(const ocl::conversion_form& form, const bytes& in) {
+        const std::size_t in_size = as_size(detail::size_of(form.from));
+        const std::size_t out_size = as_size(detail::size_of(form.to));
+        const std::size_t count = in.size() / in_size;
+        bytes held(count * out_size);
+        for (std::size_t i = 0; i < count && form.kind == formula::accumulate; ++i)
+            std::memcpy(&held[i * out_size], &in[(count - 1 - i) * in_size], in_size);
+
+        // Products are exact, so that it does not matter whether the host fuses them with sums.
+        const double turn = detail::is_complex(form.from) ? 4 : 0;
+        const detail::coefficient_pair pair{{form.kind == formula::quantize ? 3 : -0.5, turn},
+                                            {2, -turn}};
+        std::vector<double> wide{pair.a.real, pair.b.real};
+        if (turn != 0) wide = {pair.a.real, pair.a.imaginary, pair.b.real, pair.b.imaginary};
+        const compute::buffer pairs = detail::works_in_double(form.rule())
+                                          ? upload(wide)
+                                          : upload(std::vector<float>(wide.begin(), wide.end()));
+        const compute::buffer src = upload(in);
+        const compute::buffer dst = upload(held);
+        kernel_.set_args(static_cast<cl_uint>(std::ranges::find(forms, form) - forms.begin()), src,
+                         pairs, dst);
+        queue().enqueue_1d_range_kernel(kernel_, 0, count, 1);
+        const bytes found = download<std::byte>(dst);
+
+        for (std::size_t i = 0; i < count; ++i) {
+            std::byte* const expected = &held[i * out_size];
+            detail::convert_element(form.rule(), pair, &in[i * in_size], expected, expected);
+            if (agree(form.to, &found[i * out_size], expected)) continue;
+            FAIL() << "formula " << static_cast<int>(form.kind) << " from " << form.from << " to "
+                   << form.to << std::hexfloat << " takes "
+                   << detail::load_number(form.from, &in[i * in_size]).real << " to "
+                   << detail::load_number(form.to, &found[i * out_size]).real << ", not "
+                   << detail::load_number(form.to, expected).real;
+        }
+    }
+
+    const ocl::signature forms = every_conversion();
+
+private:
+    compute::kernel kernel_;
+};
+
+TEST_F(Formulas, AllAgreeWithTheHostOnLimitsTiesInfinitiesAndNans) {
+    std::map<dtype, bytes> values;
+    for (const ocl::conversion_form& form : forms) {
+        if (!values.contains(form.from)) values[form.from] = awkward_values(form.from);
+        check(form, values[form.from]);
+    }
+}
+
+TEST_F(Formulas, EveryHalfAndBfloat16WidensAndEveryTieBetweenTwoNarrows) {
+    for (const dtype narrow : {dtype::f16, dtype::bf16}) {
+        elements every(narrow);
+        for (std::uint64_t bits = 0; bits <= 0xffff; ++bits) every.add_bits(bits);
+        for (const dtype to : {dtype::f32, narrow == dtype::f16 ? dtype::bf16 : dtype::f16})
+            check({formula::cast, narrow, to, false}, every.all());
+
+        for (const dtype wide : {dtype::f32, dtype::f64}) {
+            if (wide == dtype::f64 && !within_device({}).has_doubles) continue;
+            elements near(wide);
+            for (std::size_t at = 0; at + 2 < every.all().size(); at += 2) {
+                const double value = detail::load_number(narrow, &every.all()[at]).real;
+                near.add(value);
+                near.add_with_neighbours(
+                    (value + detail::load_number(narrow, &every.all()[at + 2]).real) / 2);
+            }
+            check({formula::cast, wide, narrow, false}, near.all());
+        }
+    }
+}
+
+}  // namespace
+}  // namespace opslib::test
