@@ -12,5 +12,11 @@ endif()
 if(BUILD_TESTING)
   add_test(NAME bench_opencl COMMAND opslib_bench_opencl field --match square_256 --rounds 1 --turn-ms 0
     --without clblast)
+  if(OPSLIB_FULL_TESTS)
+    add_test(NAME bench_opencl_conversions
+      COMMAND opslib_bench_opencl conversions --rounds 1 --turn-ms 0)
+    set_tests_properties(bench_opencl_conversions PROPERTIES
+      SKIP_REGULAR_EXPRESSION "there is no OpenCL device")
+  endif()
   set_tests_properties(bench_opencl PROPERTIES SKIP_REGULAR_EXPRESSION "there is no OpenCL device")
 endif()

@@ -5,6 +5,7 @@
 #include <opslib/opencl.hpp>
 
 #include "opencl/clblast.hpp"
+#include "opencl/conversions.hpp"
 #include "opencl/find_device.hpp"
 #include "support/check.hpp"
 #include "support/element_sizes.hpp"
@@ -20,9 +21,10 @@ namespace {
 namespace compute = boost::compute;
 using opslib::detail::as_size;
 
-constexpr const char* usage = R"(Usage: bench/run opencl [field | ttc57 | TABLE.tsv]... [OPTION]...
+constexpr const char* usage =
+    R"(Usage: bench/run opencl [field | ttc57 | conversions | TABLE.tsv]... [OPTION]...
 
-Times the tables (field and ttc57 if none is named) on an OpenCL device.
+Times the tables (field and ttc57 if none is named) or conversions on an OpenCL device.
 )";
 
 constexpr const char* legend =
@@ -37,13 +39,15 @@ public:
           kernel_(std::move(kernel)),
           left_out_(std::move(left_out)) {}
 
+    const compute::command_queue& queue() const { return queue_; }
+
     std::vector<contender> contenders(const problem& task) {
         reserve(task);
         std::vector<contender> all{copy(task), planned("opslib", task, kernel_)};
         if (left_out_ != "reference") all.push_back(planned("reference", task, "reference"));
         if (const auto call = clblast_call(task, queue_, src_.get(), dst_.get());
             call && left_out_ != "clblast" && !task.has_formats())
-            all.push_back({"clblast", finished(call), checker(task), {}, true});
+            all.push_back({"clblast", finished(queue_, call), checker(task), {}, true});
         // A first call may compile, which would leave a short case too few calls in each turn.
         if (task.dst_bytes <= 64 * mebibyte)
             for (const contender& entrant : all) entrant.run(1);
@@ -84,14 +88,6 @@ private:
         bytes_ = bytes;
     }
 
-    // The calls of a turn are enqueued together, so the time is the device's, not a round trip's.
-    runner finished(std::function<void()> enqueue) {
-        return [this, enqueue = std::move(enqueue)](index_t times) {
-            for (; times > 0; --times) enqueue();
-            queue_.finish();
-        };
-    }
-
     decltype(contender::check) checker(const problem& task) {
         return [this, task](const std::function<void()>& run_once) {
             with_mapped(
@@ -109,7 +105,7 @@ private:
         const auto enqueue = [this, bytes = as_size(task.dst_bytes)] {
             queue_.enqueue_copy_buffer(src_, dst_, 0, 0, bytes);
         };
-        return {"copy", finished(enqueue),
+        return {"copy", finished(queue_, enqueue),
                 checker(problem({"copy", "u8", std::to_string(task.dst_bytes)}))};
     }
 
@@ -136,7 +132,7 @@ private:
         return visit_views(task, [&](const auto& src, const auto& dst) -> contender {
             const auto plan =
                 *make_plan(opslib::opencl(queue_), operation_of(task), src, dst, {kernel});
-            return {name, finished([=] { plan.run(src.data(), dst.data()).check(); }),
+            return {name, finished(queue_, [=] { plan.run(src.data(), dst.data()).check(); }),
                     checker(task), std::string(plan.kernel_name())};
         });
     }
@@ -208,7 +204,10 @@ bool run(int argc, char** argv) {
 
     workbench bench(announced_device(wanted), kernel, left_out);
     std::vector<suite> suites;
-    for (const std::string& name : names) suites.push_back(table_suite(name, bench));
+    for (const std::string& name : names)
+        suites.push_back(name == "conversions"
+                             ? device_conversions(bench.queue(), kernel).as_suite()
+                             : table_suite(name, bench));
     return run_suites(suites, settings);
 }
 

@@ -1,6 +1,8 @@
-add_executable(opencl_custom_op custom_op.cpp)
-target_link_libraries(opencl_custom_op PRIVATE opslib::opencl opslib_warnings)
-target_compile_options(opencl_custom_op PRIVATE -O0)
+# One unit without optimisation, for a short build.
+add_executable(example_opencl custom_op.cpp kv_cache.cpp main.cpp)
+target_link_libraries(example_opencl PRIVATE opslib::opencl opslib_warnings)
+target_compile_options(example_opencl PRIVATE -O0)
+set_target_properties(example_opencl PROPERTIES UNITY_BUILD ON)
 
-add_test(NAME example_opencl_custom_op COMMAND opencl_custom_op)
-set_tests_properties(example_opencl_custom_op PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME example.opencl COMMAND example_opencl)
+set_tests_properties(example.opencl PROPERTIES SKIP_RETURN_CODE 77)

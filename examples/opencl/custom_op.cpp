@@ -1,9 +1,11 @@
 // A custom op with an OpenCL kernel of its own, after a built-in one: planar RGB to brightness.
 #include <cstdint>
-#include <iostream>
 #include <vector>
 
 #include <opslib/opencl.hpp>
+
+#include "examples.hpp"
+#include "expect.hpp"
 
 namespace compute = boost::compute;
 using std::uint8_t;
@@ -47,14 +49,8 @@ struct brightness {
     }
 };
 
-int main() {
-    if (compute::system::device_count() == 0) {
-        std::cout << "There is no OpenCL device.\n";
-        return 77;
-    }
-    const compute::device device = compute::system::default_device();
-    const compute::context context(device);
-    compute::command_queue queue(context, device);
+void run_custom_op(compute::command_queue& queue) {
+    const compute::context context = queue.get_context();
     const opslib::opencl backend{queue};
 
     constexpr std::size_t height = 48;
@@ -75,11 +71,8 @@ int main() {
         .check();
     queue.enqueue_read_buffer(output, 0, gray.size(), gray.data());
 
-    for (std::size_t i = 0; i < gray.size(); ++i) {
-        if (gray[i] != (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2]) / 256) {
-            std::cout << "Pixel " << i << " is wrong.\n";
-            return 1;
-        }
-    }
-    std::cout << "All " << gray.size() << " pixels are right on " << device.name() << ".\n";
+    bool right = true;
+    for (std::size_t i = 0; i < gray.size(); ++i)
+        right &= gray[i] == (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2]) / 256;
+    expect(right, "every pixel has its brightness");
 }
