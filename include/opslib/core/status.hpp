@@ -55,24 +55,26 @@ struct fault {
 inline namespace OPSLIB_ISA {
 
 OPSLIB_PLANNING inline std::string message_of(const fault& failure) {
-    if (failure.code == errc::ok) return "success";
     std::string message;
-    if (failure.op) message.append(*failure.op).append(": ");
+    if (failure.code != errc::ok && failure.op)
+        message.append(*failure.op).append(std::string_view(": "));
     std::size_t used = 0;
-    for (std::string_view rest = failure.pattern; !rest.empty();) {
+    for (std::string_view rest = failure.code == errc::ok ? "success" : failure.pattern;
+         !rest.empty();) {
+        char digits[24];
+        std::string_view piece(rest.data(), 1);
+        std::size_t taken = 1;
         if (rest.starts_with("{}") && used < max_message_numbers) {
-            char digits[24];
             std::snprintf(digits, sizeof digits, "%lld",
                           static_cast<long long>(failure.numbers[used++]));
-            message += digits;
-            rest.remove_prefix(2);
+            piece = digits;
+            taken = 2;
         } else if (rest.starts_with("{text}")) {
-            message += failure.text ? failure.text : "tensor";
-            rest.remove_prefix(6);
-        } else {
-            message += rest.front();
-            rest.remove_prefix(1);
+            piece = failure.text ? failure.text : "tensor";
+            taken = 6;
         }
+        message.append(piece);
+        rest.remove_prefix(taken);
     }
     return message;
 }

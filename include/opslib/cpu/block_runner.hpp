@@ -6,14 +6,14 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// Apart from its lightly optimised callers, so that it may be vectorised.
+// Not inlined, so that its vectorised form is compiled once.
 OPSLIB_NOINLINE inline void list_evenly(index_t offset, index_t step, index_t count,
                                         index_t* offsets) {
     for (index_t i = 0; i < count; ++i, offset += step) offsets[i] = offset;
 }
 
 // Lists one side's offsets for `count` positions of some loops, from `first` on.
-OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
+OPSLIB_NOINLINE inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
                                          index_t first, index_t count, index_t* offsets) {
     const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
     const index_t step = inner.*stride;

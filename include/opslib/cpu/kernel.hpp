@@ -48,7 +48,7 @@ struct job {
     }
     template <class Notes>
     OPSLIB_INLINE const Notes& notes() const {
-        return *std::launder(reinterpret_cast<const Notes*>(notes_));
+        return *__builtin_launder(reinterpret_cast<const Notes*>(notes_));
     }
 
 private:

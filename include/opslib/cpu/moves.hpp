@@ -16,13 +16,13 @@ using constant = std::integral_constant<index_t, Value>;
 // `choose(constant<size>)` if `size` is listed, else null. Sizes that are no multiple of `Granule`
 // cannot occur, and are not compiled.
 template <class Function, index_t Granule, index_t... Sizes, class Choose>
-constexpr Function* for_size(index_t size, Choose choose) {
+OPSLIB_INLINE constexpr Function* for_size(index_t size, Choose choose) {
     Function* chosen = nullptr;
     const auto consider = [&](auto candidate) {
-        if constexpr (candidate % Granule == 0)
+        if constexpr (candidate != 0)
             if (size == candidate) chosen = choose(candidate);
     };
-    (consider(constant<Sizes>{}), ...);
+    (consider(constant<(Sizes % Granule == 0 ? Sizes : 0)>{}), ...);
     return chosen;
 }
 
@@ -66,7 +66,7 @@ struct long_move {
 
 // `choose(mover)`, with the mover that suits elements of `size` bytes.
 template <class Function, class V, index_t Granule, class Choose>
-constexpr Function* for_mover(index_t size, Choose choose) {
+OPSLIB_INLINE constexpr Function* for_mover(index_t size, Choose choose) {
     if (Function* exact = for_size<Function, Granule, 1, 2, 4, 8, 16, 32>(
             size, [&](auto bytes) { return choose(exact_move<bytes>{}); }))
         return exact;

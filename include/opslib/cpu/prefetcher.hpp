@@ -51,7 +51,7 @@ class segment_list {
 public:
     static constexpr index_t capacity = 384;
 
-    OPSLIB_PLANNING void make(const index_t* offsets, index_t rows, index_t row_bytes) {
+    OPSLIB_NOINLINE void make(const index_t* offsets, index_t rows, index_t row_bytes) {
         constexpr index_t streams = line_cursor::streams;
         const auto run_from = [&](index_t& row, index_t& from, index_t& to) {
             from = offsets[row];

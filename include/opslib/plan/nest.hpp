@@ -43,7 +43,7 @@ struct nest {
 
 inline namespace OPSLIB_ISA {
 
-constexpr index_t bytes_written(const nest& work) {
+OPSLIB_PLANNING constexpr index_t bytes_written(const nest& work) {
     return work.bytes() + (work.padding == 0 ? 0 : work.bytes() / work.run * work.padding);
 }
 

@@ -26,7 +26,7 @@ public:
     }
 
 private:
-    OPSLIB_NOINLINE void visit(std::size_t axis) {
+    OPSLIB_PLANNING void visit(std::size_t axis) {
         if (axis == call_.to.axes.size()) {
             std::memcpy(dst_ + byte_offset(call_.dst, write_at_),
                         src_ + byte_offset(call_.src, read_at_), as_size(call_.element_size));

@@ -43,13 +43,14 @@ struct deinterleave_row : pixel_source<Size> {
         index_t whole = to.extent == Channels ? part.count : part.count - 1;
         if (whole < step) whole = 0;
         index_t i = 0;
-        // With one plane, most of the network falls away.
-        for (; to.extent == 1 && i + 2 * step <= whole; i += 2 * step) {
+        // With one plane, most of the network falls away, so small ones take two steps at once.
+        constexpr index_t steps = network::count * V::width > cache_line ? 1 : 2;
+        for (; to.extent == 1 && i + steps * step <= whole; i += steps * step) {
             const std::byte* const src = pinned(part.src + i * Channels * Size);
-            prefetch_lines<2 * network::count * V::width>(src, part.hints.src_ahead);
+            prefetch_lines<steps * network::count * V::width>(src, part.hints.src_ahead);
             prefetch(address_of(part.dst, i * Size + part.hints.dst_ahead));
             OPSLIB_UNROLL
-            for (index_t k = 0; k < 2 * step; k += step) {
+            for (index_t k = 0; k < steps * step; k += step) {
                 typename V::vector v[network::count];
                 load_planes(src + k * Channels * Size, v);
                 OPSLIB_UNROLL
