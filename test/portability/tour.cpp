@@ -81,6 +81,10 @@ void index_maps() {
     check<float>(permute_op({1, 0}) | reshape_op({14, -1}), {21, 34});
     check<float>(pad_op({2, 3}, {1, 40}, pad_mode::reflect), {9, 37});
     check<std::uint8_t>(pad_op::constant({1, 2, 0}, {3, 0, 1}, 114), {9, 37, 3});
+    check<float>(flip_op(1) | roll_op(5, 1) | tile_op({2, 3}) | broadcast_op({2, 14, 111}),
+                 {7, 37});
+    check<float>(depth_to_space_op(2) | flip_op(3) | space_to_depth_op(2), {2, 8, 5, 19});
+    check<float>(rearrange_op<"n c (h p) w -> n (c p) h w">({{"p", 2}}), {2, 3, 8, 19});
 }
 
 void conversions() {
