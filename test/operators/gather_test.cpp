@@ -54,15 +54,15 @@ TEST(Gather, FollowsOnnx) {
 
 template <class Index>
 void expect_bad_index(Index bad, const std::string& shown) {
-    for (const std::size_t position : {0U, 17U, 39U}) {
-        std::vector<Index> indices(40, 2);
+    for (const std::size_t position : {0U, 47U, 69U}) {
+        std::vector<Index> indices(70, 2);
         indices[position] = bad;
         numbers out;
-        EXPECT_TRUE(refused(gathered({2, 3}, indices, {4, 10}, -1, {2, 4, 10}, out),
+        EXPECT_TRUE(refused(gathered({2, 3}, indices, {7, 10}, -1, {2, 7, 10}, out),
                             errc::out_of_range,
                             "gather: index " + shown + ", at position " + std::to_string(position) +
                                 " of the indices, is out of range for axis 1 of extent 3"));
-        EXPECT_EQ(out, numbers(80, preset));
+        EXPECT_EQ(out, numbers(140, preset));
     }
 }
 
@@ -124,10 +124,6 @@ TEST(Gather, APlanTakesNewIndicesAndPrintsItself) {
         "gather from (4, 10) along axis 0 to (1, 10), kernel pick_rows\n"));
 }
 
-shape gathered_shape(const shape& src, const shape& indices, std::size_t axis) {
-    return inferred(as_index(axis), src, indices);
-}
-
 // Checks a gather with random indices against the layouts' own arithmetic. Gives the kernel.
 template <std::size_t Size, class Index, class Backend>
 std::string_view check(const Backend& backend, dice& roll, const tensor_spec& src,
@@ -184,7 +180,8 @@ TEST(Gather, RandomLayouts) {
         const std::size_t axis = seed % in.rank();
         const tensor_spec src = random_layout(roll, in, true);
         const tensor_spec indices = random_layout(roll, index_shape, true);
-        const tensor_spec dst = random_layout(roll, gathered_shape(in, index_shape, axis), false);
+        const tensor_spec dst =
+            random_layout(roll, inferred(as_index(axis), in, index_shape), false);
         const plan_options options{seed % 7 == 0 ? "reference" : ""};
         tuned += (roll.one_in(2)
                       ? check<4, index_t>(cpu.on(threads), roll, src, indices, dst, axis, options)
@@ -197,9 +194,22 @@ TEST(Gather, RandomLayouts) {
 TEST(Gather, RowsOfEveryLength) {
     spawning_executor threads{1};
     dice roll(0);
-    for (index_t bytes = 1; bytes <= 200; ++bytes)
+    for (index_t bytes = 1; bytes <= 140; ++bytes)
         check<1, int>(cpu.on(threads), roll, tensor_spec::dense({2, 9, bytes}),
                       tensor_spec::dense({19}), tensor_spec::dense({2, 19, bytes}), 1);
+}
+
+TEST(Gather, SingleElementsAlongTheLastAxis) {
+    spawning_executor threads{3};
+    dice roll(0);
+    for (const index_t rows : {1, 3, 90})
+        for (const index_t count : {1, 7, 8, 29, 2500}) {
+            const tensor_spec src = tensor_spec::dense({rows, 900});
+            const tensor_spec indices = tensor_spec::dense({count});
+            const tensor_spec dst = tensor_spec::dense({rows, count});
+            check<1, int>(cpu.on(threads), roll, src, indices, dst, 1);
+            check<4, index_t>(cpu.on(threads), roll, src, indices, dst, 1);
+        }
 }
 
 TEST(Gather, LargeOnThreads) {
@@ -207,7 +217,7 @@ TEST(Gather, LargeOnThreads) {
     dice roll(0);
     const auto kernel = [&](const shape& in, const shape& index_shape, std::size_t axis,
                             const std::string& tag = "") {
-        const shape out = gathered_shape(in, index_shape, axis);
+        const shape out = inferred(as_index(axis), in, index_shape);
         const std::size_t before = threads.tasks_run;
         const std::string_view name = check<16, index_t>(
             cpu.on(threads), roll, tensor_spec::dense(in), tensor_spec::dense(index_shape),

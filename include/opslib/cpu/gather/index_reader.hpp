@@ -32,6 +32,12 @@ public:
     // Whether every slice lies `pitch()` bytes after the one before.
     bool is_regular() const { return linear_ && walk_.loops.size() == 1; }
 
+    // Whether the indices are one array, in the order of the slices, and need no table.
+    bool is_plain() const {
+        return is_regular() && walk_.loops[0].src == call_.index_size && walk_.dst_offset == 0 &&
+               call_.src.block_extent(call_.axis) == 1 && call_.extent() <= INT32_MAX;
+    }
+
     // False if an index is out of range, or the layout is too odd to tell quickly.
     bool all_in_range(const std::byte* indices) const {
         if (!call_.indices.blocks.empty()) return false;
@@ -41,9 +47,10 @@ public:
             bool fine = true;
             for (index_t left = call_.indices.count; left > 0; left -= inner.extent) {
                 const std::byte* const first = indices + walk_.src_offset + outer.src;
-                fine &= inner.src == sizeof(Index)
-                            ? in_range<Index>(first, sizeof(Index), inner.extent)
-                            : in_range<Index>(first, inner.src, inner.extent);
+                fine &= inner.src == sizeof(Index) && call_.extent() <= index_t{1} << 30
+                            ? in_range<Index, std::make_unsigned_t<Index>>(first, sizeof(Index),
+                                                                           inner.extent)
+                            : in_range<Index, std::uint64_t>(first, inner.src, inner.extent);
                 outer.advance();
             }
             return fine;
@@ -69,17 +76,23 @@ public:
     }
 
 private:
-    // Gathers signs instead of comparing, which every instruction set can vectorise.
-    template <class Index>
+    // Collects signs instead of comparing, in groups of a fixed size, so that it is vectorised for
+    // every instruction set and at -O2. The extent must be at most a quarter of a word's range.
+    template <class Index, class Word>
     OPSLIB_INLINE bool in_range(const std::byte* first, index_t stride, index_t count) const {
-        const auto extent = static_cast<std::uint64_t>(call_.extent());
-        const std::uint64_t below = std::is_signed_v<Index> ? extent : 0;
-        std::uint64_t signs = 0;
-        for (index_t i = 0; i < count; ++i) {
-            const auto value = static_cast<std::uint64_t>(load_index<Index>(first + i * stride));
-            signs |= (value + below) | (extent - 1 - value);
-        }
-        return signs >> 63 == 0;
+        const auto extent = static_cast<Word>(call_.extent());
+        const Word below = std::is_signed_v<Index> ? extent : 0;
+        const auto sign_of = [&](index_t i) -> Word {
+            const auto value = static_cast<Word>(load_index<Index>(first + i * stride));
+            return (value + below) | (extent - 1 - value);
+        };
+        Word signs = 0;
+        index_t done = 0;
+        for (; done + 64 <= count; done += 64)
+            for (index_t i = 0; i < 64; ++i) signs |= sign_of(done + i);
+        OPSLIB_NO_UNROLL
+        for (; done < count; ++done) signs |= sign_of(done);
+        return signs >> (8 * sizeof(Word) - 1) == 0;
     }
 
     template <class Index>

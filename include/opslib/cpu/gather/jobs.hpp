@@ -24,6 +24,8 @@ struct gather_job {
     loop_list outer;                // one at least; their positions are called rows
     pick_function* pick = nullptr;  // in place of `inner.run`
     bool all_targets = true;        // whether it reads more than the first destination offset
+    bool reads_indices = false;     // itself, and so needs no table
+    index_t pace = 0;
     index_t rows = 1;
     index_t band = 1;  // how many rows share one reading of the indices
 };
@@ -71,6 +73,7 @@ private:
     static constexpr index_t longest_pick = 64 << 10;  // longer rows are cut up among threads
     static constexpr index_t least_inner_count = 64;   // that pays for calling a moving kernel
     static constexpr index_t band_bytes = 256 << 10;   // of the source, kept for later indices
+    static constexpr index_t least_band = 4;           // that pays for a table
 
     OPSLIB_PLANNING bool add(nest work) {
         gather_job* const task = jobs_.size() < max_jobs ? jobs_.append() : nullptr;
@@ -106,16 +109,21 @@ private:
         const index_t size = work.element;
         const index_t reach = call_.extent() * size;
         const bool adjacent = reader_.is_regular() && reader_.pitch() == size;
-        if (adjacent && residence_of(reach) != residence::memory)
+        const index_t most = std::max<index_t>(band_bytes / reach, 1);
+        task.band = round_up(divide_up(task.rows, divide_up(task.rows, most)), inner_count);
+        const bool contiguous = call_.src.axes[call_.axis].stride * call_.element_size == size;
+        if (adjacent && contiguous && reader_.is_plain() && task.band < least_band)
+            task.pick = engine_.picking.direct(size, call_.index_size);
+        task.reads_indices = task.pick != nullptr;
+        if (!task.pick && adjacent && residence_of(reach) != residence::memory)
             task.pick = engine_.picking.adjacent(size);
         task.all_targets = !task.pick;
+        if (contiguous) task.pace = std::min(divide_up(reach, call_.indices.count), cache_line / 8);
         if (!task.pick)
             task.pick = engine_.picking.any(
                 size, level_ == residence::memory && (adjacent || size >= 4096));
         task.inner.work = work;
         task.inner.kernel_name = size < cache_line ? "pick_elements" : "pick_rows";
-        const index_t most = std::max<index_t>(band_bytes / reach, 1);
-        task.band = round_up(divide_up(task.rows, divide_up(task.rows, most)), inner_count);
     }
 
     // A unit is one of the inner job's, for one index, in one band.
@@ -141,7 +149,10 @@ private:
              next += count) {
             const index_t slice = next % slices;
             const index_t wanted = std::min(std::min(table_size, slices - slice), end - next);
-            if (slice != in_table || wanted != count) {
+            if (task.reads_indices) {
+                count = wanted;
+                to[0] = slice * reader_.pitch();
+            } else if (slice != in_table || wanted != count) {
                 in_table = slice;
                 count = wanted;
                 reader_.read(indices, slice, count, from, to, task.all_targets);
@@ -151,7 +162,18 @@ private:
             }
             const index_t row = next / slices * task.band;
             if (task.pick) {
-                pick_band(task, row, {src, dst, from, to, count, task.inner.work.element, {}});
+                pick_band(task, row,
+                          {src,
+                           dst,
+                           from,
+                           to,
+                           count,
+                           task.inner.work.element,
+                           {},
+                           slice,
+                           task.pace,
+                           indices,
+                           call_.extent()});
                 continue;
             }
             const odometer at(task.outer, row);

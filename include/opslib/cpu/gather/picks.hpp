@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/moves.hpp>
+#include <opslib/reference/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -17,26 +18,54 @@ struct picks {
     index_t count;
     index_t size;
     loop repeats;
+    index_t first;  // of all the slices, the number of the first
+    index_t pace;   // in bytes per slice, at which the next row of the source is prefetched
+    // In place of `from`, for `pick_directly`.
+    const std::byte* indices;
+    index_t extent;
 };
 using pick_function = void(picks);
 
-// From a source in the caches to neighbouring elements. Reads only the first entry of `to`.
-template <index_t Size>
-void pick_adjacent(picks work) {
-    for (index_t row = 0; row < work.repeats.extent; ++row) {
-        const std::byte* const src = work.src + row * work.repeats.src;
-        std::byte* const dst = work.dst + row * work.repeats.dst + work.to[0];
-        index_t i = 0;
-        for (; i + 8 <= work.count; i += 8) {
+// To neighbouring elements, for which the first entry of `to` will do. The indices jump about in a
+// row of the source, so the next one is fetched in order meanwhile.
+template <index_t Size, class Offset>
+OPSLIB_INLINE void pick_groups(const picks& work, Offset offset_of) {
+    const loop rows = work.repeats;
+    const index_t grouped = round_down(work.count, 8);
+    std::byte* const first = work.dst + work.to[0];
+    for (index_t row = 0; grouped != 0 && row < rows.extent; ++row) {
+        const std::byte* const src = work.src + row * rows.src;
+        for (index_t i = 0; i < grouped; i += 8) {
+            prefetch(address_of(src, rows.src + (work.first + i) * work.pace));
             std::byte group[8 * Size];  // so that no store stands between the loads
             OPSLIB_UNROLL
             for (index_t k = 0; k < 8; ++k)
-                std::memcpy(group + k * Size, src + work.from[i + k], Size);
-            std::memcpy(dst + i * Size, group, sizeof group);
+                std::memcpy(group + k * Size, src + offset_of(i + k), Size);
+            std::memcpy(first + row * rows.dst + i * Size, group, sizeof group);
         }
-        OPSLIB_NO_UNROLL
-        for (; i < work.count; ++i) std::memcpy(pinned(dst + i * Size), src + work.from[i], Size);
     }
+    // The last few go down the rows, which keeps the inner loop long when they are all there is.
+    OPSLIB_NO_UNROLL
+    for (index_t i = grouped; i < work.count; ++i) {
+        const std::byte* const src = work.src + offset_of(i);
+        for (index_t row = 0; row < rows.extent; ++row)
+            std::memcpy(pinned(first + i * Size + row * rows.dst), src + row * rows.src, Size);
+    }
+}
+
+template <index_t Size>
+void pick_adjacent(picks work) {
+    pick_groups<Size>(work, [&](index_t i) { return work.from[i]; });
+}
+
+// Where too few rows would share a table to pay for it. The source is contiguous.
+template <index_t Size, class Index>
+void pick_directly(picks work) {
+    pick_groups<Size>(work, [&](index_t i) {
+        const index_t value =
+            load_index<Index>(work.indices + (work.first + i) * as_index(sizeof(Index)));
+        return (value < 0 ? value + work.extent : value) * Size;
+    });
 }
 
 // Elements of up to a cache line.
@@ -58,7 +87,7 @@ void pick_scattered(picks work) {
 template <class V, bool Streaming>
 void pick_rows(picks work) {
     const index_t size = work.size;
-    const index_t ahead = std::min(divide_up(3072, size), pick_lookahead);
+    const index_t ahead = std::min(divide_up(4096, size), pick_lookahead);
     for (index_t row = 0; row < work.repeats.extent; ++row) {
         const std::byte* const src = work.src + row * work.repeats.src;
         std::byte* const dst = work.dst + row * work.repeats.dst;
@@ -88,7 +117,8 @@ void pick_rows(picks work) {
 
 // Those of one architecture, for elements whose size is a multiple of a granule.
 struct pick_kernels {
-    pick_function* (*adjacent)(index_t size);  // null for most sizes
+    pick_function* (*adjacent)(index_t size);  // null for most sizes, as is the next
+    pick_function* (*direct)(index_t size, index_t index_size);
     pick_function* (*any)(index_t size, bool streaming);
 };
 
@@ -97,6 +127,12 @@ inline constexpr pick_kernels pick_kernels_of{
     [](index_t size) {
         return for_size<pick_function, Granule, 1, 2, 4, 8>(
             size, [](auto bytes) { return &pick_adjacent<bytes>; });
+    },
+    [](index_t size, index_t index_size) {
+        return for_size<pick_function, Granule, 1, 2, 4, 8>(size, [&](auto bytes) {
+            return index_size == 4 ? &pick_directly<bytes, std::int32_t>
+                                   : &pick_directly<bytes, std::int64_t>;
+        });
     },
     [](index_t size, bool streaming) {
         return for_mover<pick_function, V, Granule>(size, [&]<class Mover>(Mover) {
