@@ -30,5 +30,7 @@ host_engine engine_of(dispatch_t, granule<Granule>) {
     return {dispatched_kernels().kernels, {}};
 }
 
+inline weave::runner* weaver_of(dispatch_t, granule<1>) { return dispatched_kernels().run_weave; }
+
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <set>
 
+#include <opslib/concat.hpp>
 #include <opslib/dispatch.hpp>
 #include <opslib/permute.hpp>
 
@@ -15,6 +16,8 @@
 
 namespace opslib::test {
 namespace {
+
+using numbers = std::vector<index_t>;
 
 const std::string_view picked_before_main = dispatch.instruction_set();
 
@@ -35,6 +38,20 @@ std::string expected_instruction_set() {
 TEST(Dispatch, PicksTheBestInstructionSet) {
     EXPECT_EQ(dispatch.instruction_set(), expected_instruction_set());
     EXPECT_EQ(picked_before_main, expected_instruction_set());
+}
+
+TEST(Dispatch, WeavesRows) {
+    const numbers narrow{-1, -2};
+    const numbers wide = counting(40);
+    numbers expected = wide;
+    expected.insert(expected.begin() + 20, -2);
+    expected.insert(expected.begin(), -1);
+    numbers joined(42);
+    const std::vector parts{view(narrow, {2, 1}), view(wide, {2, 20})};
+    const auto plan = make_concat_plan(dispatch, parts, view(joined, {2, 21}), 1).value();
+    plan.run({narrow.data(), wide.data()}, joined.data()).check();
+    EXPECT_EQ(plan.kernel_name(), "weave");
+    EXPECT_EQ(joined, expected);
 }
 
 // Calls `check(way, status)` after a direct call, and after running a plan of each kernel.

@@ -1,7 +1,7 @@
 // What the library behind `opslib::dispatch` exports.
 #pragma once
 
-#include <opslib/cpu/kernel.hpp>
+#include <opslib/cpu/weave.hpp>
 
 namespace opslib::detail {
 
@@ -9,6 +9,7 @@ namespace opslib::detail {
 struct kernel_set {
     std::string_view name;
     kernel_list kernels;
+    weave::runner* run_weave;
 };
 
 // Undefined at link time unless the program links the CMake target opslib::dispatch.

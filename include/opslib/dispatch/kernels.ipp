@@ -3,6 +3,7 @@
 #include <xsimd/xsimd.hpp>
 
 #include <opslib/cpu/kernel_list.hpp>
+#include <opslib/cpu/kernels/weave.hpp>
 #include <opslib/dispatch/kernel_set.hpp>
 
 namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH {
@@ -10,6 +11,7 @@ namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH {
 using arch = xsimd::OPSLIB_DISPATCH_ARCH;
 
 // A constant, so that no code of this file runs on a processor that lacks its instructions.
-extern constexpr kernel_set kernels{arch::name(), cpu_kernels<arch, 1>()};
+extern constexpr kernel_set kernels{arch::name(), cpu_kernels<arch, 1>(),
+                                    &weaver<registers_for<arch>>::run};
 
 }  // namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH
