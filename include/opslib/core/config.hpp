@@ -60,7 +60,10 @@
 #define OPSLIB_NOINLINE [[gnu::noinline]]
 // Runs once for many elements, so it is optimised lightly, which is much quicker to do. GCC's
 // `cold` would spread to the callers.
-#if defined(__OPTIMIZE__) && !defined(__clang__)
+#if defined(OPSLIB_DISPATCH_ARCH)
+// These files must inline all of the standard library, which light optimisation does not.
+#define OPSLIB_PLANNING OPSLIB_NOINLINE
+#elif defined(__OPTIMIZE__) && !defined(__clang__)
 #define OPSLIB_PLANNING [[gnu::optimize("O1"), gnu::noinline]]
 #else
 #define OPSLIB_PLANNING [[gnu::cold, gnu::noinline]]

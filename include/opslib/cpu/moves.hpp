@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include <opslib/cpu/kernel.hpp>
@@ -24,6 +23,12 @@ OPSLIB_INLINE constexpr Function* for_size(index_t size, Choose choose) {
     };
     (consider(constant<(Sizes % Granule == 0 ? Sizes : 0)>{}), ...);
     return chosen;
+}
+
+// For a positive limit. GCC leaves std::bit_floor out of line in lightly optimised code, and files
+// for different processors would share it.
+constexpr index_t power_of_two_within(index_t limit) {
+    return index_t{1} << (63 - __builtin_clzll(as_size(limit)));
 }
 
 // The bytes from an address to the next multiple of `unit`, a power of two.
@@ -72,7 +77,7 @@ OPSLIB_INLINE constexpr Function* for_mover(index_t size, Choose choose) {
         return exact;
     if (size >= cache_line) return choose(long_move<V>{});
     return for_size<Function, 2 * Granule, 2, 4, 8, 16, 32>(
-        as_index(std::bit_floor(as_size(size))),
+        power_of_two_within(size),
         [&](auto part) { return choose(paired_move<part>{}); });
 }
 

@@ -118,7 +118,7 @@ private:
     void even_out(std::size_t i) {
         const index_t whole = piece_.loops[i].extent;
         if (extents[i] == whole) return;
-        const index_t unit = std::min(as_index(std::bit_floor(as_size(extents[i]))), cache_line);
+        const index_t unit = std::min(power_of_two_within(extents[i]), cache_line);
         const index_t tiles = divide_up(whole, round_down(extents[i], unit));
         extents[i] = round_up(divide_up(whole, tiles), unit);
     }
