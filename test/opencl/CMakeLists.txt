@@ -13,7 +13,7 @@ endif()
 
 opslib_add_test(opencl_test SOURCES calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
   kernels_test.cpp operators_test.cpp ../kernels/families.cpp
-  LIBRARIES opslib::opencl)
+  LIBRARIES opslib::opencl opslib_random_chains)
 target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # Most of the time to compile and lint each file would go to the same headers.
 set_target_properties(opencl_test PROPERTIES UNITY_BUILD ON)
@@ -27,10 +27,8 @@ set_tests_properties(opencl_test PROPERTIES SKIP_RETURN_CODE 77
 if(OPSLIB_FULL_TESTS)
   add_test(NAME opencl_huge
     COMMAND opencl_test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Huge.*)
-  add_test(NAME opencl_signatures
-    COMMAND opencl_test --gtest_also_run_disabled_tests --gtest_filter=DISABLED_Signatures.*)
-  set_tests_properties(opencl_huge opencl_signatures PROPERTIES SKIP_RETURN_CODE 77)
-  set_tests_properties(opencl_signatures PROPERTIES ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  set_tests_properties(opencl_huge PROPERTIES SKIP_RETURN_CODE 77)
+  target_compile_definitions(opencl_test PRIVATE OPSLIB_FULL_TESTS)
 endif()
 
 set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:opencl_test>)

@@ -1,15 +1,16 @@
 // Chains that are not linear, with every kernel, against the host's reference. They use few
 // signatures, because each is a program to build. The suite Chains also runs under Oclgrind.
-#include <random>
 #include <set>
 
 #include "opencl/checks.hpp"
+#include "support/dice.hpp"
 #include "support/random_cases.hpp"
+#include "support/random_chains.hpp"
 
 namespace opslib::test {
 namespace {
 
-struct chain_case {
+struct bundle_case {
     std::string label;
     tensor_spec src;
     tensor_spec dst;
@@ -18,9 +19,9 @@ struct chain_case {
 };
 
 template <class In, class Op>
-chain_case described(const std::string& label, const Op& operation, const tensor_spec& src,
-                     const tensor_spec& dst) {
-    chain_case made{label, src, dst, detail::dtype_of<In>};
+bundle_case described(const std::string& label, const Op& operation, const tensor_spec& src,
+                      const tensor_spec& dst) {
+    bundle_case made{label, src, dst, detail::dtype_of<In>};
     made.whole.op = &detail::name_of<Op>;
     with_layout(src, [&](const auto& from) {
         return with_layout(dst, [&](const auto& to) {
@@ -50,7 +51,7 @@ public:
         : backend_(with_limits(opencl(queue()), within_device(most))) {}
 
     // The tensors start `lead` elements into their buffers.
-    void check(const chain_case& call, index_t lead = 0) {
+    void check(const bundle_case& call, index_t lead = 0) {
         const detail::pipeline& part = call.whole.parts[0];
         const index_t in_size = part.ends.element_size;
         const bytes source = numbers_of(call.input, in_size, lead + call.src.storage);
@@ -62,7 +63,26 @@ public:
             expected.data() + (lead + call.dst.origin) * part.output_size);
         right.run(0, part.ends.count);
         if (part.ends.clears_padding && part.ends.dst.count != 0) right.clear_padding();
+        check(call, lead, source, before, expected);
+    }
 
+    template <class In, class Op>
+    void check(const chain_case<In, Op>& call) {
+        check(described<In>(call.label, call.operation, call.src, call.dst), 0,
+              bytes_of(call.source), bytes_of(call.before), bytes_of(call.expected));
+    }
+
+    std::set<std::string> ran;
+
+private:
+    template <class T>
+    static bytes bytes_of(const std::vector<T>& elements) {
+        const auto all = std::as_bytes(std::span(elements));
+        return {all.begin(), all.end()};
+    }
+
+    void check(const bundle_case& call, index_t lead, const bytes& source, const bytes& before,
+               const bytes& expected) {
         const device_ptr<std::byte> src(upload(source), lead + call.src.origin);
         const auto names = *detail::program_for<opencl>::kernels<int, int, 0>(backend_, call.whole);
         for (const std::string_view name : names) {
@@ -76,16 +96,13 @@ public:
         }
     }
 
-    std::set<std::string> ran;
-
-private:
     opencl backend_;
 };
 
 // Random steps that keep a shape, so that they fit into any case of a linear chain.
 class stirrer {
 public:
-    explicit stirrer(std::uint64_t seed) : random_(seed) {}
+    explicit stirrer(std::uint64_t seed) : roll_(seed) {}
 
     // A shift, which pads one end of some axes and crops the other.
     pad_op pad(const shape& extents) {
@@ -125,9 +142,9 @@ public:
     }
 
 private:
-    index_t below(index_t limit) { return as_index(random_() % as_size(limit)); }
+    index_t below(index_t limit) { return roll_.between(0, limit - 1); }
 
-    std::mt19937_64 random_;
+    dice roll_;
 };
 
 shape shape_before_into(const move_case& move) {
@@ -136,10 +153,10 @@ shape shape_before_into(const move_case& move) {
 
 // `middle` goes between the steps of a linear case and its destination.
 template <class In, class Op>
-chain_case within(const move_case& move, const Op& middle) {
+bundle_case within(const move_case& move, const Op& middle) {
     const auto whole = move.slice | permute_op(move.order) | move.second_slice | middle |
                        into_op(move.into.value_or(slice_op()));
-    chain_case made = described<In>(case_text(move), whole, move.src, move.dst);
+    bundle_case made = described<In>(case_text(move), whole, move.src, move.dst);
     made.whole.parts[0].ends.clears_padding = !move.into;
     return made;
 }
@@ -169,7 +186,7 @@ void check_random(chain_sweep& sweep, std::uint64_t first_seed, std::uint64_t co
     }
 }
 
-chain_case converted_permutation(const shape& extents, const axes& order, std::uint64_t seed) {
+bundle_case converted_permutation(const shape& extents, const axes& order, std::uint64_t seed) {
     const shape out = *infer_shape(permute_op(order), extents);
     stirrer random(seed);
     const affine_op first = random.affine(extents);
@@ -184,6 +201,12 @@ TEST(Chains, RandomOnesAgreeWithTheHost) {
     check_random(sweep, 0, is_simulated() ? 12 : 600, is_simulated() ? 256 : 1024);
     for (const char* name : {"convert_rows", "convert_tiled", "cpu_convert", "rows", "reference"})
         EXPECT_TRUE(sweep.ran.contains(name)) << name;
+}
+
+TEST(Chains, OfEveryOperatorThatMovesAgreeWithOneAtATime) {
+    chain_sweep sweep({.group_size = is_simulated() ? 32 : 256});
+    for (std::uint64_t seed = 0; seed < (is_simulated() ? 8 : 300) && !HasFailure(); ++seed)
+        sweep.check(random_moving_case(seed, is_simulated() ? 64 : 512));
 }
 
 TEST(Chains, RandomOnesWithinLoweredLimits) {
@@ -234,7 +257,7 @@ TEST(Chains, PadAnEmptySourceThatHasNoBuffer) {
 TEST(Chains, WithTablesThatOutgrowOneOffsetGoToTheReference) {
     const std::vector<float> scales(70'000, 2);
     const affine_op each = affine_op::along(0, scales);
-    const chain_case call = described<std::uint8_t>(
+    const bundle_case call = described<std::uint8_t>(
         "long tables", cast_op<float>{} | each | each | cast_op<half>{} | slice_op({range{69'990}}),
         tensor_spec::dense({70'000}), tensor_spec::dense({10}));
     chain_sweep sweep;
@@ -242,28 +265,40 @@ TEST(Chains, WithTablesThatOutgrowOneOffsetGoToTheReference) {
     EXPECT_EQ(sweep.ran, std::set<std::string>{"reference"});
 }
 
-template <class In, class Out>
+// These build dozens of programs.
+#ifdef OPSLIB_FULL_TESTS
+template <class T>
 void check_every_kernel_of() {
-    using middle = std::conditional_t<sizeof(Out) == 1, half, float>;
-    chain_sweep().check(described<In>(
+    chain_sweep().check(described<T>(
         "types",
         permute_op({1, 0}) | quantize_op<std::int16_t>::along(0, {1, 2, 3}, {4, 5, 6}) |
-            dequantize_op<middle>(2, 1) | cast_op<Out>{} | accumulate_op(1, 0.5),
+            dequantize_op<float>(2, 1) | cast_op<T>{} | accumulate_op(1, 0.5),
         tensor_spec::dense({150, 3}), tensor_spec::dense({3, 150})));
 }
 
-// Each is a program to build.
-TEST(DISABLED_Signatures, EveryRealTypeIsReadAndWritten) {
+TEST(Signatures, EveryRealTypeIsReadAndWritten) {
     []<class... T>(std::tuple<T...>) {
-        (check_every_kernel_of<T, T>(), ...);
+        (check_every_kernel_of<T>(), ...);
     }(std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                  std::uint32_t, std::int64_t, std::uint64_t, half, bfloat16, float, double>{});
 }
 
-TEST(DISABLED_Signatures, ManyMoreRandomChains) {
+TEST(Signatures, OfRandomChainsAgreeWithOneOpAtATime) {
+    chain_sweep sweep;
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+        sweep.check(random_widening_case(seed));
+        sweep.check(random_quantizing_case(seed));
+        sweep.check(random_accumulating_case(seed));
+        sweep.check(random_conjugating_case(seed));
+    }
+}
+
+TEST(Signatures, ManyMoreRandomChains) {
     chain_sweep sweep;
     check_random(sweep, 100'000, 4000, 8192);
 }
+
+#endif
 
 }  // namespace
 }  // namespace opslib::test

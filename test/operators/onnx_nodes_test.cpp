@@ -9,6 +9,10 @@
 
 #include "api/checks.hpp"
 
+#ifdef OPSLIB_TEST_OPENCL
+#include "opencl/staged.hpp"
+#endif
+
 namespace opslib::test {
 namespace {
 
@@ -100,8 +104,12 @@ void check_nodes(const std::string& type, int at_least, Check check) {
         if (test.node.op_type() != type) continue;
         SCOPED_TRACE(test.directory);
         ++found;
+#ifdef OPSLIB_TEST_OPENCL
+        check(test, staged());
+#else
         check(test, reference);
         check(test, cpu);
+#endif
     }
     EXPECT_GE(found, at_least);
 }

@@ -1,0 +1,83 @@
+// The calls of a backend for host views, which run on the OpenCL device through copies of them.
+#pragma once
+
+#include <opslib/opencl.hpp>
+
+#include "opencl/find_device.hpp"
+
+namespace opslib::test {
+
+class staged {
+public:
+    template <class Op, class In, class Out>
+    friend status run(const staged& self, const Op& operation, view<In> src, view<Out> dst) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::run(self.backend_, operation, self.sent(src), to[0]);
+        });
+    }
+
+    template <class T, class Index>
+    friend status gather(const staged& self, view<T> src, view<Index> indices, view<T> dst,
+                         index_t axis) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::gather(self.backend_, self.sent(src), self.sent(indices), to[0], axis);
+        });
+    }
+
+    template <class T>
+    friend status concat(const staged& self, std::initializer_list<view<T>> sources, view<T> dst,
+                         index_t axis) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::concat(self.backend_, self.sent(std::vector(sources)), to[0], axis);
+        });
+    }
+
+    template <class T>
+    friend status split(const staged& self, view<T> src, const std::vector<view<T>>& parts,
+                        index_t axis) {
+        return self.fetch(parts, [&](const auto& to) {
+            return opslib::split(self.backend_, self.sent(src), to, axis);
+        });
+    }
+
+private:
+    static boost::compute::command_queue shared_queue() {
+        const char* const wanted = std::getenv("OPSLIB_OPENCL_DEVICE");
+        static const boost::compute::device device = find_device(wanted ? wanted : "").value();
+        static const auto& queue =
+            *new boost::compute::command_queue(boost::compute::context(device), device);
+        return queue;
+    }
+
+    template <class T>
+    device_view<T> sent(view<T> tensor) const {
+        const std::size_t bytes = detail::as_size(tensor.shape().count()) * sizeof(T);
+        if (bytes == 0) return {nullptr, tensor.shape()};
+        return {boost::compute::buffer(backend_.queue().get_context(), bytes, CL_MEM_COPY_HOST_PTR,
+                                       tensor.data()),
+                tensor.shape()};
+    }
+
+    template <class T>
+    std::vector<device_view<T>> sent(const std::vector<view<T>>& tensors) const {
+        std::vector<device_view<T>> copies;
+        for (const view<T>& tensor : tensors) copies.push_back(sent(tensor));
+        return copies;
+    }
+
+    // Calls `write` with copies of the destinations, and reads them back.
+    template <class T, class Write>
+    status fetch(const std::vector<view<T>>& destinations, const Write& write) const {
+        const std::vector<device_view<T>> copies = sent(destinations);
+        const status outcome = write(copies);
+        for (std::size_t i = 0; i < copies.size(); ++i)
+            if (const boost::compute::buffer memory = copies[i].data().buffer; memory.get())
+                backend_.queue().enqueue_read_buffer(memory, 0, memory.size(),
+                                                     destinations[i].data());
+        return outcome;
+    }
+
+    opencl backend_{shared_queue()};
+};
+
+}  // namespace opslib::test
