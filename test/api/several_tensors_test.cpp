@@ -9,6 +9,7 @@
 #include <opslib/affine.hpp>
 #include <opslib/concat.hpp>
 #include <opslib/fill.hpp>
+#include <opslib/gather.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/reshape.hpp>
 #include <opslib/split.hpp>
@@ -376,6 +377,9 @@ TEST(Pipelines, ReportAFailedAllocationBeforeAnyWrite) {
     });
     check_every_failed_allocation(counting(6), {1, 2, 4, 5, 0, 3}, [](index_t* all) {
         return split(cpu, view(all, {2, 3}), {view(all + 4, {2, 1}), view(all, {2, 2})}, 1);
+    });
+    check_every_failed_allocation({2, 0, 1}, {1, 2, 0}, [](index_t* all) {
+        return gather(cpu, view(all, {3}), view(all, {3}), view(all, {3}), 0);
     });
     check_every_failed_allocation(counting(2), {3, 3},
                                   [](index_t* all) { return fill(cpu, view(all, {2}), 3); });

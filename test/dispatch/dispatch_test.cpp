@@ -8,6 +8,7 @@
 
 #include <opslib/concat.hpp>
 #include <opslib/dispatch.hpp>
+#include <opslib/gather.hpp>
 #include <opslib/permute.hpp>
 
 #include "support/element.hpp"
@@ -130,6 +131,17 @@ TEST(Dispatch, RunsTunedKernelsOnAnExecutor) {
     ASSERT_TRUE(plan.run(src.data(), dst.data()));
     EXPECT_EQ(threads.tasks_run, 2U);
     for (std::size_t i = 0; i < dst.size(); ++i) ASSERT_EQ(dst[i], i % side * side + i / side);
+}
+
+TEST(Dispatch, Gathers) {
+    const std::vector<index_t> table = counting(16);
+    const std::vector<int> rows{1, -2};
+    std::vector<index_t> dst(16);
+    const auto plan =
+        *make_gather_plan(dispatch, view(table, {2, 8}), view(rows, {2}), view(dst, {2, 8}), 0);
+    EXPECT_EQ(plan.kernel_name(), "pick_rows");
+    ASSERT_TRUE(plan.run(table.data(), rows.data(), dst.data()));
+    for (std::size_t i = 0; i < dst.size(); ++i) ASSERT_EQ(dst[i], (i + 8) % 16);
 }
 
 struct name_the_backend {

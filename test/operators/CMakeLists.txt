@@ -1,5 +1,9 @@
-opslib_add_test(operators SOURCES chains_test.cpp gather_test.cpp operators_test.cpp
-  LIBRARIES opslib_random_chains opslib_test_kernels)
+set(sources chains_test.cpp gather_test.cpp operators_test.cpp)
+opslib_add_test(operators SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
+if(OPSLIB_FULL_TESTS)
+  opslib_add_test(operators_sanitized SOURCES ${sources}
+    LIBRARIES opslib_random_chains opslib_sanitized_kernels)
+endif()
 
 find_package(Protobuf QUIET)
 find_package(ONNX QUIET)

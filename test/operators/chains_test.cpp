@@ -62,11 +62,11 @@ int check_cases(Case (*make)(std::uint64_t, index_t), std::uint64_t count) {
 }
 
 TEST(RandomChains, Linear) { EXPECT_EQ(check_cases(random_linear_case, 300), 0); }
-TEST(RandomChains, Moving) { EXPECT_LT(check_cases(random_moving_case, 500), 20); }
-TEST(RandomChains, Widening) { check_cases(random_widening_case, 200); }
-TEST(RandomChains, Quantizing) { check_cases(random_quantizing_case, 150); }
-TEST(RandomChains, Accumulating) { check_cases(random_accumulating_case, 150); }
-TEST(RandomChains, Conjugating) { check_cases(random_conjugating_case, 100); }
+TEST(RandomChains, Moving) { EXPECT_LT(check_cases(random_moving_case, 500), 2); }
+TEST(RandomChains, Widening) { EXPECT_LT(check_cases(random_widening_case, 200), 20); }
+TEST(RandomChains, Quantizing) { EXPECT_LT(check_cases(random_quantizing_case, 150), 20); }
+TEST(RandomChains, Accumulating) { EXPECT_LT(check_cases(random_accumulating_case, 150), 20); }
+TEST(RandomChains, Conjugating) { EXPECT_LT(check_cases(random_conjugating_case, 100), 20); }
 
 TEST(RandomChains, LargeOnThreads) {
     spawning_executor threads{3};

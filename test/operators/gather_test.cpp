@@ -20,7 +20,7 @@ constexpr shape inferred(index_t axis, const shape& src, const shape& indices) {
     return out;
 }
 static_assert(inferred(-2, {unknown, unknown, 3}, {4, unknown}) == shape{unknown, 4, unknown, 3});
-static_assert(inferred(0, {5}, {}) == shape{});
+static_assert(inferred(0, {5}, {}).empty());
 static_assert(runnable<cpu_t, gather_op, std::tuple<view<float>, view<std::size_t>>, view<float>>);
 static_assert(!runnable<cpu_t, gather_op, std::tuple<view<float>, view<short>>, view<float>>);
 
