@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/convert/tile.hpp>
+#include <opslib/cpu/moves.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
