@@ -84,6 +84,18 @@ TEST(Overlap, IsAsIfTheSourceHadBeenCopied) {
     }
 }
 
+TEST(Overlap, CopiesRepeatedElementsOnce) {
+    constexpr index_t huge = index_t{1} << 50;
+    std::vector<float> x{1, 2, 3, 0};
+    const view dst(x, {4});
+    run(dispatch, tile_op({huge}) | slice_op({range{-4}}), view(x, {3}), dst).check();
+    EXPECT_EQ(x, (std::vector<float>{3, 1, 2, 3}));
+
+    const view rows(x, {huge, 3}, strides{0, 1});
+    run(dispatch, reshape_op({-1}) | slice_op({range{2, 6}}), rows, dst).check();
+    EXPECT_EQ(x, (std::vector<float>{2, 3, 1, 2}));
+}
+
 #if defined(__FLT16_MAX__) && (defined(__clang__) || defined(__SSE2__))
 TEST(Float16, IsAnotherNameForHalf) {
     const std::vector<float> wide(50, 2049.5F);

@@ -76,9 +76,20 @@ status check_destinations_apart(const bundle& whole, Distance distance) {
 }
 
 // Makes a part read a dense copy of its window of the source, and gives the transfer that makes
-// the copy.
+// the copy. What the window repeats is copied once: later steps may take little of a huge window.
 inline transfer read_from_copy(pipeline& call) {
-    detour steps(call.ends);
+    transfer distinct = call.ends;
+    const auto repeats = [&](const window_axis& axis) {
+        return axis.extent > 1 &&
+               (axis.source == no_axis ||
+                (distinct.src.blocks.empty() && distinct.src.axes[axis.source].stride == 0));
+    };
+    for (window_axis& axis : distinct.from.axes)
+        if (repeats(axis)) axis.extent = 1;
+    detour steps(distinct);
+    for (std::size_t i = 0; i < distinct.from.axes.size(); ++i)
+        if (const window_axis& axis = call.ends.from.axes[i]; repeats(axis))
+            steps.out.from.axes[i] = {axis.extent, 1, no_axis};
     steps.in.count = call.reads_source() ? steps.in.dst.count : 0;
     steps.in.clears_padding = true;
     call.ends = steps.out;
