@@ -3,6 +3,7 @@
 #include <numeric>
 #include <tuple>
 #include <vector>
+#include <xsimd/xsimd.hpp>
 
 #include <opslib/run.hpp>
 

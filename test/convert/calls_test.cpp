@@ -80,7 +80,7 @@ TEST(Overlap, IsAsIfTheSourceHadBeenCopied) {
         std::iota(x.begin(), x.end(), 0.0F);
         run(dispatch, affine_op(3, 1), view(x.data(), {999}), view(x.data() + shift, {999}))
             .check();
-        for (index_t i = 0; i < 999; ++i) ASSERT_EQ(x.data()[i + shift], 3 * i + 1);
+        for (index_t i = 0; i < 999; ++i) ASSERT_EQ(x[detail::as_size(i + shift)], 3 * i + 1);
     }
 }
 

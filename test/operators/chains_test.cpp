@@ -81,7 +81,7 @@ TEST(Chains, BeyondThePlannersBudgetGoElementByElement) {
     const numbers once = applied(shuffle, in, in);
     numbers thrice;
     for (const index_t position : once) thrice.push_back(once[as_size(once[as_size(position)])]);
-    const auto all = shuffle | shuffle | shuffle;
+    const auto all = shuffle | shuffle | shuffle;  // NOLINT(misc-redundant-expression)
     EXPECT_EQ(applied(all, in, in), thrice);
     const view<index_t> tensor(nullptr, in);
     EXPECT_EQ(make_plan(cpu, all, tensor, tensor)->kernel_name(), "indexed");

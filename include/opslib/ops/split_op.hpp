@@ -122,6 +122,7 @@ constexpr status infer_split(std::span<const shape> in, index_t named_axis,
         return {errc::invalid_argument,
                 "takes one input and one output or more, but was given {} and {}", in.size(),
                 out.size()};
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `out` may hold it
     const shape whole = in[0];
     if (const status valid = check_shape(whole); !valid) return with_text(valid, "source");
     std::size_t axis = 0;

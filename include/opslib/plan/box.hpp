@@ -51,6 +51,7 @@ struct box {
 
     // Joins loops of which one continues the other in every column.
     void merge() {
+        // NOLINTNEXTLINE(modernize-loop-convert): the list shrinks
         for (std::size_t inner = 0; inner < loops.size(); ++inner)
             for (std::size_t outer = 0; outer < loops.size(); ++outer)
                 if (continues(loops[inner], loops[outer])) {

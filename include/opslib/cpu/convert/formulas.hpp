@@ -55,7 +55,7 @@ OPSLIB_INLINE void apply_complex(formula kind, round_of<Work>& x, const round_of
                                  const round_of<Work>& b, const std::byte* held) {
     if (kind == formula::conjugate) {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = negate_part<1, Work>(x[k]);
+        for (auto& parts : x) parts = negate_part<1, Work>(parts);
     } else if (kind == formula::accumulate) {
         round_of<Work> y;
         load_round<To, Work>(held, y);
