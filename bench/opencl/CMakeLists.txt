@@ -1,7 +1,8 @@
 add_executable(opslib_bench_opencl main.cpp)
 target_include_directories(opslib_bench_opencl PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_link_libraries(opslib_bench_opencl PRIVATE opslib_bench_support opslib::opencl)
-target_compile_options(opslib_bench_opencl PRIVATE ${timed_flags})
+# The device does the work, so the host's code is built for a short compile.
+target_compile_options(opslib_bench_opencl PRIVATE -O1)
 
 find_library(OPSLIB_CLBLAST clblast)
 if(OPSLIB_CLBLAST)

@@ -43,11 +43,14 @@ compute::kernel kernel_for(const ocl::signature& forms) {
     std::string cases;
     for (std::size_t k = 0; k < forms.size(); ++k) {
         const std::string name = "convert_" + std::to_string(k);
-        const std::string out = "((global " + ocl::spelling_of(forms[k].to).name + "*)out)[i]";
+        const std::string out =
+            ocl::spliced({"((global ", ocl::spelling_of(forms[k].to).name, "*)out)[i]"});
+        const std::string pair = ocl::pair_type(forms[k]);
         source += ocl::function_source(name, forms[k], forms[k].to);
-        cases += "case " + std::to_string(k) + ": " + out + " = " + name + "(((global " +
-                 ocl::spelling_of(forms[k].from).name + "*)in)[i], *(global " +
-                 ocl::pair_type(forms[k]) + "*)pair, " + out + "); break;\n";
+        cases += ocl::spliced({"case ", std::to_string(k), ": { const ", pair, " own = *(global ",
+                               pair, "*)pair; ", out, " = ", name, "(((global ",
+                               ocl::spelling_of(forms[k].from).name, "*)in)[i], &own, ", out,
+                               "); break; }\n"});
     }
     source +=
         "kernel void apply(uint which, global void* in, global void* pair, global void* out) {"

@@ -34,16 +34,12 @@ constexpr std::span<const kernel> kernels_of(const piece& work) {
 }
 
 inline std::string shared_source(std::string_view apart) {
-    std::string text = "#define MAX_LOOPS " + std::to_string(max_device_loops);
-    text.append("\n#define APART ").append(apart);
-    return text.append(program_prelude)
-        .append(matrix_source)
-        .append(block_source)
-        .append(reference::types);
+    return spliced({"#define MAX_LOOPS ", std::to_string(max_device_loops), "\n#define APART ",
+                    apart, program_prelude, matrix_source, block_source, reference::types});
 }
 
 inline std::string suffix_of(const variant& form) {
-    return "_" + std::to_string(form.word) + "x" + std::to_string(form.lanes);
+    return spliced({"_", std::to_string(form.word), "x", std::to_string(form.lanes)});
 }
 
 // Redefines the macros that kernels/prelude.hpp names.
@@ -57,7 +53,7 @@ inline std::string source_of(const variant& form) {
     define("WORD_BYTES", std::to_string(form.word));
     define("LANES", std::to_string(form.lanes));
     define("PACK", form.lanes == 1 ? form.word_type : "uint");
-    define("NAME(stem)", "stem##" + suffix_of(form));
+    define("NAME(stem)", spliced({"stem##", suffix_of(form)}));
     return text.append(variant_prelude);
 }
 

@@ -30,8 +30,8 @@ kernel void convert_rows(COMMON_ARGUMENTS, uint last_loop, uint count, CONVERTIN
     OUT results[SLOTS];
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
         at[s] += rest[s] * STRIDES(nest[last_loop]);
-        results[s] =
-            converted(SOURCE[(int)at[s].x], PAIRS_AT(at[s].z), held_at(DESTINATION + at[s].y));
+        const pairs given = PAIRS_AT(at[s].z);
+        results[s] = converted(SOURCE[(int)at[s].x], &given, held_at(DESTINATION + at[s].y));
     }
     UNROLL for (uint s = 0; s < SLOTS; ++s)
         if (first + s * size < count) DESTINATION[at[s].y] = results[s];

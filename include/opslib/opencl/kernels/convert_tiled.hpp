@@ -60,7 +60,7 @@ kernel void convert_tiled(MATRIX_ARGUMENTS, uint pitch, CONVERTING_ARGUMENTS, lo
         if (y >= height) continue;
         global OUT* const out = DESTINATION + (to[x] + to[full_width + y] + part * cell.dst);
         const pairs given = PAIRS_AT(table[x] + table[full_width + y] + part * cell.edge);
-        *out = converted(tile[y * pitch + x * cell.extent + part], given, held_at(out));
+        *out = converted(tile[y * pitch + x * cell.extent + part], &given, held_at(out));
     }
 }
 #undef SLOTS

@@ -27,24 +27,24 @@ typedef struct { long position; uint shift, mask; } table_field;
 #define DESTINATION ((global OUT*)(dst_buffer + dst_byte))
 #define FIELD(k) ((global const table_field*)(constants + first_field))[k]
 
-#define PAIR(k, index)                                                                         \
-    (HAS_PAIRS_##k                                                                             \
-         ? ((global const pair_##k*)(constants + FIELD(k).position))[ALONG_AXIS_##k ? index : 0] \
-         : (pair_##k)0)
+#define LOAD_PAIR(k, pair, index)                                        \
+    if (HAS_PAIRS_##k)                                                   \
+        pair = ((global const pair_##k*)(constants + FIELD(k).position)) \
+            [ALONG_AXIS_##k ? index : 0];
 
 #define MEMBER(k, next) pair_##k of_##k;
 typedef struct { EACH_CONVERSION(MEMBER) } pairs;
 
-#define FETCH(k, next) found.of_##k = PAIR(k, offset >> FIELD(k).shift & FIELD(k).mask);
+#define FETCH(k, next) LOAD_PAIR(k, found.of_##k, offset >> FIELD(k).shift & FIELD(k).mask)
 INLINE pairs pairs_at(global const uchar* constants, long first_field, uint offset) {
-    pairs found;
+    pairs found = {0};
     EACH_CONVERSION(FETCH)
     return found;
 }
 #define PAIRS_AT(offset) pairs_at(constants, first_field, table_offset + (offset))
 
-#define APPLY(k, next) const element_##next x_##next = convert_##k(x_##k, given.of_##k, held);
-INLINE OUT converted(IN x_0, pairs given, OUT held) {
+#define APPLY(k, next) const element_##next x_##next = convert_##k(x_##k, &given->of_##k, held);
+INLINE OUT converted(IN x_0, const pairs* given, OUT held) {
     EACH_CONVERSION(APPLY)
     return JOIN(x_, CONVERSIONS);
 }
@@ -60,8 +60,8 @@ INLINE OUT held_at(global const OUT* place) {
 inline std::string source_of_conversions(const signature& forms) {
     std::string text = needs_doubles(forms) ? "#define NEEDS_DOUBLES\n" : "";
     text.append(rounding_source);
-    const auto define = [&](const std::string& name, const std::string& value) {
-        text.append("#define ").append(name).append(" ").append(value).append("\n");
+    const auto define = [&](std::string_view name, std::string_view value) {
+        text += spliced({"#define ", name, " ", value, "\n"});
     };
     define("element_0", spelling_of(forms[0].from).name);
     std::string each;
@@ -73,7 +73,7 @@ inline std::string source_of_conversions(const signature& forms) {
         define("HAS_PAIRS_" + k, forms[i].has_pairs() ? "1" : "0");
         define("ALONG_AXIS_" + k, forms[i].along_axis ? "1" : "0");
         text += function_source("convert_" + k, forms[i], forms.back().to);
-        each.append("DO(").append(k).append(", ").append(next).append(") ");
+        each += spliced({"DO(", k, ", ", next, ") "});
     }
     define("EACH_CONVERSION(DO)", each);
     define("CONVERSIONS", std::to_string(forms.size()));

@@ -59,14 +59,14 @@ kernel void cpu_convert(BLOCK_ARGUMENTS, CONVERTING_ARGUMENTS) {
         const long alike = down.edge == 0 ? width * height : width;
         SCALAR for (long first = 0, y = 0; first < width * height; first += alike, ++y) {
             const pairs shared = PAIRS_AT(origin.z + (uint)y * down.edge);
-            VECTOR for (long i = first; i < first + alike; ++i) CONVERT(i, shared);
+            VECTOR for (long i = first; i < first + alike; ++i) CONVERT(i, &shared);
         }
     } else if (ANY_ALONG_AXIS) {
         pairs row[128];
         SCALAR for (long y = 0; y < height; ++y) {
             SCALAR for (long x = 0; x < width && (y == 0 || down.edge != 0); ++x)
                 row[x] = PAIRS_AT(origin.z + (uint)y * down.edge + (uint)x * across.edge);
-            VECTOR for (long x = 0; x < width; ++x) CONVERT(y * width + x, row[x]);
+            VECTOR for (long x = 0; x < width; ++x) CONVERT(y * width + x, row + x);
         }
     }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <opslib/opencl/text.hpp>
 #include <opslib/pipeline/pipeline.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -52,6 +53,9 @@ inline constexpr std::string_view rounding_source = R"CL(
 
 // Not float2 and double2, which would need twice the alignment.
 typedef struct { float real, imaginary; } complex_float;
+// Nor vectors here, and passed by address: a loop that loads a vector is not vectorised.
+typedef struct __attribute__((aligned(8))) { float a, b; } float_pair;
+typedef struct { complex_float a, b; } complex_float_pair;
 
 INLINE float from_f16(ushort x) {
     const uint size = (uint)(x & 0x7fff) << 13;
@@ -98,9 +102,14 @@ INLINE float whole_float(float x) {
 #define SATURATED(type, least, most, x) \
     ((x) != (x) ? 0 : (x) <= (least) ? (least) : (x) >= (most) ? (most) : (type)(x))
 
+#define REAL_PRODUCT(x, y) ((x).real * (y).real - (x).imaginary * (y).imaginary)
+#define IMAGINARY_PRODUCT(x, y) ((x).imaginary * (y).real + (x).real * (y).imaginary)
+
 #ifdef NEEDS_DOUBLES
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef struct { double real, imaginary; } complex_double;
+typedef struct __attribute__((aligned(16))) { double a, b; } double_pair;
+typedef struct { complex_double a, b; } complex_double_pair;
 
 INLINE double whole_double(double x) {
     const double shift = x < 0 ? -0x1p52 : 0x1p52;
@@ -117,8 +126,8 @@ INLINE float odd_double(double x) {
 )CL";
 
 struct type_spelling {
-    std::string name;
-    std::string limits = {};  // of an integer: the least and the most
+    std::string_view name;
+    std::string_view limits = {};  // of an integer: the least and the most
 };
 
 inline type_spelling spelling_of(dtype type) {
@@ -152,33 +161,37 @@ inline type_spelling spelling_of(dtype type) {
     }
 }
 
-inline std::string work_type(const conversion& rule) {
+inline std::string_view work_type(const conversion& rule) {
     return works_in_double(rule) ? "double" : "float";
 }
 
 // The value of a real element, in a type that has arithmetic.
-inline std::string value_of(dtype type, const std::string& element) {
-    if (type == dtype::f16) return "from_f16(" + element + ")";
-    return type == dtype::bf16 ? "from_bf16(" + element + ")" : element;
+inline std::string value_of(dtype type, std::string_view element) {
+    if (type != dtype::f16 && type != dtype::bf16) return std::string(element);
+    return spliced({type == dtype::f16 ? "from_f16(" : "from_bf16(", element, ")"});
 }
 
 // A whole number that is held as a float or a double, as an integer type.
-inline std::string saturated_text(dtype type, const std::string& whole) {
+inline std::string saturated_text(dtype type, std::string_view whole) {
     const type_spelling target = spelling_of(type);
-    return "SATURATED(" + target.name + ", " + target.limits + ", " + whole + ")";
+    return spliced({"SATURATED(", target.name, ", ", target.limits, ", ", whole, ")"});
 }
 
 // `y`, a value of the real type `from`, rounded to the type `to`.
 inline std::string rounded_y(dtype from, dtype to) {
-    const type_spelling target = spelling_of(to);
-    if (to == dtype::f32 || to == dtype::f64) return "(" + target.name + ")y";
-    if (!is_floating(to) && !is_floating(from)) return "convert_" + target.name + "_sat(y)";
+    const std::string_view target = spelling_of(to).name;
+    if (to == dtype::f32 || to == dtype::f64) return spliced({"(", target, ")y"});
+    if (!is_floating(to) && !is_floating(from)) return spliced({"convert_", target, "_sat(y)"});
     if (!is_floating(to))
         return saturated_text(to, from == dtype::f64 ? "whole_double(y)" : "whole_float(y)");
-    const std::string narrow = to == dtype::f16 ? "to_f16" : "to_bf16";
-    if (!needs_double(from)) return narrow + "((float)y)";
-    if (from == dtype::f64) return narrow + "(odd_double(y))";
-    return narrow + (from == dtype::u64 ? "(odd_ulong(y))" : "(odd_long(y))");
+    const std::string_view narrow = to == dtype::f16 ? "to_f16" : "to_bf16";
+    if (!needs_double(from)) return spliced({narrow, "((float)y)"});
+    if (from == dtype::f64) return spliced({narrow, "(odd_double(y))"});
+    return spliced({narrow, from == dtype::u64 ? "(odd_ulong(y))" : "(odd_long(y))"});
+}
+
+inline std::string statements(std::string_view type, std::string_view y, std::string_view result) {
+    return spliced({"const ", type, " y = ", y, ";\n    return ", result, ";"});
 }
 
 // These two give the statements that convert `x`, with the coefficients `pair` and what the
@@ -186,47 +199,49 @@ inline std::string rounded_y(dtype from, dtype to) {
 inline std::string real_statements(const conversion& rule) {
     if (rule.kind == formula::cast) {
         const bool is_short = is_floating(rule.from) && size_of(rule.from) == 2;
-        return "const " + spelling_of(is_short ? dtype::f32 : rule.from).name +
-               " y = " + value_of(rule.from, "x") + "; return " + rounded_y(rule.from, rule.to);
+        return statements(spelling_of(is_short ? dtype::f32 : rule.from).name,
+                          value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
     }
-    const std::string work = work_type(rule);
-    const std::string x = "(" + work + ")" + value_of(rule.from, "x");
-    std::string y = x + " * pair.s0 + pair.s1";
-    if (rule.kind == formula::accumulate) y += " * (" + work + ")" + value_of(rule.to, "held");
-    if (rule.kind == formula::dequantize) y = "(" + x + " - pair.s1) * pair.s0";
-    std::string rounded = rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to);
-    if (rule.kind == formula::quantize) {
-        y = "whole_" + work + "(" + x + " / pair.s0) + pair.s1";
-        rounded = saturated_text(rule.to, "y");
-    }
-    return "const " + work + " y = " + y + "; return " + rounded;
+    const std::string_view work = work_type(rule);
+    const std::string x = spliced({"(", work, ")", value_of(rule.from, "x")});
+    if (rule.kind == formula::quantize)
+        return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
+                          saturated_text(rule.to, "y"));
+    std::string y = spliced({x, " * pair->a + pair->b"});
+    if (rule.kind == formula::accumulate)
+        y += spliced({" * (", work, ")", value_of(rule.to, "held")});
+    if (rule.kind == formula::dequantize) y = spliced({"(", x, " - pair->b) * pair->a"});
+    return statements(work, y, rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to));
 }
 
 inline std::string complex_statements(const conversion& rule) {
-    std::string parts =
-        rule.kind == formula::conjugate ? "x.real, -x.imaginary" : "x.real, x.imaginary";
-    if (rule.kind == formula::affine || rule.kind == formula::accumulate) {
-        const bool accumulates = rule.kind == formula::accumulate;
-        parts = "x.real * pair.s0 - x.imaginary * pair.s1 + ";
-        parts += accumulates ? "(held.real * pair.s2 - held.imaginary * pair.s3)" : "pair.s2";
-        parts += ", x.imaginary * pair.s0 + x.real * pair.s1 + ";
-        parts += accumulates ? "(held.imaginary * pair.s2 + held.real * pair.s3)" : "pair.s3";
-    }
-    return "const " + spelling_of(rule.to).name + " y = {" + parts + "}; return y";
+    const std::string_view type = spelling_of(rule.to).name;
+    if (rule.kind == formula::cast) return statements(type, "{x.real, x.imaginary}", "y");
+    if (rule.kind == formula::conjugate) return statements(type, "{x.real, -x.imaginary}", "y");
+    if (rule.kind == formula::affine)
+        return statements(type,
+                          "{REAL_PRODUCT(x, pair->a) + pair->b.real, "
+                          "IMAGINARY_PRODUCT(x, pair->a) + pair->b.imaginary}",
+                          "y");
+    return statements(type,
+                      "{REAL_PRODUCT(x, pair->a) + REAL_PRODUCT(held, pair->b), "
+                      "IMAGINARY_PRODUCT(x, pair->a) + IMAGINARY_PRODUCT(held, pair->b)}",
+                      "y");
 }
 
+// A conversion without coefficients ignores its pair.
 inline std::string pair_type(const conversion_form& form) {
     if (!form.has_pairs()) return "uchar";
-    return work_type(form.rule()) + (is_complex(form.from) ? "4" : "2");
+    return spliced({is_complex(form.from) ? "complex_" : "", work_type(form.rule()), "_pair"});
 }
 
 // Defines the function `name(x, pair, held)`, where `held` has the type `output`.
-inline std::string function_source(const std::string& name, const conversion_form& form,
+inline std::string function_source(std::string_view name, const conversion_form& form,
                                    dtype output) {
-    const auto statements = is_complex(form.from) ? complex_statements : real_statements;
-    return "INLINE " + spelling_of(form.to).name + " " + name + "(" + spelling_of(form.from).name +
-           " x, " + pair_type(form) + " pair, " + spelling_of(output).name + " held) {\n    " +
-           statements(form.rule()) + ";\n}\n";
+    const auto body = is_complex(form.from) ? complex_statements : real_statements;
+    return spliced({"INLINE ", spelling_of(form.to).name, " ", name, "(",
+                    spelling_of(form.from).name, " x, const ", pair_type(form), "* pair, ",
+                    spelling_of(output).name, " held) {\n    ", body(form.rule()), "\n}\n"});
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -150,7 +150,11 @@ kernel void reference(TENSORS, long first, global const uchar* constants, long p
 #define TAKE_OR_CONVERT(k, next)                                               \
     element_##next x_##next = {0};                                             \
     if (skipped == next) x_##next = *(global const element_##next*)origin;     \
-    if (skipped < next) x_##next = convert_##k(x_##k, PAIR(k, pair_index[k]), held);
+    if (skipped < next) {                                                      \
+        pair_##k pair = {0};                                                   \
+        LOAD_PAIR(k, pair, pair_index[k])                                      \
+        x_##next = convert_##k(x_##k, &pair, held);                            \
+    }
     EACH_CONVERSION(TAKE_OR_CONVERT)
     DESTINATION[to] = JOIN(x_, CONVERSIONS);
 #endif
