@@ -207,6 +207,28 @@ TEST(Quantize, DividesAndRoundsBeforeItAddsTheZeroPoint) {
     expect_results(f32, bytes_of(values), {{quantize, u8, {41}}}, bytes_of(rounded));
 }
 
+// A round is divided only if one of its elements needs it, so each value has a round to itself.
+TEST(Quantize, WithoutDividingGivesTheSameBits) {
+    std::vector<float> values;
+    for (const float scale : {0.93F, -41.0F, 0x1p-3F, 3e38F, 1e-39F}) {
+        values.clear();
+        const auto add = [&](float value) {
+            values.resize(values.size() + detail::max_round);
+            values.end()[-1 - std::ssize(values) / detail::max_round % detail::max_round] = value;
+        };
+        for (int i = -140; i < 140; i += 7)
+            for (int away = -40; away <= 40; ++away)
+                add(static_cast<float>((i + 0.5) * scale * (1 + away * 0x1p-24)));
+        for (int power = 8; power < 130; ++power)
+            for (const float factor : {1.0F, 1.5F, -1.0F, -1.5F, -1.75F})
+                add(std::ldexp(factor * scale, power));
+        const bytes src = bytes_of(values);
+        for (const dtype to : {i8, u8})
+            expect_agreement(along_a_line(f32, src, {{quantize, to, {scale}, {3}}}), src,
+                             plain_engines());
+    }
+}
+
 TEST(Complex, FormulasGiveKnownProducts) {
     const auto expect_for = []<class T>(T x) {
         constexpr dtype type = detail::dtype_of<T>;

@@ -47,7 +47,7 @@ TEST(Rows, OfEveryLengthLeaveTheirGapsAlone) {
 
 TEST(Rows, StreamAtEveryAlignment) {
     for (std::size_t offset = 1; offset <= 64; ++offset) {
-        expect_agreement_at_any_level({f64, {2, 1100}, {easy(cast, f64, u8)}, list{1111, 1}},
+        expect_agreement_at_any_level({f64, {2, 4500}, {easy(cast, f64, u8)}, list{4511, 1}},
                                       offset);
         expect_agreement_at_any_level(
             {u8, {3, 700}, {easy(dequantize, u8, f16, 0, 3), easy(affine, f16, f16)}, "ba"},
@@ -84,7 +84,7 @@ TEST(Tables, FourAtOnce) {
 }
 
 TEST(Layouts, BlockedOnEitherSide) {
-    for (const index_t channels : {3, 16, 24, 50}) {
+    for (const index_t channels : {1, 3, 16, 17, 24, 50}) {
         for (const index_t side : {1, 7, 20}) {
             for (const char* plain : {"abcd", "acdb", "aBcd8b"}) {
                 const list extents{2, channels, side, side};
@@ -103,6 +103,13 @@ TEST(Layouts, TransposesWithRaggedTiles) {
     expect_agreement_at_any_level({f64, {261, 389}, {easy(accumulate, f64, f64)}, "ba"});
     expect_agreement_at_any_level(
         {f32, {261, 389}, {easy(accumulate, f32, f32)}, list{2, 600}, list{800, 2}});
+}
+
+TEST(Layouts, WideTransposesGoInBands) {
+    std::minstd_rand random(7);
+    const recipe call{f32, {2, 1200, 200}, {easy(affine, f32, f32, 1, 1200)}, "acb"};
+    expect_agreement(call, easy_values(f32, call.src_bytes(), random),
+                     {{&instruction_sets().back(), residence::memory, 7}});
 }
 
 TEST(Pads, ConstantsTakeLaterConversions) {

@@ -4,6 +4,13 @@
 
 namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH {
 
-extern constexpr pass_list passes = pass_table<~type_set{0}>::passes;
+// Processors without AVX2 are too rare to be worth a longer build.
+#if defined(__x86_64__) && !defined(__AVX2__)
+constexpr bool shortcuts = false;
+#else
+constexpr bool shortcuts = true;
+#endif
+
+extern constexpr pass_list passes = pass_table<~type_set{0}, shortcuts>::passes;
 
 }  // namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH

@@ -65,14 +65,17 @@ private:
         const std::size_t jobs_before = tasks_.store.jobs.size();
         const std::size_t moves_before = moves_.size();
         const bool tuned = !engine_.choice.kernels.empty();
+        bool leaves_padding = !converter_pads(call);
         if (!tuned || engine_.by_element ||
             !lower(call, [&](const strand& piece) { return add_strand(call, piece, on); })) {
             tasks_.drop_jobs_from(jobs_before);
             moves_.truncate(moves_before);
             add_by_element(call, tuned);
+            leaves_padding = true;
             in_place_ = false;
         }
-        if (call.ends.clears_padding && !call.ends.dst.blocks.empty() && call.ends.dst.count != 0) {
+        if (leaves_padding && call.ends.clears_padding && !call.ends.dst.blocks.empty() &&
+            call.ends.dst.count != 0) {
             if (tuned)
                 blocked_lowering::padding_of(call.ends.dst, call.output_size,
                                              [&](const nest& zeros) { return add_nest(zeros); });

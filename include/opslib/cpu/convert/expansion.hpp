@@ -1,7 +1,9 @@
 // The pairs of a table, written out so that there is one for each element of a row.
 #pragma once
 
+#include <opslib/cpu/convert/strand_odometer.hpp>
 #include <opslib/cpu/convert/tile.hpp>
+#include <opslib/cpu/primitives.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -9,25 +11,28 @@ class expansion {
 public:
     // The longest period or strip that fits.
     static constexpr index_t capacity(const stage& user) {
-        return expansion_bytes / user.pair_size - max_round;
+        return (to_b - overshoot) / user.pair_size - max_round;
     }
 
     // For `count` elements from `first` on, of a row whose first element takes the pair at `a`.
     row_coefficients pairs(const stage& user, const tile_shape& tile, const std::byte* a,
                            index_t first, index_t count) {
         if (tile.spreads[user.table] == spread::irregular) {
-            write(user, tile, a, first, std::max(count, max_round));
+            write(user, tile, a, first, count < max_round ? max_round : count);
             tile_ = nullptr;
-            return {bytes_, expansion_bytes, 0, max_index, 0};
+            return {bytes_, to_b, 0, max_index, 0};
         }
         const index_t period = tile.periods[user.table];
         if (&tile != tile_ || a != a_) write(user, tile, a, 0, period + max_round);
         tile_ = &tile;
         a_ = a;
-        return {bytes_, expansion_bytes, 0, period, first < period ? first : first % period};
+        return {bytes_, to_b, 0, period, first < period ? first : first % period};
     }
 
 private:
+    static constexpr index_t to_b = 2048;
+    static constexpr index_t overshoot = 4 * lane_bytes;
+
     void write(const stage& user, const tile_shape& tile, const std::byte* a, index_t first,
                index_t count) {
         if (user.pair_size == 4) return write<4>(user, tile, a, first, count);
@@ -35,30 +40,57 @@ private:
         write<16>(user, tile, a, first, count);
     }
 
-    // Past the end of the row, it starts again.
+    // Past the end of the row, it starts again. A run is the row's first loop.
     template <index_t Size>
     OPSLIB_NOINLINE void write(const stage& user, const tile_shape& tile, const std::byte* a,
                                index_t first, index_t count) {
+        const bool several = tile.row_loops > 1;
         const index_t extent = tile.loops[0].extent;
         const index_t step = tile.loops[0].table[user.table] * Size;
-        const index_t to_b = user.to_b;
-        strand_odometer outer(std::span(tile.loops).subspan(1, tile.row_loops - 1), first / extent);
+        const index_t runs = several ? tile.loops[1].extent : 1;
+        const index_t pitch = tile.loops[1].table[user.table] * Size;
+        const index_t from_b = user.to_b;
+        strand_odometer outer({tile.loops.data() + 2, several ? tile.row_loops - 2 : 0},
+                              first / extent / runs);
         std::byte* to = bytes_;
-        for (index_t i = first % extent; count > 0; i = 0, outer.advance()) {
-            const std::byte* const run = a + outer.at.table[user.table] * Size;
-            const index_t end = std::min(extent, i + count);
-            count -= end - i;
-            OPSLIB_NO_UNROLL
-            for (; i < end; ++i, to += Size) {
-                std::memcpy(to, run + i * step, Size);
-                std::memcpy(to + expansion_bytes, run + i * step + to_b, Size);
+        index_t i = first % extent;
+        for (index_t run = first / extent % runs; count > 0; run = 0, outer.advance()) {
+            const std::byte* const base = a + outer.at.table[user.table] * Size;
+            for (; run < runs && count > 0; ++run, i = 0) {
+                const index_t length = extent - i < count ? extent - i : count;
+                const std::byte* const from = base + run * pitch + i * step;
+                write_run<Size>(to, from, step, length);
+                write_run<Size>(to + to_b, from + from_b, step, length);
+                to += length * Size;
+                count -= length;
             }
         }
     }
 
+    template <index_t Size>
+    OPSLIB_INLINE static void write_run(std::byte* to, const std::byte* from, index_t step,
+                                        index_t length) {
+        if constexpr (Size < lane_bytes) {
+            if (step == 0) {
+                unsigned_of_size<Size> one;
+                std::memcpy(&one, from, Size);
+                const auto many = one + typename vector_type<decltype(one), lane_bytes>::type{};
+                OPSLIB_NO_UNROLL
+                for (index_t done = 0; done < length * Size; done += overshoot) {
+                    OPSLIB_UNROLL
+                    for (index_t k = 0; k < overshoot; k += lane_bytes)
+                        std::memcpy(to + done + k, &many, lane_bytes);
+                }
+                return;
+            }
+        }
+        OPSLIB_NO_UNROLL
+        for (index_t i = 0; i < length; ++i) std::memcpy(to + i * Size, from + i * step, Size);
+    }
+
     const tile_shape* tile_ = nullptr;
     const std::byte* a_ = nullptr;
-    alignas(cache_line) std::byte bytes_[2 * expansion_bytes];
+    alignas(cache_line) std::byte bytes_[2 * to_b];
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

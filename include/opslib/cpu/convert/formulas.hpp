@@ -1,31 +1,10 @@
-// The formulas of numeric/conversion.hpp, on a round.
+// The formulas of numeric/conversion.hpp, on vectors.
 #pragma once
 
 #include <opslib/cpu/convert/rounds.hpp>
 #include <opslib/numeric/conversion.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// Only the formulas that can lead from `From` to `To` are compiled.
-template <class From, class Work, class To>
-OPSLIB_INLINE void apply_real(formula kind, round_of<Work>& x, const round_of<Work>& a,
-                              const round_of<Work>& b, const std::byte* held) {
-    if (integer_number<To> && kind == formula::quantize) {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = round_to_whole<Work>(x[k] / a[k]) + b[k];
-    } else if (integer_number<From> && kind == formula::dequantize) {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = (x[k] - b[k]) * a[k];
-    } else if (kind == formula::accumulate) {
-        round_of<Work> y;
-        load_round<To, Work>(held, y);
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = x[k] * a[k] + b[k] * y[k];
-    } else {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = x[k] * a[k] + b[k];
-    }
-}
 
 // In each pair of elements, the one at `First` and the one at `Second`.
 template <int First, int Second>
@@ -49,23 +28,50 @@ OPSLIB_INLINE numbers<Work> complex_product(numbers<Work> x, numbers<Work> facto
            shuffle<sizeof(Work), pair_pattern<1, 0>>(x, x) * negate_part<0, Work>(imaginary);
 }
 
-// `To` is the type of an element's parts.
-template <class Work, class To>
-OPSLIB_INLINE void apply_complex(formula kind, round_of<Work>& x, const round_of<Work>& a,
-                                 const round_of<Work>& b, const std::byte* held) {
-    if (kind == formula::conjugate) {
-        OPSLIB_UNROLL
-        for (auto& parts : x) parts = negate_part<1, Work>(parts);
-    } else if (kind == formula::accumulate) {
-        round_of<Work> y;
-        load_round<To, Work>(held, y);
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k)
-            x[k] = complex_product<Work>(x[k], a[k]) + complex_product<Work>(y[k], b[k]);
-    } else {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) x[k] = complex_product<Work>(x[k], a[k]) + b[k];
-    }
+// `held` is the destination's, for `accumulate`.
+template <formula Kind, class Work, bool Complex>
+OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<Work> b,
+                                     numbers<Work> held) {
+    if constexpr (Kind == formula::conjugate)
+        return negate_part<1, Work>(x);
+    else if constexpr (Kind == formula::quantize)
+        return round_to_whole<Work>(x / a) + b;
+    else if constexpr (Kind == formula::dequantize)
+        return (x - b) * a;
+    else if constexpr (Complex)
+        return complex_product<Work>(x, a) +
+               (Kind == formula::accumulate ? complex_product<Work>(held, b) : b);
+    else
+        return x * a + (Kind == formula::accumulate ? b * held : b);
 }
+
+// Quantises without dividing, which is slow. A quotient lies between the products with a
+// reciprocal that is a little too small and one that is a little too large. If both round alike,
+// so does it. They do not near a tie, for NaN, or for numbers so large that the shift fails.
+class quotient_bracket {
+public:
+    OPSLIB_INLINE quotient_bracket(floats scale, floats zero_point)
+        : low_((1 - 0x1p-20F) / scale), high_(low_ * (1 + 0x1p-19F)), shift_(zero_point + shift) {}
+
+    // False if `x` has to be divided after all.
+    OPSLIB_INLINE bool quantize(const round_of<float>& x, round_of<std::int32_t>& whole) const {
+        ints doubt{};
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < round_vectors; ++k) {
+            const floats low = settled(x[k] * low_ + shift_);
+            doubt |= ints(settled(x[k] * high_ + shift_) - low);
+            whole[k] = ints(uints(low) - uints(shift - floats{}));
+        }
+        return is_zero(doubt);
+    }
+
+private:
+    // Adding this leaves a number of up to 2^22, rounded to an integer, in the low bits.
+    static constexpr float shift = 0x1.8p23F;
+
+    floats low_;
+    floats high_;
+    floats shift_;
+};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -16,7 +16,8 @@ OPSLIB_INLINE void prefetch_group(line_queue& ahead) {
 
 // Called once in each round.
 OPSLIB_INLINE void keep_pace(line_queue& ahead) {
-    if ((ahead.credit -= ahead.pace) >= 0) return;
+    if ((ahead.credit -= ahead.pace) >= 0) [[likely]]
+        return;
     ahead.credit += line_queue::full_pace;
     if (ahead.next != ahead.end) prefetch_group(ahead);
 }

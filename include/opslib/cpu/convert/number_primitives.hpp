@@ -98,6 +98,16 @@ OPSLIB_INLINE Vector nan_to_zero(Vector x) {
     return Vector(ints(x) & ints(is_number(x)));
 }
 
+OPSLIB_INLINE bool is_zero(ints x) {
+#if defined(__AVX2__)
+    return _mm256_testz_si256(__m256i(x), __m256i(x));
+#elif defined(__SSE2__)
+    return _mm_movemask_epi8(__m128i(x == 0)) == 0xffff;
+#else
+    return (longs(x)[0] | longs(x)[1]) == 0;
+#endif
+}
+
 // To nearest even. A zero may lose its sign.
 template <class T>
 OPSLIB_INLINE numbers<T> round_to_whole(numbers<T> x) {

@@ -29,8 +29,8 @@ struct row_coefficients {
     const std::byte* a;
     index_t to_b;   // the bytes from an `a` to its `b`
     index_t pitch;  // the bytes from one row's to the next's
-    // Zero for one pair per row. Else element `i` takes pair `(phase + i) % period`. The period is
-    // a round or more, and a round of pairs can be read from any of its places.
+    // If pairs vary, element `i` takes pair `(phase + i) % period`. The period is a round or more,
+    // and a round of pairs can be read from any of its places.
     index_t period;
     index_t phase;
 };
@@ -44,19 +44,21 @@ struct pass_rows {
     index_t rows;
     index_t src_pitch;
     index_t dst_pitch;
-    formula kind;
-    bool streaming;  // only for rows that are aligned to a lane
+    index_t src_ahead;  // from a byte to one that is worth prefetching
+    bool streaming;     // only for rows that are aligned to a lane
     row_coefficients pairs;
 };
 
-struct pass_types {
+struct pass_rule {
     dtype from;
-    dtype work;  // f32 or f64; for casts among integers, i32 or i64
+    dtype work;  // f32, f64, c64 or c128; for casts among integers, i32 or i64
     dtype to;
+    formula kind = formula::cast;
+    bool varies = false;  // takes a pair for each element, not one for each row
 };
 
 struct pass {
-    pass_types types;
+    pass_rule rule;
     index_t round;
     void (*run)(const pass_rows&, line_queue&);
 };

@@ -1,149 +1,96 @@
-// The passes, and which of them are compiled for a set of element types.
+// Which passes are compiled for a set of element types.
 #pragma once
 
-#include <tuple>
-
-#include <opslib/cpu/convert/formulas.hpp>
-#include <opslib/cpu/convert/line_queue.hpp>
+#include <opslib/cpu/convert/row_pass.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// A complex element is two `Parts` of the types given.
-template <class From, class Work, class To, index_t Parts>
-struct row_pass {
-    static constexpr index_t round = round_vectors * number_width / sizeof(Work) / Parts;
-    static constexpr index_t pair_size = Parts * sizeof(Work);
-
-    OPSLIB_INLINE static void broadcast(const std::byte* from, round_of<Work>& all) {
-        Work parts[Parts];
-        std::memcpy(parts, from, sizeof parts);
-        numbers<Work> each = parts[0] - numbers<Work>{};
-        if constexpr (Parts == 2)
-            each = shuffle<sizeof(Work), zip_pattern<0>>(each, parts[1] - numbers<Work>{});
-        all[0] = all[1] = all[2] = all[3] = each;
-    }
-
-    OPSLIB_INLINE static void convert_row(const pass_rows& given, line_queue& ahead) {
-        constexpr bool computes = std::is_floating_point_v<Work>;
-        const row_coefficients& pairs = given.pairs;
-        round_of<Work> a, b;
-        if constexpr (computes) {
-            broadcast(pairs.a, a);
-            broadcast(pairs.a + pairs.to_b, b);
-        }
-        const index_t last = given.count - round;
-        for (index_t i = 0, place = pairs.phase;;) {
-            std::byte* const dst = given.dst + i * index_t{Parts * sizeof(To)};
-            round_of<Work> x;
-            load_round<From, Work>(given.src + i * index_t{Parts * sizeof(From)}, x,
-                                   sizeof(To) < sizeof(Work) && given.kind == formula::cast);
-            if constexpr (computes) {
-                if (given.kind != formula::cast) {
-                    if (pairs.period != 0) {
-                        if (place >= pairs.period) place -= pairs.period;
-                        load_round<Work, Work>(pairs.a + place * pair_size, a);
-                        load_round<Work, Work>(pairs.a + pairs.to_b + place * pair_size, b);
-                        place += last - i < round ? last - i : round;
-                    }
-                    if constexpr (Parts == 2)
-                        apply_complex<Work, To>(given.kind, x, a, b, dst);
-                    else
-                        apply_real<From, Work, To>(given.kind, x, a, b, dst);
-                }
-            }
-            store_round<To, Work>(dst, x, given.streaming);
-            keep_pace(ahead);
-            if (i == last) return;
-            i = i + round < last ? i + round : last;
-        }
-    }
-
-    static void run(const pass_rows& rows, line_queue& queue) {
-        // Copies, which no store can alias.
-        pass_rows given = rows;
-        line_queue ahead = queue;
-        for (;;) {
-            convert_row(given, ahead);
-            if (--given.rows == 0) break;
-            given.src += rows.src_pitch;
-            given.dst += rows.dst_pitch;
-            given.pairs.a += rows.pairs.pitch;
-        }
-        queue.next = ahead.next;
-        queue.credit = ahead.credit;
-    }
-};
-
-// By the number of its dtype, the type of an element or of its two parts.
-template <dtype Type>
-using part_of = std::tuple_element_t<
-    static_cast<std::size_t>(Type),
-    std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::int32_t,
-               std::int64_t, void, void, short_float<5>, double, std::uint32_t, std::uint64_t,
-               float, double, short_float<8>>>;
-
-template <dtype From, dtype Work, dtype To>
-constexpr pass make_pass() {
-    using made = row_pass<part_of<From>, part_of<Work>, part_of<To>, is_complex(From) ? 2 : 1>;
-    static_assert(made::round <= max_round);
-    return {{From, Work, To}, made::round, &made::run};
+// Every conversion can be made of these: a cast to its work type, its formula, and a cast back.
+constexpr bool is_needed(const pass_rule& rule) {
+    using enum dtype;
+    const auto& [from, work, to, kind, varies] = rule;
+    if (kind == formula::accumulate) return from == work && needs_double(to) == needs_double(work);
+    if (kind != formula::cast) return from == work && to == work;
+    if (is_integer(work) && !(is_integer(from) && is_integer(to))) return false;
+    if (work == i32) return size_of(from) < 8 && size_of(to) < 8;
+    if (from != work && to != work)  // through a double, these would round twice
+        return work == f64 && (from == i64 || from == u64) && (to == f32 || to == bf16);
+    const dtype other = from == work ? to : from;
+    if (work == f32) return !needs_double(other) || other == i32;
+    return work != c64;
 }
 
-// Any other conversion takes two passes, to its work type and from it.
-constexpr bool has_pass(pass_types types) {
+// The conversions that are common enough to be worth a single pass.
+constexpr bool is_shortcut(const pass_rule& rule) {
     using enum dtype;
-    const auto [from, work, to] = types;
-    if (is_complex(from) || is_complex(to))
-        return is_complex(from) && is_complex(to) &&
-               (work == f64 || (work == f32 && from == c64 && to == c64));
-    if (!is_floating(work))
-        return !is_floating(from) && !is_floating(to) && from != to &&
-               (work == i64 ? from == i64 || to == i64 : size_of(from) < 8 && size_of(to) < 8);
-    if (work == f32)
-        return (!needs_double(from) && !needs_double(to)) || (from == i32 && to == f32) ||
-               (from == f32 && to == i32);
-    // 64-bit integers would round twice on their way through a double.
-    return from == f64 || to == f64 || (size_of(from) == 8 && (to == f32 || to == bf16)) ||
-           (from == i32 && (to == f32 || to == i32));
+    const auto& [from, work, to, kind, varies] = rule;
+    if (work == f64) return from == i32 && to == f32 && kind == formula::dequantize;
+    if (work != f32 || needs_double(from) || needs_double(to)) return false;
+    const bool widens = is_integer(from) && is_floating(to) && size_of(from) < size_of(to);
+    const bool narrows = is_floating(from) && is_integer(to) && size_of(from) > size_of(to);
+    if (kind == formula::quantize) return narrows;
+    if (kind == formula::dequantize) return widens;
+    if (kind == formula::cast) return widens || narrows || (is_floating(from) && is_floating(to));
+    if (from == to) return from == u8 || is_floating(from);
+    return kind == formula::affine && (widens || from == f32 || to == f32);
 }
 
 struct wanted_passes {
-    pass_types list[160] = {};
+    pass_rule rules[256] = {};
     std::size_t count = 0;
 
-    constexpr explicit wanted_passes(type_set types) {
+    constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
         using enum dtype;
         constexpr dtype all[] = {f32, u8,  i8,  f16, bf16, u16, i16,
                                  i32, f64, i64, u32, u64,  c64, c128};
         type_set integers = 0;
-        bool computes_in_double = false;
         for (const dtype type : all) {
             if ((types & set_of(type)) == 0) continue;
             if (is_integer(type)) integers |= set_of(type);
-            computes_in_double |= needs_double(type);
+            works_ |= set_of(is_complex(type) ? type : needs_double(type) ? f64 : f32);
+            if (type == i32) works_ |= set_of(f32);
         }
-        const bool casts_integers = (integers & (integers - 1)) != 0;
-        for (const dtype work : {f32, f64, i32, i64}) {
-            if (work == f64 && !computes_in_double) continue;
-            if (!is_floating(work) && !casts_integers) continue;
-            if (work == i64 && (types & (set_of(i64) | set_of(u64))) == 0) continue;
+        if ((integers & (integers - 1)) != 0)
+            works_ |= set_of(i32) | (integers & (set_of(i64) | set_of(u64)) ? set_of(i64) : 0);
+        for (const dtype work : all) {
+            if ((works_ & set_of(work)) == 0) continue;
             const type_set ends = work == i32 ? types : types | set_of(work);
             for (const dtype from : all)
                 for (const dtype to : all)
-                    if ((ends & set_of(from)) && (ends & set_of(to)) && has_pass({from, work, to}))
-                        list[count++] = {from, work, to};
+                    if ((ends & set_of(from)) && (ends & set_of(to)))
+                        consider(from, work, to, integers != 0);
         }
     }
+
+private:
+    constexpr void consider(dtype from, dtype work, dtype to, bool has_integers) {
+        using enum formula;
+        if (is_complex(from) != is_complex(work) || is_complex(to) != is_complex(work)) return;
+        for (const formula kind : {cast, affine, quantize, dequantize, accumulate, conjugate}) {
+            const bool quantises = kind == quantize || kind == dequantize;
+            if (kind == cast ? from == to : is_integer(work)) continue;
+            if (is_complex(work) ? quantises : kind == conjugate || (quantises && !has_integers))
+                continue;
+            const pass_rule rule{from, work, to, kind};
+            if (!is_needed(rule) && !(shortcuts_ && is_shortcut(rule))) continue;
+            rules[count++] = rule;
+            if (kind == affine || quantises) rules[count++] = {from, work, to, kind, true};
+        }
+    }
+
+    bool shortcuts_;
+    type_set works_ = 0;
 };
 
-template <type_set Types, class = std::make_index_sequence<wanted_passes(Types).count>>
+template <type_set Types, bool Shortcuts = true,
+          class = std::make_index_sequence<wanted_passes(Types, Shortcuts).count>>
 struct pass_table;
 
-template <type_set Types, std::size_t... Index>
-struct pass_table<Types, std::index_sequence<Index...>> {
-    static constexpr wanted_passes wanted{Types};
-    static constexpr pass passes[] = {
-        make_pass<wanted.list[Index].from, wanted.list[Index].work, wanted.list[Index].to>()...};
+template <type_set Types, bool Shortcuts, std::size_t... Index>
+struct pass_table<Types, Shortcuts, std::index_sequence<Index...>> {
+    static constexpr wanted_passes wanted{Types, Shortcuts};
+    static constexpr pass passes[] = {{wanted.rules[Index], row_pass<wanted.rules[Index]>::round,
+                                       &row_pass<wanted.rules[Index]>::run}...};
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

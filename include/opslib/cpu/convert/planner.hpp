@@ -6,13 +6,34 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The loops from tile to tile, in an order in which successive tiles lie close on one side.
-OPSLIB_PLANNING inline bool plan_outer_loops(const strand& piece, const tiling& cut,
-                                             tiled_conversion& plan, job_store& store,
-                                             inline_list<std::size_t, 2>& ragged_loops) {
-    inline_list<std::size_t, max_loops> order;
+// The loops that lead from tile to tile. They follow the source, but the destination's finest comes
+// second at the latest.
+OPSLIB_PLANNING inline loop_positions outer_loops(const strand& piece, const tiling& cut) {
+    loop_positions order;
     for (const std::size_t i : cut.src.order)
         if (cut.extents[i] < piece.loops[i].extent) order.push_back(i);
+    std::size_t finest = 0;
+    for (std::size_t k = 1; k < order.size(); ++k)
+        if (order[k] < order[finest]) finest = k;
+    for (; finest > 1; --finest) std::swap(order[finest], order[finest - 1]);
+    return order;
+}
+
+// Where each step along the source reaches new pages of the destination, a band has as many of them
+// as the processor can remember the addresses of.
+inline index_t band_of(const strand& piece, const tiling& cut, const loop_positions& order) {
+    constexpr index_t pages = 1024;
+    if (order.size() < 2 || order[0] < order[1]) return 0;
+    index_t runs = 1;
+    for (std::size_t i = order[1] + 1; i < piece.loops.size(); ++i) runs *= cut.extents[i];
+    return pages / runs;
+}
+
+// Gives `plan` its outer loops and the shapes of its tiles.
+OPSLIB_PLANNING inline bool plan_tiles(const conversion_request& request, const tiling& cut,
+                                       tiled_conversion& plan, job_store& store) {
+    const strand& piece = request.piece;
+    const loop_positions order = outer_loops(piece, cut);
     strand_loop* const outer = store.keep<strand_loop>(order.size());
     if (!outer) return false;
     for (std::size_t k = 0; k < order.size(); ++k) {
@@ -20,54 +41,54 @@ OPSLIB_PLANNING inline bool plan_outer_loops(const strand& piece, const tiling& 
         const index_t taken = cut.extents[order[k]];
         outer[k] = {{divide_up(level.extent, taken), level.src * taken, level.dst * taken}, {}};
         for (std::size_t t = 0; t < max_tables; ++t) outer[k].table[t] = level.table[t] * taken;
-        if (level.extent % taken == 0) continue;
-        plan.ragged[plan.ragged_count++] = k;
-        ragged_loops.push_back(order[k]);
+        if (level.extent % taken != 0) plan.ragged[plan.ragged_count++] = k;
     }
     plan.outer = {outer, order.size()};
-    return true;
-}
+    plan.band = band_of(piece, cut, order);
 
-// A `conversion_planner`, given the passes.
-OPSLIB_PLANNING inline bool plan_conversion(pass_list passes, const conversion_request& request,
-                                            job_store& store) {
-    const strand& piece = request.piece;
-    job* const task = store.jobs.append();
-    if (!task) return false;
-    *task = job();
-    auto& plan = task->start_notes<tiled_conversion>();
-    plan.stages = stage_planner(passes, request, store).plan();
-    if (plan.stages.empty()) return false;
-    const tiling cut(piece, plan.stages);
-    inline_list<std::size_t, 2> ragged_loops;
-    if (!plan_outer_loops(piece, cut, plan, store, ragged_loops)) return false;
-
-    // The call's level goes by what it writes, and a narrowing one reads more.
-    const residence level =
-        std::max(request.level, residence_of(piece.count() * (cut.src.size + cut.dst.size) / 2));
-    const std::size_t shape_count = std::size_t{1} << plan.ragged_count;
-    tile_shape* const shapes = store.keep<tile_shape>(shape_count);
+    const std::size_t count = std::size_t{1} << plan.ragged_count;
+    tile_shape* const shapes = store.keep<tile_shape>(count);
     if (!shapes) return false;
-    for (std::size_t which = 0; which < shape_count; ++which) {
+    for (std::size_t which = 0; which < count; ++which) {
         tiling part = cut;
-        for (std::size_t k = 0; k < ragged_loops.size(); ++k)
-            if (const std::size_t i = ragged_loops[k]; which >> k & 1)
+        for (std::size_t k = 0; k < plan.ragged_count; ++k)
+            if (const std::size_t i = order[plan.ragged[k]]; which >> k & 1)
                 part.extents[i] = piece.loops[i].extent % cut.extents[i];
-        tile_planner(request, plan.stages, part, shapes[which], store).plan(level);
+        tile_planner(request, plan.stages, part, shapes[which], store).plan();
     }
     plan.shapes = shapes;
     plan.from_constant = piece.first_step != 0;
     if (cut.gathers) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
-
-    for (const loop& each : piece.loops) task->work.loops.push_back(each);
-    task->work.element = cut.dst.size;
-    task->work.src_offset = piece.src_offset;
-    task->work.dst_offset = piece.dst_offset;
-    task->level = level;
-    task->kernel_name = convert_kernel;
-    task->run = &tile_runner::run;
-    for (const loop& each : plan.outer) task->units *= each.extent;
     return !store.failed();
+}
+
+// A `conversion_planner`, given the passes.
+OPSLIB_PLANNING inline bool plan_conversion(pass_list passes, conversion_request request,
+                                            job_store& store) {
+    const strand& piece = request.piece;
+    job task;
+    auto& plan = task.start_notes<tiled_conversion>();
+    plan.stages = stage_planner(passes, request, store).plan();
+    if (plan.stages.empty()) return false;
+    // The call's level goes by what it writes, and a narrowing one reads more.
+    index_t bytes = piece.count() / 2;
+    if (!multiply(bytes, plan.stages.front().in_size + plan.stages.back().out_size))
+        bytes = max_index;
+    request.level = std::max(request.level, residence_of(bytes));
+    const tiling cut(request, plan.stages);
+    if (!plan_tiles(request, cut, plan, store)) return false;
+
+    for (const loop& level : piece.loops) task.work.loops.push_back(level);
+    task.work.element = cut.dst.size;
+    task.work.src_offset = piece.src_offset;
+    task.work.dst_offset = piece.dst_offset;
+    task.work.run = cut.lanes * cut.dst.size;
+    task.work.padding = cut.padding;
+    task.level = request.level;
+    task.kernel_name = convert_kernel;
+    task.run = &tile_runner::run;
+    for (const loop& level : plan.outer) task.units *= level.extent;
+    return store.jobs.push_back(task);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

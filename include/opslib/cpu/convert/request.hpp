@@ -16,6 +16,20 @@ struct conversion_request {
     residence level;
 };
 
+// Whether the jobs also write the zeros that complete the destination's blocks. It is so where each
+// strand has either whole blocks, or all that there is of the partial one, in its first loop.
+inline bool converter_pads(const pipeline& call) {
+    for (const step& each : call.steps)
+        if (each.kind != step_kind::convert) return false;
+    const geometry& dst = call.ends.dst;
+    if (call.steps.empty() || !call.ends.clears_padding) return false;
+    if (!call.ends.src.blocks.empty() || dst.blocks.size() != 1) return false;
+    const block& lanes = dst.blocks[0];
+    // Blocks that adjoin make one loop, and a tile must have room for a block.
+    const auto& along = dst.axes[lanes.axis];
+    return (along.stride != lanes.size || along.extent < lanes.size) && lanes.size <= 256;
+}
+
 // Adds jobs named `convert_kernel` to the store, and returns false if memory ran out. A job's
 // `work` gives its two offsets and, by `bytes_written`, its size. The jobs are safe in place, where
 // each element of the destination lies on its own element of the source.

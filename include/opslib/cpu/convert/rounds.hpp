@@ -23,11 +23,11 @@ OPSLIB_INLINE ulongs round_to_odd(ulongs x) {
     return (x | ((x & low) + low)) & ~low;
 }
 
-// `exactly` first rounds to odd what has more bits than a double.
-template <class T>
-OPSLIB_INLINE doubles longs_to_doubles(ulongs x, bool exactly) {
+// `ToOdd` first rounds to odd what has more bits than a double.
+template <class T, bool ToOdd>
+OPSLIB_INLINE doubles longs_to_doubles(ulongs x) {
     constexpr std::uint64_t bias = std::is_signed_v<T> ? std::uint64_t{1} << 63 : 0;
-    if (exactly) x = (x + (bias >> 10)) >> (bias ? 54 : 53) == 0 ? x : round_to_odd<11>(x);
+    if constexpr (ToOdd) x = (x + (bias >> 10)) >> (bias ? 54 : 53) == 0 ? x : round_to_odd<11>(x);
     const auto low = doubles((x & 0xffffffffU) | ulongs(0x1p52 - doubles{}));
     const auto high = doubles(x >> 32 ^ (ulongs(0x1p84 - doubles{}) | bias >> 32));
     return settled(high - (0x1p84 + 0x1p52 + static_cast<double>(bias))) + low;
@@ -65,10 +65,10 @@ OPSLIB_INLINE auto load_words(const std::byte* from) {
         return load_numbers<std::conditional_t<floating_number<T>, floats, ints>>(from);
 }
 
-// An unsigned integer as large as the work type saturates to it. `to_narrow` says that the round is
+// An unsigned integer as large as the work type saturates to it. `ToOdd` says that the round is
 // only to be rounded again, to fewer bits than the work type has.
-template <class T, class Work>
-OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x, bool to_narrow = false) {
+template <class T, class Work, bool ToOdd = false>
+OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
     constexpr index_t step = sizeof(T) < sizeof(Work) && sizeof(Work) == 8 ? 2 : 1;
     OPSLIB_UNROLL
     for (index_t k = 0; k < round_vectors; k += step) {
@@ -79,7 +79,7 @@ OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x, bool to_
             x[k] = numbers<Work>(
                 at_most<T>(std::numeric_limits<Work>::max(), load_numbers<numbers<T>>(part)));
         } else if constexpr (sizeof(T) == 8) {
-            x[k] = longs_to_doubles<T>(load_numbers<ulongs>(part), to_narrow);
+            x[k] = longs_to_doubles<T, ToOdd>(load_numbers<ulongs>(part));
         } else if constexpr (sizeof(Work) == 4) {
             x[k] = __builtin_convertvector(load_words<T>(part), numbers<Work>);
         } else if constexpr (std::is_integral_v<Work>) {
@@ -167,7 +167,7 @@ OPSLIB_INLINE void store_round(std::byte* to, const round_of<Work>& x, bool stre
     ints elements[count];
     OPSLIB_UNROLL
     for (index_t k = 0; k < count; ++k) elements[k] = to_elements<T, Work>(x, k);
-    if (bytes >= lane_bytes && streaming) {
+    if (bytes >= lane_bytes && streaming) [[unlikely]] {
         constexpr index_t lanes = number_width / lane_bytes;
         OPSLIB_UNROLL
         for (index_t k = 0; k < bytes / lane_bytes; ++k)

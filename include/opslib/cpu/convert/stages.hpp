@@ -8,19 +8,18 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 inline constexpr std::size_t no_table = max_tables;
 
-// A pass with its formula.
+// A pass with its coefficients.
 struct stage {
-    pass_types types;
-    formula kind;
-    std::size_t step;  // whose coefficients it takes
-
-    const pass* code = nullptr;
+    const pass* code = nullptr;  // for one pair per row
+    const pass* varying_code = nullptr;
     index_t in_size = 0;
     index_t out_size = 0;
     std::size_t table = no_table;  // of the strand, if the pairs vary along an axis
     index_t pair_size = 0;         // of an `a` or a `b`
     const std::byte* a = nullptr;  // those of the strand's first element
     index_t to_b = 0;
+
+    bool accumulates() const { return code->rule.kind == formula::accumulate; }
 };
 
 // The significant bits of a number, or of a complex number's parts.
@@ -40,6 +39,7 @@ constexpr bool holds_every(dtype from, dtype to) {
 // The cheapest work type in which a cast still rounds once.
 constexpr dtype work_of_cast(dtype from, dtype to) {
     using enum dtype;
+    if (is_complex(from)) return c128;
     if (is_integer(from) && is_integer(to)) return size_of(from) < 8 && size_of(to) < 8 ? i32 : i64;
     // A half overflows before a float has to round an integer.
     const bool fits_float =
@@ -54,12 +54,12 @@ public:
 
     // Empty if there is no memory.
     OPSLIB_PLANNING std::span<const stage> plan() {
-        stages_ = store_.keep<stage>(2 * call_.steps.size());
+        stages_ = store_.keep<stage>(3 * call_.steps.size());
         if (!stages_) return {};
         std::size_t i = next_conversion(piece_.first_step);
-        stage open = stage_at(i);
+        fused open = fused_at(i);
         while ((i = next_conversion(i + 1)) < call_.steps.size()) {
-            const stage next = stage_at(i);
+            const fused next = fused_at(i);
             if (fuse(open, next)) continue;
             add(open);
             open = next;
@@ -69,76 +69,83 @@ public:
     }
 
 private:
+    // A formula, with the casts around it that change no result by being part of it.
+    struct fused : pass_rule {
+        std::size_t step;  // that has the coefficients
+    };
+
     std::size_t next_conversion(std::size_t i) const {
         while (i < call_.steps.size() && call_.steps[i].kind != step_kind::convert) ++i;
         return i;
     }
 
-    stage stage_at(std::size_t i) const {
+    fused fused_at(std::size_t i) const {
         const conversion& rule = call_.steps[i].rule;
-        const dtype computed_in = works_in_double(rule) ? dtype::f64 : dtype::f32;
-        const bool casts = rule.kind == formula::cast;
-        return {{rule.from, casts ? work_of_cast(rule.from, rule.to) : computed_in, rule.to},
-                rule.kind,
-                i};
+        dtype work = works_in_double(rule) ? dtype::f64 : dtype::f32;
+        if (is_complex(rule.from)) work = rule.from;
+        if (rule.kind == formula::cast) work = work_of_cast(rule.from, rule.to);
+        return {{rule.from, work, rule.to, rule.kind, call_.steps[i].axis != no_axis}, i};
     }
 
-    const pass* find(pass_types wanted) const {
+    OPSLIB_PLANNING const pass* find(const pass_rule& wanted) const {
         for (const pass& candidate : passes_)
-            if (const auto [from, work, to] = candidate.types;
-                from == wanted.from && work == wanted.work && to == wanted.to)
+            if (const auto& [from, work, to, kind, varies] = candidate.rule;
+                from == wanted.from && work == wanted.work && to == wanted.to &&
+                kind == wanted.kind && varies == wanted.varies)
                 return &candidate;
         return nullptr;
     }
 
-    // Makes `open` do the work of `next` too, if nothing between them rounds.
-    bool fuse(stage& open, const stage& next) const {
-        const auto [from, work, between] = open.types;
-        const dtype to = next.types.to;
+    // Makes `open` do the work of `next` too, if it can.
+    bool fuse(fused& open, const fused& next) const {
+        const dtype from = open.from;
         if (open.kind != formula::cast) {
-            const bool holds_work = !is_integer(between) && digits_of(between) == digits_of(work);
-            if (next.kind != formula::cast || !holds_work) return false;
-            if (!find({is_complex(to) ? between : work, work, to})) return false;
-            open.types.to = to;
-        } else if (next.kind == formula::cast) {
-            if (!holds_every(from, between) || from == to) return false;
-            open.types = {from, work_of_cast(from, to), to};
-        } else {
-            // Loading as the work type is itself a cast to it.
-            const bool loads =
-                between == next.types.work && find({from, between, between}) && work == between;
-            if (!holds_every(from, between) && !loads) return false;
-            open = next;
-            open.types.from = from;
+            if (next.kind != formula::cast || open.to != open.work) return false;
+            if (!find({open.work, open.work, next.to})) return false;
+            open.to = next.to;
+            return true;
         }
+        if (!holds_every(from, open.to)) return false;
+        if (next.kind == formula::cast && from == next.to) return false;
+        open = next;
+        open.from = from;
+        if (open.kind == formula::cast) open.work = work_of_cast(from, open.to);
         return true;
     }
 
-    OPSLIB_PLANNING void add(const stage& whole) {
-        const auto [from, work, to] = whole.types;
-        if (find(whole.types)) return add_pass(whole);
-        const bool late = whole.kind == formula::quantize || whole.kind == formula::accumulate;
-        add_pass({{from, work, work}, late ? formula::cast : whole.kind, whole.step});
-        add_pass({{work, work, to}, late ? whole.kind : formula::cast, whole.step});
+    // In one pass if there is one, or else with casts to and from the work type apart.
+    OPSLIB_PLANNING void add(const fused& whole) {
+        for (const int apart : {0, 1, 2, 3}) {
+            fused middle = whole;
+            if (apart & 1) middle.to = whole.work;
+            if (apart & 2) middle.from = whole.work;
+            // It reads the destination, so nothing can come after it.
+            if (whole.kind == formula::accumulate && middle.to != whole.to) continue;
+            if (!find(middle)) continue;
+            if (middle.from != whole.from) add_pass({{whole.from, whole.work, whole.work}, 0});
+            add_pass(middle);
+            if (middle.to != whole.to) add_pass({{whole.work, whole.work, whole.to}, 0});
+            return;
+        }
     }
 
-    OPSLIB_PLANNING void add_pass(const stage& given) {
-        stage& added = stages_[count_++] = given;
-        added.code = find(added.types);
-        added.in_size = size_of(added.types.from);
-        added.out_size = size_of(added.types.to);
-        added.pair_size = size_of(added.types.work) * (is_complex(added.types.from) ? 2 : 1);
-        if (added.kind != formula::cast && call_.steps[added.step].axis != no_axis)
-            added.table = table_at(call_, added.step);
-        keep_coefficients(added);
+    OPSLIB_PLANNING void add_pass(const fused& rule) {
+        stage& added = stages_[count_++];
+        added.code = find({rule.from, rule.work, rule.to, rule.kind});
+        added.varying_code = rule.varies ? find(rule) : nullptr;
+        added.in_size = size_of(rule.from);
+        added.out_size = size_of(rule.to);
+        added.pair_size = size_of(rule.work);
+        if (rule.varies) added.table = table_at(call_, rule.step);
+        if (rule.kind != formula::cast) keep_coefficients(rule, added);
     }
 
     // Only the pairs that the strand takes, and then a round of zeros for passes to read.
-    void keep_coefficients(stage& added) {
-        const coefficient_pair* first = &call_.pairs[call_.steps[added.step].first_pair];
+    void keep_coefficients(const fused& rule, stage& added) {
+        const coefficient_pair* first = &call_.pairs[call_.steps[rule.step].first_pair];
         index_t below = 0;
         index_t above = 0;
-        if (added.table != no_table) {
+        if (rule.varies) {
             first += piece_.table_offset[added.table];
             for (const strand_loop& level : piece_.loops)
                 (level.table[added.table] < 0 ? below : above) +=
@@ -146,28 +153,28 @@ private:
         }
         const index_t size = added.pair_size;
         added.to_b = (below + 1 + above) * size;
-        const index_t spare = below + above == 0 ? 0 : max_round * size;
+        const index_t spare = rule.varies ? max_round * size : 0;
         std::byte* const kept = store_.keep<std::byte>(as_size(2 * added.to_b + spare));
         if (!kept) return;
         std::memset(kept + 2 * added.to_b, 0, as_size(spare));
         std::byte* const a = kept + below * size;
         for (index_t i = -below; i <= above; ++i) {
-            store_coefficient(added, first[i].a, a + i * size);
-            store_coefficient(added, first[i].b, a + i * size + added.to_b);
+            store_coefficient(rule.work, first[i].a, a + i * size);
+            store_coefficient(rule.work, first[i].b, a + i * size + added.to_b);
         }
         added.a = a;
     }
 
-    static void store_coefficient(const stage& user, const coefficient& value, std::byte* to) {
-        const auto store_as = [&](auto real) {
-            const decltype(real) imaginary = static_cast<decltype(real)>(value.imaginary);
+    OPSLIB_INLINE static void store_coefficient(dtype work, const coefficient& value,
+                                                std::byte* to) {
+        const auto store_parts = [&]<class Part>(Part real, Part imaginary) {
             std::memcpy(to, &real, sizeof real);
-            if (is_complex(user.types.from)) std::memcpy(to + sizeof real, &imaginary, sizeof real);
+            if (is_complex(work)) std::memcpy(to + sizeof real, &imaginary, sizeof real);
         };
-        if (needs_double(user.types.work) && user.types.work != dtype::i32)
-            store_as(value.real);
+        if (needs_double(work))
+            store_parts(value.real, value.imaginary);
         else
-            store_as(static_cast<float>(value.real));
+            store_parts(static_cast<float>(value.real), static_cast<float>(value.imaginary));
     }
 
     pass_list passes_;

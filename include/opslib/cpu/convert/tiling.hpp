@@ -1,16 +1,20 @@
 // Choosing the sides on which a conversion rearranges, and the extents of its tiles.
 #pragma once
 
+#include <bit>
+
 #include <opslib/cpu/convert/tile.hpp>
 #include <opslib/cpu/moves.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+using loop_positions = inline_list<std::size_t, max_loops>;
+
 // The loops of a strand, as one of its two tensors sees them.
 struct side {
     index_t loop::*stride;
-    index_t size;                               // of an element
-    inline_list<std::size_t, max_loops> order;  // the finest stride first, and zero strides last
+    index_t size;          // of an element
+    loop_positions order;  // the finest stride first, and zero strides last
 
     OPSLIB_PLANNING side(const strand& piece, index_t loop::*member, index_t element_size)
         : stride(member), size(element_size) {
@@ -22,13 +26,14 @@ struct side {
 
 class tiling {
 public:
-    OPSLIB_PLANNING tiling(const strand& piece, std::span<const stage> stages)
-        : src(piece, &loop::src, stages.front().in_size),
-          dst(piece, &loop::dst, stages.back().out_size),
-          piece_(piece) {
-        choose_buffers(stages.back().kind == formula::accumulate);
-        grow();
-        for (std::size_t i = 0; i < piece.loops.size(); ++i) even_out(i);
+    OPSLIB_PLANNING tiling(const conversion_request& request, std::span<const stage> stages)
+        : src(request.piece, &loop::src, stages.front().in_size),
+          dst(request.piece, &loop::dst, stages.back().out_size),
+          piece_(request.piece) {
+        if (converter_pads(request.call)) find_partial_block(request.call.ends.dst.blocks[0].size);
+        choose_buffers(stages.back().accumulates());
+        grow(request.level);
+        for (std::size_t i = 0; i < piece_.loops.size(); ++i) even_out(i);
     }
 
     // The side whose order the passes follow.
@@ -36,11 +41,20 @@ public:
 
     side src;
     side dst;
+    // If not 0, the elements of a partial block, and the bytes of zeros to be written after them.
+    index_t lanes = 0;
+    index_t padding = 0;
     bool gathers = false;
     bool scatters = false;
     index_t extents[max_loops];  // of a whole tile
 
 private:
+    void find_partial_block(index_t block) {
+        const bool several = !piece_.loops.empty() && piece_.loops[0].dst == dst.size;
+        lanes = (several ? piece_.loops[0].extent : 1) % block;
+        if (lanes != 0) padding = (block - lanes) * dst.size;
+    }
+
     // The elements that lie in a row on one side, or in the same row on both.
     index_t row_length(const side& first, const side& second) const {
         index_t length = 1;
@@ -57,8 +71,8 @@ private:
     void choose_buffers(bool accumulates) {
         const index_t enough = std::min(max_round, piece_.count());
         const bool from_constant = piece_.first_step != 0;
-        if (!from_constant && row_length(dst, src) >= enough) return;
-        const bool writes_rows = row_length(dst, dst) >= enough;
+        if (!from_constant && lanes == 0 && row_length(dst, src) >= enough) return;
+        const bool writes_rows = lanes == 0 && row_length(dst, dst) >= enough;
         const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
         gathers = !reads_rows || (writes_rows && src.size <= dst.size);
         scatters = !writes_rows || !gathers;
@@ -82,14 +96,17 @@ private:
 
     // Lengthens the shorter of the two sides' runs, until both are long or the buffers are full.
     // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
-    void grow() {
+    void grow(residence level) {
         const index_t buffered = (gathers ? src.size : 0) + (scatters ? dst.size : 0);
-        const index_t most = (tile_buffer_bytes - (gathers && scatters ? cache_line : 0)) /
-                             (buffered != 0 ? buffered : src.size);
-        const index_t long_run = 4096;
-        const index_t least_bytes = 16384;
-        std::fill_n(extents, piece_.loops.size(), 1);
-        for (index_t count = 1;;) {
+        const index_t most =
+            buffered == 0 ? (index_t{1} << tile_shape::max_count_bits) / src.size
+                          : (tile_buffer_bytes - (gathers && scatters ? cache_line : 0)) / buffered;
+        // Each tile has its overhead, but what is prefetched must wait in the core's own caches.
+        const index_t long_run = level == residence::memory ? 4 << 10 : 16 << 10;
+        const index_t least_bytes = level == residence::memory ? 16 << 10 : 128 << 10;
+        for (index_t& extent : extents) extent = 1;
+        if (lanes > 1) extents[0] = lanes;
+        for (index_t count = std::max<index_t>(lanes, 1);;) {
             frontier reading = frontier_of(src), writing = frontier_of(dst);
             if (reading.along == max_loops) reading.bytes = max_index;
             if (writing.along == max_loops) writing.bytes = max_index;
@@ -119,7 +136,7 @@ private:
     void even_out(std::size_t i) {
         const index_t whole = piece_.loops[i].extent;
         if (extents[i] == whole) return;
-        const index_t unit = std::min(power_of_two_within(extents[i]), cache_line);
+        const index_t unit = std::min(as_index(std::bit_floor(as_size(extents[i]))), cache_line);
         const index_t tiles = divide_up(whole, round_down(extents[i], unit));
         extents[i] = round_up(divide_up(whole, tiles), unit);
     }

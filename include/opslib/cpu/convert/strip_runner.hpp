@@ -1,0 +1,141 @@
+// Taking the rows of a tile through the passes, a strip at a time.
+#pragma once
+
+#include <opslib/cpu/convert/expansion.hpp>
+#include <opslib/cpu/moves.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+class strip_runner {
+public:
+    strip_runner(std::span<const stage> stages, line_queue& ahead)
+        : stages_(stages), ahead_(ahead) {}
+
+    // `origin` gives the tile's place in the tables.
+    void convert(const tile_shape& tile, const std::byte* from, std::byte* to,
+                 const strand_offsets& origin, bool streams) {
+        tile_ = &tile;
+        from_ = from;
+        to_ = to;
+        streams_ = streams;
+        strand_odometer blocks(std::span(tile.loops).subspan(tile.row_loops + 1), 0, origin);
+        do {
+            strand_offsets at = blocks.at;
+            for (index_t left = tile.down().extent; left > 0; left -= tile.strip_rows) {
+                convert_rows(at, std::min(left, tile.strip_rows));
+                at.step(tile.down(), tile.strip_rows);
+            }
+        } while (blocks.advance());
+    }
+
+private:
+    // Whether a pass can stream rows itself. Others are streamed from a strip.
+    bool are_whole(const std::byte* dst, index_t rows, index_t count) const {
+        const std::uintptr_t pitch = rows == 1 ? 0 : as_size(tile_->down().dst);
+        return count % max_round == 0 && (address_of(dst) | pitch) % lane_bytes == 0;
+    }
+
+    void convert_rows(const strand_offsets& at, index_t rows) {
+        const index_t row = tile_->row;
+        index_t count = tile_->strip_length;
+        // After a short first strip, the others start on a cache line.
+        if (streams_ && count < row && !are_whole(to_ + at.dst, rows, row))
+            count = divide_up(bytes_to_boundary(to_ + at.dst + 1, cache_line) + 1,
+                              stages_.back().out_size);
+        for (index_t first = 0; first < row; first += count, count = tile_->strip_length)
+            convert_strip(at, rows, first, std::min(count, row - first));
+    }
+
+    OPSLIB_INLINE void convert_strip(const strand_offsets& at, index_t rows, index_t first,
+                                     index_t count) {
+        const strand_loop& down = tile_->down();
+        std::byte* const dst = to_ + at.dst + first * stages_.back().out_size;
+        const bool drains = streams_ && !are_whole(dst, rows, count);
+        pass_rows part;
+        part.src = from_ + at.src + first * stages_.front().in_size;
+        part.count = count;
+        part.rows = rows;
+        part.src_pitch = down.src;
+        part.src_ahead = tile_->src_ahead;
+        std::size_t turn = 0;
+        for (const stage& next : stages_) {
+            const bool ends = &next == &stages_.back() && !drains;
+            part.dst = ends ? dst : strips_[turn ^= 1];
+            part.dst_pitch = ends ? down.dst : count * next.out_size;
+            part.streaming = ends && streams_;
+            part.pairs = pairs_of(next, at, first, count);
+            run_pass(next, part);
+            part.src = part.dst;
+            part.src_pitch = part.dst_pitch;
+            part.src_ahead = 0;
+        }
+        if (drains) drain(part.dst, part.dst_pitch, rows, dst, down.dst);
+    }
+
+    OPSLIB_NOINLINE static void drain(const std::byte* from, index_t row_bytes, index_t rows,
+                                      std::byte* to, index_t pitch) {
+        if (pitch == row_bytes) row_bytes *= std::exchange(rows, 1);
+        for (index_t row = 0; row < rows; ++row)
+            stream_bytes<registers_for<xsimd::default_arch>>(
+                to + row * pitch, from + row * row_bytes, row_bytes, [] {});
+    }
+
+    row_coefficients pairs_of(const stage& user, const strand_offsets& at, index_t first,
+                              index_t count) {
+        if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
+        const std::byte* const a = user.a + at.table[user.table] * user.pair_size;
+        const index_t pitch = tile_->down().table[user.table] * user.pair_size;
+        const spread kind = tile_->spreads[user.table];
+        if (kind == spread::constant) return {a, user.to_b, pitch, 0, 0};
+        if (kind == spread::linear) return {a, user.to_b, pitch, max_index, first};
+        return expansions_[user.table].pairs(user, *tile_, a, first, count);
+    }
+
+    void run_pass(const stage& next, const pass_rows& part) {
+        const pass& code = part.pairs.period == 0 ? *next.code : *next.varying_code;
+        const index_t whole = part.count & -code.round;
+        const bool may_overlap = whole != 0 && part.src != part.dst && !next.accumulates();
+        if (whole == part.count || may_overlap) return code.run(part, ahead_);
+        run_with_tails(next, code, part, whole);
+    }
+
+    // Takes what is less than a round through the same code, by way of temporaries.
+    OPSLIB_NOINLINE void run_with_tails(const stage& next, const pass& code, const pass_rows& part,
+                                        index_t whole) {
+        pass_rows body = part;
+        body.count = whole;
+        if (whole != 0) code.run(body, ahead_);
+
+        pass_rows tail{tails_[0], tails_[1], code.round, 1, 0, 0, 0, false, part.pairs};
+        if (tail.pairs.period != 0 && whole != 0)
+            tail.pairs.phase = (tail.pairs.phase + whole) % tail.pairs.period;
+        // What an earlier pass left there could be subnormal, and so slow.
+        std::memset(tails_[0], 0, as_size(code.round * next.in_size));
+        if (next.accumulates()) std::memset(tails_[1], 0, as_size(code.round * next.out_size));
+        const std::size_t in_bytes = as_size((part.count - whole) * next.in_size);
+        const std::size_t out_bytes = as_size((part.count - whole) * next.out_size);
+        for (index_t row = 0; row < part.rows; ++row) {
+            std::byte* const dst = part.dst + row * part.dst_pitch + whole * next.out_size;
+            std::memcpy(tails_[0], part.src + row * part.src_pitch + whole * next.in_size,
+                        in_bytes);
+            if (next.accumulates()) std::memcpy(tails_[1], dst, out_bytes);
+            tail.pairs.a = part.pairs.a + row * part.pairs.pitch;
+            code.run(tail, ahead_);
+            std::memcpy(dst, tails_[1], out_bytes);
+        }
+    }
+
+    std::span<const stage> stages_;
+    line_queue& ahead_;
+
+    const tile_shape* tile_ = nullptr;
+    const std::byte* from_ = nullptr;
+    std::byte* to_ = nullptr;
+    bool streams_ = false;
+
+    expansion expansions_[max_tables];
+    alignas(cache_line) std::byte tails_[2][max_round * max_number_size];
+    alignas(cache_line) std::byte strips_[2][strip_bytes];
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
