@@ -41,7 +41,9 @@ public:
 
 private:
     friend detail::plan_access;
-    friend const auto& program_of(const concat_plan& made) { return made.program_; }
+    friend detail::internals;
+
+    const detail::program_for<Backend>& inner() const { return program_; }
 
     explicit concat_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <opslib/dtype.hpp>
+#include <opslib/half.hpp>
 #include <opslib/interop/checks.hpp>
 #include <opslib/interop/number_kind.hpp>
 
@@ -106,7 +107,7 @@ inline namespace OPSLIB_ISA {
 template <class T>
 result<view<T, strided>> from_dlpack(const DLTensor& tensor) {
     if (const status valid = detail::check_dlpack_header(tensor, detail::dlpack_type<T>()); !valid)
-        return blame(valid, detail::from_dlpack_name);
+        return detail::blame(valid, detail::from_dlpack_name);
     const auto rank = static_cast<std::size_t>(tensor.ndim);
     const shape extents(std::span(tensor.shape, rank));
     void* const start =
@@ -116,7 +117,7 @@ result<view<T, strided>> from_dlpack(const DLTensor& tensor) {
         tensor.strides ? view<T, strided>(first, extents, std::span(tensor.strides, rank))
                        : view<T, strided>(view<T>(first, extents));
     if (const status valid = detail::check_reachable(seen); !valid)
-        return blame(valid, detail::from_dlpack_name);
+        return detail::blame(valid, detail::from_dlpack_name);
     return seen;
 }
 
@@ -132,11 +133,12 @@ result<view<T, strided>> from_dlpack(const DLManagedTensor& tensor) {
 template <class T>
 result<view<T, strided>> from_dlpack(const DLManagedTensorVersioned& tensor) {
     if (tensor.version.major != DLPACK_MAJOR_VERSION)
-        return blame(status(errc::unsupported, "the tensor has major version {}, but the header {}",
-                            tensor.version.major, DLPACK_MAJOR_VERSION),
-                     detail::from_dlpack_name);
+        return detail::blame(
+            status(errc::unsupported, "the tensor has major version {}, but the header {}",
+                   tensor.version.major, DLPACK_MAJOR_VERSION),
+            detail::from_dlpack_name);
     if (!std::is_const_v<T> && (tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY))
-        return blame(
+        return detail::blame(
             status(errc::invalid_argument, "the tensor is read-only: ask for a view of const"),
             detail::from_dlpack_name);
     return opslib::from_dlpack<T>(tensor.dl_tensor);
@@ -152,9 +154,10 @@ inline result<dtype> from_dlpack(DLDataType type) {
                 return detail::same_type(type, detail::dlpack_type<T>());
             }))
             return candidate;
-    return blame(status(errc::unsupported, "no dtype has type code {}, {} bits and {} lanes",
-                        type.code, type.bits, type.lanes),
-                 detail::from_dlpack_name);
+    return detail::blame(
+        status(errc::unsupported, "no dtype has type code {}, {} bits and {} lanes", type.code,
+               type.bits, type.lanes),
+        detail::from_dlpack_name);
 }
 
 /// A managed tensor of a view's elements. It keeps `owner`, such as a `std::shared_ptr` or a moved
@@ -168,14 +171,15 @@ result<dlpack_ptr<Managed>> to_dlpack(const view<T, Layout>& tensor, Owner&& own
     static_assert(std::is_rvalue_reference_v<Owner&&> || !std::ranges::contiguous_range<Owner>,
                   "A copy of the container would not keep its elements alive: std::move it.");
     if (const status valid = detail::check_reachable(tensor); !valid)
-        return blame(valid, detail::to_dlpack_name);
+        return detail::blame(valid, detail::to_dlpack_name);
 
     using context = detail::dlpack_context<Managed, std::decay_t<Owner>>;
     auto* const held = new (std::nothrow) context{
         {}, tensor.shape(), detail::conventional_strides(tensor), std::forward<Owner>(owner)};
     if (!held)
-        return blame(status(errc::out_of_memory, "there is no memory for the managed tensor"),
-                     detail::to_dlpack_name);
+        return detail::blame(
+            status(errc::out_of_memory, "there is no memory for the managed tensor"),
+            detail::to_dlpack_name);
 
     Managed& managed = held->managed;
     managed.manager_ctx = held;

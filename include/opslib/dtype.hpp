@@ -4,10 +4,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include <opslib/core/printer.hpp>
 #include <opslib/core/result.hpp>
 #include <opslib/half.hpp>
 #include <opslib/numeric/element_types.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib {
 

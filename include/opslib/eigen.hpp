@@ -208,10 +208,10 @@ result<Map> to_eigen(const view<T, Layout>& tensor) {
     status valid = detail::check_reachable(tensor);
     if constexpr (detail::map_alignment<Map> != 0)
         if (valid) valid = detail::check_alignment(tensor.data(), detail::map_alignment<Map>);
-    if (!valid) return blame(valid, detail::to_eigen_name);
+    if (!valid) return detail::blame(valid, detail::to_eigen_name);
     result<Map> map = detail::make_map(std::type_identity<Map>{}, tensor.data(), tensor.shape(),
                                        detail::conventional_strides(tensor));
-    if (!map) return blame(map.error(), detail::to_eigen_name);
+    if (!map) return detail::blame(map.error(), detail::to_eigen_name);
     return map;
 }
 

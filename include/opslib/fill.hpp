@@ -76,7 +76,9 @@ public:
 
 private:
     friend detail::plan_access;
-    friend const auto& program_of(const fill_plan& made) { return made.program_; }
+    friend detail::internals;
+
+    const detail::program_for<Backend>& inner() const { return program_; }
 
     explicit fill_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -151,10 +151,10 @@ result<Mdspan> to_mdspan(const view<T, Layout>& tensor) {
     static_assert(detail::explain_mdspan<Mdspan>() &&
                   detail::explain_element<T, typename Mdspan::element_type>());
     if (const status valid = detail::check_mdspan_extents<Mdspan>(tensor); !valid)
-        return blame(valid, detail::to_mdspan_name);
+        return detail::blame(valid, detail::to_mdspan_name);
     const auto mapping =
         detail::mapping_for<Mdspan>(tensor.shape(), detail::conventional_strides(tensor));
-    if (!mapping) return blame(mapping.error(), detail::to_mdspan_name);
+    if (!mapping) return detail::blame(mapping.error(), detail::to_mdspan_name);
     return Mdspan(tensor.data(), *mapping);
 }
 

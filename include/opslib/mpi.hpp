@@ -43,13 +43,13 @@ inline namespace OPSLIB_ISA {
 /// is left over.
 constexpr result<part> part_of(const shape& whole, index_t axis, int rank, int ranks) {
     std::size_t split_axis = 0;
-    status valid = with_text(detail::check_shape(whole), "array");
+    status valid = detail::with_text(detail::check_shape(whole), "array");
     if (valid) valid = detail::resolve_split_axis(axis, whole.rank(), "the axis", split_axis);
     if (valid && whole[split_axis] == unknown)
         valid = {errc::not_known, "the extent of axis {} is not known", split_axis};
     if (valid && (rank < 0 || rank >= ranks))
         valid = {errc::out_of_range, "rank {} is not one of {} ranks", rank, ranks};
-    if (!valid) return blame(valid, detail::mpi_part_name);
+    if (!valid) return detail::blame(valid, detail::mpi_part_name);
 
     const index_t each = whole[split_axis] / ranks;
     const index_t left_over = whole[split_axis] % ranks;
@@ -62,7 +62,7 @@ constexpr result<part> part_of(const shape& whole, index_t axis, int rank, int r
 inline result<part> part_of(const shape& whole, index_t axis, MPI_Comm comm) {
     detail::mpi_group group;
     if (const status joined = detail::join(comm, group); !joined)
-        return blame(joined, detail::mpi_part_name);
+        return detail::blame(joined, detail::mpi_part_name);
     return part_of(whole, axis, group.rank, group.size);
 }
 
@@ -80,7 +80,7 @@ public:
             opslib::copy(backend_, from, to).check();
         };
         const status outcome = exchange_.run(src, dst, copy_window);
-        return outcome ? outcome : blame(outcome, detail::mpi_transpose_name);
+        return outcome ? outcome : detail::blame(outcome, detail::mpi_transpose_name);
     }
 
 private:
@@ -105,7 +105,7 @@ result<plan<Backend, Out>> make_plan(const Backend& backend, const view<In, From
         detail::describe_locally(src, dst, how.src_axis, how.dst_axis, how.order, call);
     detail::exchange prepared;
     if (const status all = prepared.prepare(comm, call, own); !all)
-        return blame(all, detail::mpi_transpose_name);
+        return detail::blame(all, detail::mpi_transpose_name);
     return detail::mpi_plan_access::make<plan<Backend, Out>>(backend, std::move(prepared));
 }
 

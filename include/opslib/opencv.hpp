@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include <opslib/half.hpp>
 #include <opslib/interop/checks.hpp>
 #include <opslib/interop/number_kind.hpp>
 
@@ -154,7 +155,7 @@ result<view<T, strided>> from_opencv(Mat&& mat,
     static_assert(std::is_const_v<T> || !std::is_const_v<std::remove_reference_t<Mat>>,
                   "The cv::Mat is const: ask from_opencv for const elements.");
     const result<view<T, strided>> seen = detail::view_of_mat<T>(mat, channels);
-    if (!seen) return blame(seen.error(), detail::from_opencv_name);
+    if (!seen) return detail::blame(seen.error(), detail::from_opencv_name);
     return seen;
 }
 
@@ -164,7 +165,7 @@ template <class T, class Layout>
 auto to_opencv(const view<T, Layout>& tensor, opencv_channels channels = opencv_channels::automatic)
     -> result<std::conditional_t<std::is_const_v<T>, detail::opencv_input, cv::Mat>> {
     result<cv::Mat> mat = detail::mat_of_view(tensor, channels);
-    if (!mat) return blame(mat.error(), detail::to_opencv_name);
+    if (!mat) return detail::blame(mat.error(), detail::to_opencv_name);
     if constexpr (std::is_const_v<T>)
         return detail::opencv_input(std::move(*mat));
     else

@@ -187,11 +187,11 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
     const std::string_view& name = detail::name_of<Op>;
     if (const result<shape> out = opslib::infer_shape(operation, in); !out) return out.error();
     if (detail::has_conversion<Op>())
-        return blame(status(errc::unsupported, "a conversion changes what the elements stand for"),
-                     name);
+        return detail::blame(
+            status(errc::unsupported, "a conversion changes what the elements stand for"), name);
     if (!given.axis()) return given;
     const result<std::size_t> axis = detail::quantized_axis(in, given);
-    if (!axis) return blame(axis.error(), name);
+    if (!axis) return detail::blame(axis.error(), name);
 
     shape extents = in;
     extents[*axis] = detail::as_index(given.scales().size());
@@ -200,7 +200,7 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
     detail::pair_tracker tracker(*axis, given.scales().size());
     status outcome = detail::record_steps<index_t>(operation, extents, call);
     if (outcome) outcome = tracker.follow(call);
-    if (!outcome) return blame(outcome, name);
+    if (!outcome) return detail::blame(outcome, name);
     return tracker.chosen_from(given);
 }
 

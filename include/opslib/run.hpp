@@ -9,7 +9,7 @@
 #include <opslib/core/plan_access.hpp>
 #include <opslib/host/custom.hpp>
 #include <opslib/host/plan.hpp>
-#include <opslib/print/host_plan.hpp>
+#include <opslib/host/print.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -37,7 +37,8 @@ status run_overload(const Backend& backend, const Op& operation, const std::tupl
     if (const status valid = check_custom_call(operation, sources, destinations); !valid)
         return valid;
     const auto readable = std::apply(
-        [](const auto&... source) { return std::make_tuple(read_only(source)...); }, sources);
+        [](const auto&... source) { return std::make_tuple(internals::read_only(source)...); },
+        sources);
     const status outcome = std::apply(
         [&](const auto&... destination) {
             return run_custom(typename Backend::memory_space{}, backend, operation, readable,
@@ -92,9 +93,10 @@ result<detail::plan_for<Backend, Src, Dst>> make_plan(const Backend& backend, co
 template <detail::backend Backend, op Op, detail::views Src, detail::views Dst>
 status can_run(const Backend&, const Op& operation, const Src& src, const Dst& dst) {
     if constexpr (!runnable<Backend, Op, Src, Dst>) {
-        return blame(status(errc::unsupported,
-                            "this backend cannot run it for these element types and layouts"),
-                     detail::name_of<Op>);
+        return detail::blame(
+            status(errc::unsupported,
+                   "this backend cannot run it for these element types and layouts"),
+            detail::name_of<Op>);
     } else if constexpr (detail::runs_itself<Backend, Op, Src, Dst>) {
         return detail::check_custom_call(operation, detail::as_tuple(src), detail::as_tuple(dst));
     } else {

@@ -43,7 +43,9 @@ public:
 
 private:
     friend detail::plan_access;
-    friend const auto& program_of(const split_plan& made) { return made.program_; }
+    friend detail::internals;
+
+    const detail::program_for<Backend>& inner() const { return program_; }
 
     explicit split_plan(const detail::program_for<Backend>& made) : program_(made) {}
 

@@ -48,6 +48,10 @@ if(TARGET opslib::opencl)
   target_link_libraries(opencl_headers_alone PRIVATE opslib::opencl)
 endif()
 
+add_library(lookup OBJECT lookup.cpp)
+target_link_libraries(lookup PRIVATE opslib::opslib opslib_warnings)
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-layers ${OPSLIB_INCLUDE_DIR})
+
 add_executable(no_exceptions no_exceptions.cpp)
 target_compile_options(no_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti)
 target_link_libraries(no_exceptions PRIVATE opslib::opslib opslib_warnings)

@@ -303,7 +303,7 @@ TEST(Plans, AppendToACacheWithoutBuildingOrAllocating) {
 }
 
 TEST(Plans, PrintTheirLaunches) {
-    const opencl backend = with_limits(opencl(queue()), {});
+    const opencl backend = detail::ocl::with_limits(opencl(queue()), {});
     const auto plan =
         *make_plan(backend, permute_op({1, 0}), device_view<std::uint8_t>(nullptr, {256, 512}),
                    device_view<std::uint8_t>(nullptr, {512, 256}));

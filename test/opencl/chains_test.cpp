@@ -48,7 +48,7 @@ bytes numbers_of(dtype type, index_t size, index_t count) {
 class chain_sweep {
 public:
     explicit chain_sweep(ocl::device_limits most = {})
-        : backend_(with_limits(opencl(queue()), within_device(most))) {}
+        : backend_(detail::ocl::with_limits(opencl(queue()), within_device(most))) {}
 
     // The tensors start `lead` elements into their buffers.
     void check(const bundle_case& call, index_t lead = 0) {

@@ -43,8 +43,8 @@ public:
         for (const std::string_view name : ocl::able_kernels(call, limits_)) {
             const device_ptr<std::byte> dst(upload(bytes(expected.size(), marker)),
                                             dst_lead + move.dst.origin);
-            const auto plan =
-                *ocl::schedule::make(with_limits(opencl(queue()), limits_), call, {name});
+            const auto plan = *ocl::schedule::make(
+                detail::ocl::with_limits(opencl(queue()), limits_), call, {name});
             ASSERT_EQ(plan->kernel_name(), name);
             note(plan->launches(ocl::alignment_of((src.offset | dst.offset) * size)));
             plan->run(src, dst, nullptr).error().check();

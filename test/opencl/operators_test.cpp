@@ -106,7 +106,7 @@ TEST(Refusals, OfOtherOperatorsNameTheCauseAndLaunchNothing) {
     const int_view two(markers(2), {2});
     const auto join = *make_concat_plan(backend, std::array{two, two}, four, 0);
     const auto grow = *make_plan(backend, pad_op({1}, {1}, pad_mode::edge), two, four);
-    const opencl singles = with_limits(backend, within_device({.has_doubles = false}));
+    const opencl singles = detail::ocl::with_limits(backend, within_device({.has_doubles = false}));
     const int launches = driver_calls::launches;
 
     expect_refusal(join.run({two.data()}, four.data()), errc::invalid_argument, "for 2 sources");
@@ -172,13 +172,13 @@ TEST(Plans, OfManySmallNestsAreOneLaunch) {
     EXPECT_EQ(download<int>(dst.data().buffer).back(), 26);
 
     const auto large =
-        kernels_for(with_limits(opencl(queue()), within_device({})), border,
+        kernels_for(detail::ocl::with_limits(opencl(queue()), within_device({})), border,
                     int_view(nullptr, {98, 98, 98}), int_view(nullptr, {100, 100, 100}));
     EXPECT_EQ(large->front(), "rows");
 }
 
 TEST(Plans, ForAGpuConvertTransposesThroughTilesWithLongRuns) {
-    const opencl backend = with_limits(opencl(queue()), {});
+    const opencl backend = detail::ocl::with_limits(opencl(queue()), {});
     const auto text_of = [&](const shape& extents, const axes& order) {
         const auto turn = permute_op(order) | twice_and_one;
         return to_string(*make_plan(backend, turn, device_view<float>(nullptr, extents),
@@ -234,7 +234,7 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
         if (has_blocks && !kernel.empty()) continue;
         const device_ptr<element> out(upload(before), dst.origin);
         detail::gatherer_for<opencl>::make<element>(
-            with_limits(opencl(queue()), within_device(limits)), call, {kernel})
+            detail::ocl::with_limits(opencl(queue()), within_device(limits)), call, {kernel})
             ->run(device_ptr<element>(upload(source), src.origin),
                   device_ptr<Index>(upload(picks), indices.origin), out)
             .check();

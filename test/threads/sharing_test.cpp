@@ -122,8 +122,9 @@ void expect_fair_shares(const large_move& move) {
         EXPECT_EQ(record.bytes_written_twice, 0U);
         EXPECT_LE(record.longest_path, bytes / threads + largest_unit);
         // Where two shares meet, a kernel that works in blocks cuts across the destination's rows.
-        const bool in_blocks = std::ranges::any_of(
-            schedule_of(plan).jobs(), [](const detail::job& task) { return task.write_run != 0; });
+        const bool in_blocks =
+            std::ranges::any_of(detail::internals::of(plan).jobs(),
+                                [](const detail::job& task) { return task.write_run != 0; });
         EXPECT_LE(record.shared_lines / (threads - 1), bytes / line_size / (in_blocks ? 30 : 500));
     }
 }
@@ -169,7 +170,7 @@ void expect_disjoint_units(const move_case& move) {
         });
     });
     for (const auto& plan : plans) {
-        const auto jobs = schedule_of(plan).jobs();
+        const auto jobs = detail::internals::of(plan).jobs();
         if (jobs.empty()) continue;
         constexpr index_t shares = 5;
         recorder record(shares, expected.size(), sizeof(T));

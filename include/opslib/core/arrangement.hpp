@@ -17,6 +17,8 @@ struct no_shape {
     OPSLIB_INLINE constexpr no_shape(const shape&) {}
 };
 
+namespace bases {
+
 template <class Layout>
 class arrangement {
 public:
@@ -61,14 +63,22 @@ protected:
         : shape_(extents), layout_(layout), bounds_(limits) {}
 
 private:
-    OPSLIB_INLINE friend constexpr bounds bounds_of(const arrangement& tensor) {
-        return tensor.bounds_;
-    }
+    friend detail::internals;
+
+    OPSLIB_INLINE constexpr bounds inner() const { return bounds_; }
 
     [[no_unique_address]] std::conditional_t<is_fixed<Layout>, no_shape, opslib::shape> shape_;
     [[no_unique_address]] Layout layout_;
     bounds bounds_;
 };
+
+}  // namespace bases
+using bases::arrangement;
+
+template <class Layout>
+OPSLIB_INLINE constexpr bounds bounds_of(const arrangement<Layout>& tensor) {
+    return internals::of(tensor);
+}
 
 // A host or a device view. `memory_space` is a tag that backends name too.
 template <class V>

@@ -63,10 +63,10 @@ public:
     OPSLIB_INLINE friend bool operator==(const blocked&, const blocked&) = default;
 
 private:
+    friend detail::internals;
+
     OPSLIB_INLINE constexpr explicit blocked(const detail::format_tag& tag) : tag_(tag) {}
-    OPSLIB_INLINE friend constexpr const detail::format_tag& tag_of(const blocked& layout) {
-        return layout.tag_;
-    }
+    OPSLIB_INLINE constexpr const detail::format_tag& inner() const { return tag_; }
 
     detail::format_tag tag_;
 };
@@ -107,7 +107,7 @@ constexpr status place(format<Tag>, const shape& extents, geometry& out) {
 }
 
 constexpr status place(const blocked& layout, const shape& extents, geometry& out) {
-    return place(tag_of(layout), extents, out);
+    return place(internals::of(layout), extents, out);
 }
 
 }  // namespace detail::inline OPSLIB_ISA

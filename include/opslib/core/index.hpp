@@ -8,7 +8,7 @@
 #include <span>  // has the concepts of <ranges>, without the views, which are slow to compile
 #include <type_traits>
 
-#include <opslib/core/config.hpp>
+#include <opslib/core/internals.hpp>
 
 namespace opslib {
 

@@ -176,12 +176,12 @@ constexpr status infer_shapes(const Op& operation, std::span<const shape> in,
     } else {
         for (const shape& extents : in)
             if (const status checked = detail::check_shape(extents); !checked)
-                return blame(with_text(checked, "source"), detail::name_of<Op>);
+                return detail::blame(detail::with_text(checked, "source"), detail::name_of<Op>);
         if (const status inferred = operation.infer_shapes(in, out); !inferred)
-            return blame(inferred, detail::name_of<Op>);
+            return detail::blame(inferred, detail::name_of<Op>);
         for (const shape& extents : out)
             if (const status checked = detail::check_shape(extents); !checked)
-                return blame(with_text(checked, "result"), detail::name_of<Op>);
+                return detail::blame(detail::with_text(checked, "result"), detail::name_of<Op>);
         return {};
     }
 }
@@ -199,6 +199,8 @@ constexpr result<shape> infer_shape(const Op& operation, const shape& in) {
 
 namespace detail {
 
+namespace bases {
+
 // Gives a built-in op its `infer_shapes`.
 template <class Op>
 struct built_in_op {
@@ -207,6 +209,9 @@ struct built_in_op {
         return infer_by_window(static_cast<const Op&>(*this), in, out);
     }
 };
+
+}  // namespace bases
+using bases::built_in_op;
 
 }  // namespace detail
 }  // namespace opslib

@@ -58,7 +58,7 @@ struct call_traits<Backend, Op, view_pack<Src...>, view_pack<Dst...>> {
 
     static constexpr bool has_overload = requires(const Op& operation, const Backend& backend,
                                                   const Src&... src, const Dst&... dst) {
-        { operation.run(backend, read_only(src)..., dst...) } -> std::same_as<status>;
+        { operation.run(backend, internals::read_only(src)..., dst...) } -> std::same_as<status>;
     };
 
     static constexpr bool runnable = in_backend_memory && writable && right_arity &&

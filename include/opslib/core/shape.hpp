@@ -9,6 +9,8 @@
 namespace opslib {
 namespace detail {
 
+namespace bases {
+
 template <class Self, std::size_t Capacity = max_rank>
 class integer_list : public inline_list<index_t, Capacity> {
 public:
@@ -47,6 +49,9 @@ private:
     }
 };
 
+}  // namespace bases
+using bases::integer_list;
+
 // Inherited constructors cannot be forced inline, so each list spells its own.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define OPSLIB_INTEGER_LIST(type)                                                \
@@ -71,7 +76,7 @@ public:
 
     /// The number of elements, or `unknown` if it is not known, not valid or too large.
     OPSLIB_INLINE constexpr index_t count() const {
-        if (given_size(*this) > max_rank) return unknown;
+        if (detail::given_size(*this) > max_rank) return unknown;
         index_t product = 1;
         bool known = true;
         bool empty = false;

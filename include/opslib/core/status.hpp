@@ -120,18 +120,27 @@ public:
     }
 
 private:
-    // Names the operator, unless one further in has been named. The name must never expire.
-    OPSLIB_INLINE friend constexpr status blame(status failure, const std::string_view& op) {
-        if (!failure.fault_.op) failure.fault_.op = &op;
-        return failure;
-    }
-    // Supplies the pattern's `{text}`, which must never expire.
-    OPSLIB_INLINE friend constexpr status with_text(status failure, const char* text) {
-        failure.fault_.text = text;
-        return failure;
-    }
+    friend detail::internals;
+
+    OPSLIB_INLINE constexpr detail::fault& inner() { return fault_; }
 
     detail::fault fault_;
 };
+
+namespace detail {
+
+// Names the operator, unless one further in has been named. The name must never expire.
+OPSLIB_INLINE constexpr status blame(status failure, const std::string_view& op) {
+    if (fault& cause = internals::of(failure); !cause.op) cause.op = &op;
+    return failure;
+}
+
+// Supplies the pattern's `{text}`, which must never expire.
+OPSLIB_INLINE constexpr status with_text(status failure, const char* text) {
+    internals::of(failure).text = text;
+    return failure;
+}
+
+}  // namespace detail
 
 }  // namespace opslib

@@ -113,7 +113,7 @@ public:
         requires(std::same_as<Layout, strided> && !std::same_as<Other, strided> &&
                  detail::has_strides<Other>)
     OPSLIB_INLINE constexpr view(const view<U, Other>& other)
-        : base(other.shape(), other.strides(), bounds_of(other)), data_(other.data()) {}
+        : base(other.shape(), other.strides(), detail::bounds_of(other)), data_(other.data()) {}
 
     OPSLIB_COPYABLE(view);
 
@@ -129,19 +129,18 @@ public:
     }
 
 private:
-    OPSLIB_INLINE friend constexpr view<const T, Layout> read_only(const view& tensor) {
-        return tensor;
+    friend detail::internals;
+
+    using read_only = view<const T, Layout>;
+
+    OPSLIB_INLINE constexpr view moved_to(T* copy) const {
+        view moved = *this;
+        moved.data_ = copy;
+        return moved;
     }
-    // The same shape and layout over a copy of the elements.
-    OPSLIB_INLINE friend constexpr view moved_to(view tensor, T* copy) {
-        tensor.data_ = copy;
-        return tensor;
-    }
-    // A window that starts `offset` elements in.
-    OPSLIB_INLINE friend constexpr view<T, strided> window_of(const view& tensor, index_t offset,
-                                                              const opslib::shape& extents,
-                                                              const opslib::strides& steps) {
-        return {tensor.data_ ? tensor.data_ + offset : nullptr, extents, steps};
+    OPSLIB_INLINE constexpr view<T, strided> window(index_t offset, const opslib::shape& extents,
+                                                    const opslib::strides& steps) const {
+        return {data_ ? data_ + offset : nullptr, extents, steps};
     }
 
     T* data_;

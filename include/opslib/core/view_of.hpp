@@ -46,24 +46,25 @@ inline namespace OPSLIB_ISA {
 /// border.
 template <fusable_op Op, detail::tensor_view V>
 constexpr auto view_of(const Op& operation, const V& tensor)
-    -> result<decltype(window_of(tensor, 0, shape(), strides()))> {
+    -> result<decltype(detail::internals::window_of(tensor, 0, shape(), strides()))> {
     static_assert(!detail::writes_part<Op>, "into_op has no view: pass its slice_op instead.");
     const std::string_view& name = detail::name_of<Op>;
     detail::strided_part part;
     if (const status checked = detail::place_source(tensor, part.tensor); !checked)
-        return blame(checked, name);
+        return detail::blame(checked, name);
     if (!part.tensor.blocks.empty())
-        return blame(status(errc::unsupported,
-                            "strides cannot describe a window of a blocked layout: axis {} has "
-                            "blocks of {}",
-                            part.tensor.blocks[0].axis, part.tensor.blocks[0].size),
-                     name);
+        return detail::blame(
+            status(errc::unsupported,
+                   "strides cannot describe a window of a blocked layout: axis {} has "
+                   "blocks of {}",
+                   part.tensor.blocks[0].axis, part.tensor.blocks[0].size),
+            name);
     if (const status applied = detail::viewer<Op, typename V::value_type>::apply(operation, part);
         !applied)
-        return blame(applied, name);
+        return detail::blame(applied, name);
     strides steps;
     for (const detail::dimension& axis : part.tensor.axes) steps.push_back(axis.stride);
-    return window_of(tensor, part.offset, part.tensor.extents(), steps);
+    return detail::internals::window_of(tensor, part.offset, part.tensor.extents(), steps);
 }
 
 }  // namespace OPSLIB_ISA

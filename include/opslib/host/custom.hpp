@@ -80,7 +80,7 @@ status set_aside(view<const T, Layout>& source, scratch& copy, const Dst&... des
         detail::copy_elements(source, origin);
     else
         std::memcpy(first, read.first, as_size(read.size));
-    source = moved_to(source, reinterpret_cast<const T*>(origin));
+    source = internals::moved_to(source, reinterpret_cast<const T*>(origin));
     return {};
 }
 

@@ -7,7 +7,7 @@
 #include <opslib/host/plan.hpp>
 #include <opslib/pipeline/gather_overlap.hpp>
 #include <opslib/print/gather_call.hpp>
-#include <opslib/print/host_plan.hpp>
+#include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <opslib/core/plan_access.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/host/schedule.hpp>
 #include <opslib/host/small.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -46,7 +46,9 @@ public:
 private:
     friend detail::plan_access;
     friend detail::printer<plan>;
-    friend const detail::schedule& schedule_of(const plan& made) { return made.schedule_; }
+    friend detail::internals;
+
+    const detail::schedule& inner() const { return schedule_; }
 
     explicit plan(detail::schedule&& decisions) : schedule_(std::move(decisions)) {}
     explicit plan(const detail::shared<detail::planned_pipeline>& decisions)

@@ -8,7 +8,7 @@
 #include <opslib/pipeline/program.hpp>
 #include <opslib/pipeline/view_of.hpp>
 #include <opslib/print/bundles.hpp>
-#include <opslib/print/host_plan.hpp>
+#include <opslib/print/jobs.hpp>
 #include <opslib/print/numeric_ops.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

@@ -25,7 +25,9 @@ public:
     }
 
 private:
-    friend const detail::workers& workers_in(const parallel& backend) { return backend.workers_; }
+    friend detail::internals;
+
+    const detail::workers& inner() const { return workers_; }
 
     detail::workers workers_;
 };
@@ -78,7 +80,7 @@ constexpr host_engine engine_of(simd<Arch>, granule<Granule>) {
 
 template <class Backend, index_t Granule>
 host_engine engine_of(const parallel<Backend>& backend, granule<Granule> size) {
-    return {engine_of(static_cast<const Backend&>(backend), size).kernels, workers_in(backend)};
+    return {engine_of(static_cast<const Backend&>(backend), size).kernels, internals::of(backend)};
 }
 
 }  // namespace detail::inline OPSLIB_ISA

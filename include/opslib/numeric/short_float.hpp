@@ -80,6 +80,8 @@ template <class T>
 concept plain_number = (std::integral<T> && sizeof(T) <= sizeof(std::uint64_t)) ||
                        std::same_as<T, float> || std::same_as<T, double>;
 
+namespace bases {
+
 template <int ExponentBits>
 class short_float {
 public:
@@ -102,5 +104,8 @@ private:
 
     std::uint16_t bits_;
 };
+
+}  // namespace bases
+using bases::short_float;
 
 }  // namespace opslib::detail

@@ -3,6 +3,15 @@
 
 #include <opslib/opencl/engine.hpp>
 
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+struct backend_state {
+    compute::command_queue queue;
+    std::optional<device_limits> limits;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl
+
 namespace opslib::inline OPSLIB_ISA {
 
 /// Enqueues on the caller's queue, and neither flushes nor waits. Cheap to make and to copy. The
@@ -12,18 +21,19 @@ class opencl {
 public:
     using memory_space = detail::device_memory;
 
-    explicit opencl(boost::compute::command_queue queue) : queue_(std::move(queue)) {}
+    explicit opencl(boost::compute::command_queue queue) : state_{std::move(queue), {}} {}
 
     /// Another handle to the same queue.
-    boost::compute::command_queue queue() const { return queue_; }
+    boost::compute::command_queue queue() const { return state_.queue; }
 
     /// The program of this OpenCL C source, built at most once per context and safe to ask for from
     /// many threads. If it does not build, the message holds the log.
     result<boost::compute::program> program(std::string_view source,
                                             std::string_view options = {}) const {
-        if (!queue_.get()) return detail::ocl::no_queue;
-        return detail::ocl::guarded(
-            [&] { return detail::ocl::cached_program(queue_.get_context(), source, options); });
+        if (!state_.queue.get()) return detail::ocl::no_queue;
+        return detail::ocl::guarded([&] {
+            return detail::ocl::cached_program(state_.queue.get_context(), source, options);
+        });
     }
 
     /// Drops the programs cached for a context, which keep it alive. Its plans remain valid, and a
@@ -35,21 +45,31 @@ public:
     }
 
 private:
-    friend const boost::compute::command_queue& queue_of(const opencl& backend) {
-        return backend.queue_;
-    }
-    // The same backend within other limits than the device's own, for tests.
-    friend opencl with_limits(opencl backend, const detail::ocl::device_limits& limits) {
-        backend.limits_ = limits;
-        return backend;
-    }
-    friend const detail::ocl::device_limits& limits_of(const opencl& backend,
-                                                       const detail::ocl::engine& kernels) {
-        return backend.limits_ ? *backend.limits_ : kernels.limits();
-    }
+    friend detail::internals;
 
-    boost::compute::command_queue queue_;
-    std::optional<detail::ocl::device_limits> limits_;
+    detail::ocl::backend_state& inner() { return state_; }
+    const detail::ocl::backend_state& inner() const { return state_; }
+
+    detail::ocl::backend_state state_;
 };
 
 }  // namespace opslib::inline OPSLIB_ISA
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+inline const compute::command_queue& queue_of(const opencl& backend) {
+    return internals::of(backend).queue;
+}
+
+inline const device_limits& limits_of(const opencl& backend, const engine& kernels) {
+    const std::optional<device_limits>& lowered = internals::of(backend).limits;
+    return lowered ? *lowered : kernels.limits();
+}
+
+// The same backend within other limits than the device's own, for tests.
+inline opencl with_limits(opencl backend, const device_limits& limits) {
+    internals::of(backend).limits = limits;
+    return backend;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

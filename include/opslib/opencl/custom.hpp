@@ -47,7 +47,8 @@ status set_aside(const compute::command_queue& queue, device_view<const T, Layou
     order.add(clEnqueueCopyBuffer, read->at.memory, copy->get(),
               as_size(read->at.offset - read->before_origin), std::size_t{0}, as_size(read->size));
     if (sequence::is_out_of_order(queue)) order.add(clEnqueueBarrierWithWaitList);
-    source = moved_to(source, {*copy, read->before_origin / as_index(sizeof(T))});
+    source = internals::moved_to(
+        source, device_ptr<const T>{*copy, read->before_origin / as_index(sizeof(T))});
     return {};
 }
 
@@ -57,7 +58,7 @@ status set_aside(const compute::command_queue& queue, device_view<const T, Layou
 template <class Op, class... Src, class... Dst>
 status run_custom(device_memory, const opencl& backend, const Op& operation,
                   std::tuple<Src...> sources, const Dst&... destinations) {
-    const ocl::compute::command_queue& queue = queue_of(backend);
+    const ocl::compute::command_queue& queue = ocl::queue_of(backend);
     if (!queue.get()) return ocl::no_queue;
     return ocl::guarded([&] {
         std::array<ocl::buffer_span, sizeof...(Dst)> written;

@@ -143,25 +143,20 @@ public:
 private:
     template <class, class>
     friend class device_view;
+    friend detail::internals;
+
+    using read_only = device_view<const T, Layout>;
 
     OPSLIB_INLINE device_view(std::in_place_t, const opslib::shape& extents, const Layout& layout,
                               const storage& memory)
         : base(extents, layout, memory.limits()), memory_(memory) {}
 
-    OPSLIB_INLINE friend device_view<const T, Layout> read_only(const device_view& tensor) {
-        return tensor;
+    OPSLIB_INLINE device_view moved_to(const device_ptr<T>& copy) const {
+        return {std::in_place, this->shape(), this->layout(), storage(copy)};
     }
-    // The same shape and layout over a copy of the elements.
-    OPSLIB_INLINE friend device_view moved_to(const device_view& tensor,
-                                              const device_ptr<T>& copy) {
-        return {std::in_place, tensor.shape(), tensor.layout(), storage(copy)};
-    }
-    // A window that starts `offset` elements in.
-    OPSLIB_INLINE friend device_view<T, strided> window_of(const device_view& tensor,
-                                                           index_t offset,
-                                                           const opslib::shape& extents,
-                                                           const opslib::strides& steps) {
-        return {storage(tensor.memory_, offset), extents, steps};
+    OPSLIB_INLINE device_view<T, strided> window(index_t offset, const opslib::shape& extents,
+                                                 const opslib::strides& steps) const {
+        return {storage(memory_, offset), extents, steps};
     }
 
     storage memory_;

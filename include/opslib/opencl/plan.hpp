@@ -49,7 +49,7 @@ private:
                              const plan_options& options) {
         const auto made = detail::ocl::guarded(
             [&] { return detail::ocl::schedule::make(backend, call, options); });
-        if (!made) return blame(made.error(), *call.op);
+        if (!made) return detail::blame(made.error(), *call.op);
         return plan(*made);
     }
 
@@ -61,7 +61,7 @@ private:
     static result<std::vector<std::string_view>> kernels(const opencl& backend,
                                                          const detail::transfer& call) {
         const auto tools = detail::ocl::guarded([&] { return detail::ocl::mover::of(backend); });
-        if (!tools) return blame(tools.error(), *call.op);
+        if (!tools) return detail::blame(tools.error(), *call.op);
         return detail::ocl::able_kernels(call, tools->choice.limits);
     }
 

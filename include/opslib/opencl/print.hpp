@@ -4,7 +4,7 @@
 #include <opslib/opencl/bundle_schedule.hpp>
 #include <opslib/opencl/schedule.hpp>
 #include <opslib/print/bundles.hpp>
-#include <opslib/print/host_plan.hpp>
+#include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <opslib/core/op.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/ops/held_list.hpp>
 #include <opslib/pipeline/pipeline.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib {
 class quantization;

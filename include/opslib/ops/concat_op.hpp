@@ -115,18 +115,19 @@ public:
     OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
                                                 std::span<shape> out) const {
         if (out.size() != 1)
-            return blame(
+            return detail::blame(
                 status(errc::invalid_argument, "has one output, but was given {}", out.size()),
                 name);
         detail::concatenation joined{axis_};
         for (const shape& next : in) {
             const status valid = detail::check_shape(next);
-            if (const status fits = valid ? joined.include(next) : with_text(valid, "source");
+            if (const status fits =
+                    valid ? joined.include(next) : detail::with_text(valid, "source");
                 !fits)
-                return blame(fits, name);
+                return detail::blame(fits, name);
         }
         if (const status complete = joined.check_complete(); !complete)
-            return blame(complete, name);
+            return detail::blame(complete, name);
         out[0] = joined.extents;
         return {};
     }

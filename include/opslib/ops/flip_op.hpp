@@ -1,7 +1,7 @@
 #pragma once
 
 #include <opslib/core/op.hpp>
-#include <opslib/print/printer.hpp>
+#include <opslib/core/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {

@@ -61,7 +61,7 @@ public:
     OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
                                                 std::span<shape> out) const {
         const status inferred = detail::infer_gather_shapes(axis_, in, out);
-        return inferred ? inferred : blame(inferred, name);
+        return inferred ? inferred : detail::blame(inferred, name);
     }
 
     template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Indices,

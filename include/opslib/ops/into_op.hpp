@@ -22,10 +22,10 @@ private:
     friend detail::op_access;
 
     OPSLIB_INLINE constexpr status map_source(detail::window&) const {
-        return detail::check_spec(spec_of(part_));
+        return detail::check_spec(detail::internals::of(part_));
     }
     OPSLIB_INLINE constexpr status map_destination(detail::window& view) const {
-        return detail::slice_window(spec_of(part_), view);
+        return detail::slice_window(detail::internals::of(part_), view);
     }
 
     slice_op part_;

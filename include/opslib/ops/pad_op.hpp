@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <opslib/core/op.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/pipeline/pipeline.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib {
 namespace detail {

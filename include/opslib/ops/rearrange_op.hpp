@@ -195,9 +195,9 @@ public:
         std::initializer_list<detail::axis_length> lengths) {
         for (const detail::axis_length& given : lengths)
             if (lengths_.fault)
-                lengths_.fault =
-                    with_text(detail::add_length(detail::pattern_of<Pattern>, given, lengths_),
-                              given.name.text);
+                lengths_.fault = detail::with_text(
+                    detail::add_length(detail::pattern_of<Pattern>, given, lengths_),
+                    given.name.text);
     }
 
 private:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <opslib/core/op.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/pipeline/pipeline.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {

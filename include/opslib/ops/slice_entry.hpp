@@ -106,9 +106,9 @@ public:
         : entry_{detail::entry_kind::ellipsis, {}, {}, 1, 0} {}
 
 private:
-    OPSLIB_INLINE friend constexpr const detail::entry& entry_of(const slice_entry& given) {
-        return given.entry_;
-    }
+    friend detail::internals;
+
+    OPSLIB_INLINE constexpr const detail::entry& inner() const { return entry_; }
 
     detail::entry entry_;
 };

@@ -17,14 +17,16 @@ public:
     OPSLIB_COPYABLE(slice_op);
 
     OPSLIB_INLINE constexpr slice_op(std::initializer_list<slice_entry> entries) {
-        for (const slice_entry& given : entries) spec_.entries.push_back(entry_of(given));
+        for (const slice_entry& given : entries)
+            spec_.entries.push_back(detail::internals::of(given));
     }
     /// From a range of `slice_entry`, of `range` or of indices.
     template <std::ranges::input_range R>
         requires(std::convertible_to<std::ranges::range_reference_t<R>, slice_entry> &&
                  !std::convertible_to<R, std::string_view>)
     OPSLIB_INLINE constexpr slice_op(R&& entries) {
-        for (const slice_entry given : entries) spec_.entries.push_back(entry_of(given));
+        for (const slice_entry given : entries)
+            spec_.entries.push_back(detail::internals::of(given));
     }
 
     /// Reads what stands between NumPy's brackets, such as "2:5, ..., None, ::-1".
@@ -32,7 +34,7 @@ public:
         slice_op parsed;
         parsed.spec_.fault = detail::parse_slice(text, parsed.spec_);
         if (const status checked = detail::check_spec(parsed.spec_); !checked)
-            return blame(checked, name);
+            return detail::blame(checked, name);
         return parsed;
     }
 
@@ -67,14 +69,13 @@ public:
     }
 
 private:
+    friend detail::internals;
     friend detail::op_access;
 
     OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
         return detail::slice_window(spec_, view);
     }
-    OPSLIB_INLINE friend constexpr const detail::slice_spec& spec_of(const slice_op& slice) {
-        return slice.spec_;
-    }
+    OPSLIB_INLINE constexpr const detail::slice_spec& inner() const { return spec_; }
 
     detail::slice_spec spec_;
 };

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <opslib/core/printer.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/held_list.hpp>
 #include <opslib/ops/slice_op.hpp>
 #include <opslib/pipeline/view_lists.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -150,7 +150,7 @@ public:
     OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
                                                 std::span<shape> out) const {
         const status inferred = detail::infer_split(in, axis_, sizes_, out);
-        return inferred ? inferred : blame(inferred, name);
+        return inferred ? inferred : detail::blame(inferred, name);
     }
 
     /// The first view is the source.

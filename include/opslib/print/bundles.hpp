@@ -21,9 +21,9 @@ inline std::string text_of_bundle(const bundle& whole, std::string_view kernel_n
 
 // The plans of concat, split and fill.
 template <class Plan>
-    requires requires(const Plan& made) { program_of(made).text(); }
+    requires requires(const Plan& made) { internals::of(made).text(); }
 struct printer<Plan> {
-    static std::string text(const Plan& made) { return program_of(made).text(); }
+    static std::string text(const Plan& made) { return internals::of(made).text(); }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -34,7 +34,7 @@ struct printer<fixed<Extents...>> {
 template <>
 struct printer<blocked> {
     static std::string text(const blocked& layout) {
-        const format_tag& tag = tag_of(layout);
+        const format_tag& tag = internals::of(layout);
         std::uint32_t with_blocks = 0;
         std::string blocks;
         for (std::size_t i = 0; i < tag.block_count; ++i) {

@@ -33,14 +33,14 @@ inline std::string text_of_slice(std::string_view name, const slice_spec& spec) 
 template <>
 struct printer<slice_op> {
     static std::string text(const slice_op& part) {
-        return text_of_slice(slice_op::name, spec_of(part));
+        return text_of_slice(slice_op::name, internals::of(part));
     }
 };
 
 template <>
 struct printer<into_op> {
     static std::string text(const into_op& part) {
-        return text_of_slice(into_op::name, spec_of(part.slice()));
+        return text_of_slice(into_op::name, internals::of(part.slice()));
     }
 };
 

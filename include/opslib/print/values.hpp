@@ -1,8 +1,8 @@
 // The text of lists of integers and of failures.
 #pragma once
 
+#include <opslib/core/printer.hpp>
 #include <opslib/core/shape.hpp>
-#include <opslib/print/printer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
