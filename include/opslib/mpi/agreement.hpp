@@ -48,7 +48,7 @@ inline status join(MPI_Comm comm, mpi_group& group) {
 
 // The least and the greatest of each of some numbers over all ranks, from one reduction.
 template <std::size_t Count>
-class spread {
+class rank_extremes {
 public:
     void offer(std::size_t i, index_t number) {
         bounds_[i] = number;
@@ -71,7 +71,7 @@ private:
 // Every collective call starts with this, so ranks that make different calls still meet.
 inline status agree(const mpi_group& group, const status& own, index_t ticket) {
     constexpr index_t codes = 256;
-    spread<2> votes;
+    rank_extremes<2> votes;
     votes.offer(0, own ? max_index : group.rank * codes + static_cast<index_t>(own.code()));
     votes.offer(1, ticket);
     if (const status reduced = votes.reduce(group); !reduced) return reduced;

@@ -19,7 +19,7 @@ inline status check_same_arguments(const mpi_group& group, const local_call& cal
         dst_extents = src_extents + max_rank,
         count = dst_extents + max_rank,
     };
-    spread<count> all;
+    rank_extremes<count> all;
     all.offer(size, call.element_size);
     all.offer(kind, static_cast<index_t>(call.element_kind));
     all.offer(rank, as_index(call.order.size()));
