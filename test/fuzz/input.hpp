@@ -34,6 +34,10 @@ public:
         return least + (most - least < 256 ? low : low + 256 * byte()) % (most - least + 1);
     }
 
+    std::size_t below(std::size_t count) {
+        return static_cast<std::size_t>(between(0, static_cast<index_t>(count) - 1));
+    }
+
     bool one_in(index_t count) { return between(1, count) == count; }
 
     template <class Choices>
