@@ -2,6 +2,8 @@
 // through the steps to where it comes from, in 64 bits. Compiled once per signature.
 #pragma once
 
+#include <algorithm>
+
 #include <opslib/opencl/kernels/reference.hpp>
 #include <opslib/pipeline/pipeline.hpp>
 
