@@ -1,3 +1,5 @@
+#include <array>
+
 #include <opencv2/core.hpp>
 #include <opencv2/dnn.hpp>
 
@@ -18,10 +20,10 @@ runner opencv_split_runner(const frame_crop& crop, buffers memory) {
     const cv::Mat planes(3 * crop.height, crop.width, CV_32F, memory.dst);
     // The first call allocates the three channels, and later ones reuse them.
     return repeated(
-        [=, window = window_in(crop, memory.src), channels = std::vector<cv::Mat>(3)]() mutable {
+        [=, window = window_in(crop, memory.src), channels = std::array<cv::Mat, 3>()]() mutable {
             cv::split(window, channels.data());
             for (int c = 0; c < 3; ++c)
-                channels.data()[2 - c].convertTo(
+                channels[static_cast<std::size_t>(2 - c)].convertTo(
                     planes.rowRange(c * crop.height, (c + 1) * crop.height), CV_32F, crop.scale,
                     -crop.means[c] * crop.scale);
         });
