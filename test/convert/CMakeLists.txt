@@ -1,5 +1,26 @@
-# The passes of each instruction set come from opslib::dispatch, which has them all.
+# The passes of each instruction set come from opslib::dispatch, which has them all. recipe.cpp is
+# first so that the linker keeps its optimised copies of the library's functions.
 opslib_add_test(convert_test
-  SOURCES agreement.cpp calls_test.cpp numbers_test.cpp recipe.cpp tiles_test.cpp
+  SOURCES recipe.cpp agreement.cpp calls_test.cpp numbers_test.cpp tiles_test.cpp
   LIBRARIES opslib::dispatch opslib_test_kernels)
-target_compile_definitions(convert_test PRIVATE $<$<BOOL:${OPSLIB_FULL_TESTS}>:OPSLIB_FULL_TESTS>)
+set_source_files_properties(recipe.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+if(NOT OPSLIB_FULL_TESTS)
+  return()
+endif()
+target_compile_definitions(convert_test PRIVATE OPSLIB_FULL_TESTS)
+
+# Flags that opslib::dispatch does not use.
+function(add_pass_variant name)
+  add_library(passes_${name} STATIC pass_variant.cpp)
+  target_compile_options(passes_${name} PRIVATE -O2 ${ARGN})
+  target_compile_definitions(passes_${name} PRIVATE PASS_VARIANT=${name} OPSLIB_ISA=variant_${name})
+  target_link_libraries(passes_${name} PRIVATE opslib_test_support)
+  target_link_libraries(convert_test PRIVATE passes_${name})
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
+  add_pass_variant(baseline -march=x86-64)
+  add_pass_variant(ivy_bridge -march=ivybridge)
+  add_pass_variant(avx2_alone -march=x86-64 -mavx2)
+endif()

@@ -10,6 +10,11 @@
 #include <opslib/ops/pad_op.hpp>
 
 namespace opslib::test {
+
+namespace variants {
+extern const detail::pass_list baseline, ivy_bridge, avx2_alone;
+}
+
 namespace {
 
 struct recipe_op : detail::built_in_op<recipe_op> {
@@ -124,6 +129,12 @@ const std::vector<instruction_set>& instruction_sets() {
 #if defined(__x86_64__)
         add(sse2::kernels, sse2::passes) && add(sse4_2::kernels, sse4_2::passes) &&
             add(avx2::kernels, avx2::passes) && add(avx512bw::kernels, avx2::passes);
+#if defined(OPSLIB_FULL_TESTS)
+        if (sets.size() > 2)
+            sets.insert(sets.begin(), {{"x86-64", variants::baseline, sse2::kernels.kernels},
+                                       {"ivybridge", variants::ivy_bridge, sse4_2::kernels.kernels},
+                                       {"-mavx2", variants::avx2_alone, avx2::kernels.kernels}});
+#endif
 #else
         add(default_arch::kernels, default_arch::passes);
 #endif
