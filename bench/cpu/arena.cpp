@@ -19,8 +19,12 @@ constexpr index_t guard_bytes = 64;  // after the destination, which must stay u
 
 std::size_t as_size(index_t bytes) { return static_cast<std::size_t>(bytes); }
 
+// Waking a thread takes longer than copying less than this.
+constexpr index_t least_share = 256 * kibibyte;
+
 runner copy_runner(buffers memory, index_t bytes, int threads) {
-    if (threads == 1) return repeated([=] { std::memcpy(memory.dst, memory.src, as_size(bytes)); });
+    if (threads == 1 || bytes < 2 * least_share)
+        return repeated([=] { std::memcpy(memory.dst, memory.src, as_size(bytes)); });
     const index_t share = (bytes / threads / line_bytes + 1) * line_bytes;
     return repeated([=] {
         opslib::openmp_executor(threads).parallel_for(as_size(threads), [&](std::size_t thread) {
