@@ -49,14 +49,6 @@ OPSLIB_INLINE Vector load_numbers(const std::byte* from) {
     }
 }
 
-OPSLIB_INLINE void stream_lane(std::byte* to, lane bytes) {
-#if defined(__SSE2__)
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(bytes));
-#else
-    std::memcpy(to, &bytes, sizeof bytes);
-#endif
-}
-
 // Keeps a sum that is meant to round from being rearranged, as -ffast-math would.
 template <class Vector>
 OPSLIB_INLINE Vector settled(Vector x) {

@@ -171,7 +171,8 @@ OPSLIB_INLINE void store_round(std::byte* to, const round_of<Work>& x, bool stre
         constexpr index_t lanes = number_width / lane_bytes;
         OPSLIB_UNROLL
         for (index_t k = 0; k < bytes / lane_bytes; ++k)
-            stream_lane(to + k * lane_bytes, lane_of(elements[k / lanes], k % lanes));
+            registers_for<xsimd::default_arch>::narrow::stream(
+                to + k * lane_bytes, lane_of(elements[k / lanes], k % lanes));
     } else {
         OPSLIB_UNROLL
         for (index_t k = 0; k < count; ++k) {

@@ -113,7 +113,8 @@ private:
         return true;
     }
 
-    // In one pass if there is one, or else with casts to and from the work type apart.
+    // In one pass if there is one. Else the cast from the work type is a pass apart, or the cast to
+    // it, or both.
     OPSLIB_PLANNING void add(const fused& whole) {
         for (const int apart : {0, 1, 2, 3}) {
             fused middle = whole;
