@@ -55,6 +55,7 @@ inline announced_part announce(const local_part& part, std::size_t cut_axis) {
         made.order.axes[place] = static_cast<std::uint8_t>(axis);
         if (part.extents[axis] > 1 && weight(axis) > weight(cut_axis)) made.cut_outermost = false;
     }
+    // NOLINTNEXTLINE(bugprone-too-small-loop-variable): a rank is at most 32
     for (index_t run = 1; made.dense_axes < part.extents.rank(); ++made.dense_axes) {
         const std::size_t axis = made.order.axes[made.dense_axes];
         if (part.steps[axis] != run || !multiply(run, part.extents[axis])) break;
