@@ -13,7 +13,6 @@
 #include <opslib/dtype.hpp>
 #include <opslib/half.hpp>
 #include <opslib/interop/checks.hpp>
-#include <opslib/interop/number_kind.hpp>
 
 namespace opslib {
 namespace detail {
@@ -32,17 +31,17 @@ inline constexpr std::string_view to_dlpack_name = "to_dlpack";
 
 template <class T>
 constexpr DLDataType dlpack_type() {
-    constexpr number_kind kind = kind_of<std::remove_cv_t<T>>;
-    static_assert(kind != number_kind::other,
+    constexpr dtype type = dtype_of<std::remove_cv_t<T>>;
+    static_assert(type != opaque || std::same_as<const T, const bool>,
                   "DLPack has no such element type: use bool, an integer, half, bfloat16, float, "
                   "double or a std::complex of the last two.");
     constexpr std::uint8_t boolean = 6;  // kDLBool, which headers before 0.8 lack
-    return {kind == number_kind::signed_integer     ? std::uint8_t{kDLInt}
-            : kind == number_kind::unsigned_integer ? std::uint8_t{kDLUInt}
-            : kind == number_kind::real             ? std::uint8_t{kDLFloat}
-            : kind == number_kind::brain            ? std::uint8_t{kDLBfloat}
-            : kind == number_kind::complex          ? std::uint8_t{kDLComplex}
-                                                    : boolean,
+    return {type == opaque        ? boolean
+            : type == dtype::bf16 ? std::uint8_t{kDLBfloat}
+            : is_floating(type)   ? std::uint8_t{kDLFloat}
+            : is_complex(type)    ? std::uint8_t{kDLComplex}
+            : is_unsigned(type)   ? std::uint8_t{kDLUInt}
+                                  : std::uint8_t{kDLInt},
             static_cast<std::uint8_t>(8 * sizeof(T)), 1};
 }
 

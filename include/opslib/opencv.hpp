@@ -8,7 +8,7 @@
 
 #include <opslib/half.hpp>
 #include <opslib/interop/checks.hpp>
-#include <opslib/interop/number_kind.hpp>
+#include <opslib/numeric/element_types.hpp>
 
 namespace opslib {
 
@@ -40,19 +40,17 @@ inline constexpr std::string_view to_opencv_name = "to_opencv";
 
 template <class T>
 constexpr int opencv_depth() {
-    using enum number_kind;
-    constexpr auto is = [](number_kind kind, std::size_t size) {
-        return kind_of<std::remove_cv_t<T>> == kind && sizeof(T) == size;
-    };
-    constexpr int depth = is(unsigned_integer, 1)   ? CV_8U
-                          : is(signed_integer, 1)   ? CV_8S
-                          : is(unsigned_integer, 2) ? CV_16U
-                          : is(signed_integer, 2)   ? CV_16S
-                          : is(signed_integer, 4)   ? CV_32S
-                          : is(real, 2)             ? CV_16F
-                          : is(real, 4)             ? CV_32F
-                          : is(real, 8)             ? CV_64F
-                                                    : -1;
+    using enum dtype;
+    constexpr dtype type = dtype_of<std::remove_cv_t<T>>;
+    constexpr int depth = type == u8    ? CV_8U
+                          : type == i8  ? CV_8S
+                          : type == u16 ? CV_16U
+                          : type == i16 ? CV_16S
+                          : type == i32 ? CV_32S
+                          : type == f16 ? CV_16F
+                          : type == f32 ? CV_32F
+                          : type == f64 ? CV_64F
+                                        : -1;
     static_assert(depth >= 0,
                   "OpenCV has no such depth: use the type of one channel, which is an integer of 8 "
                   "or 16 bits, std::int32_t, half, float or double.");

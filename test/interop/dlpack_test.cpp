@@ -107,6 +107,15 @@ TEST_F(dlpack, every_dtype_has_its_code) {
               "unsupported, from_dlpack: no dtype has type code 2, 32 bits and 2 lanes");
 }
 
+#if defined(__FLT16_MAX__) && (defined(__clang__) || defined(__SSE2__))
+TEST_F(dlpack, the_compilers_half_counts_as_half) {
+    tensor.dtype = {kDLFloat, 16, 1};
+    EXPECT_TRUE(from_dlpack<const _Float16>(tensor));
+    tensor.dtype = {kDLBfloat, 16, 1};
+    EXPECT_FALSE(from_dlpack<const _Float16>(tensor));
+}
+#endif
+
 TEST_F(dlpack, a_view_is_exported_with_its_strides) {
     const dlpack_ptr<> managed = *to_dlpack(view<float, col_major>(&elements[1], {2, 3}));
     const DLTensor& exported = managed->dl_tensor;

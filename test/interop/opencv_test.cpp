@@ -63,6 +63,9 @@ TEST(from_opencv, each_depth_has_one_type) {
     expect_depth<std::int16_t>(CV_16S);
     expect_depth<std::int32_t>(CV_32S);
     expect_depth<half>(CV_16F);
+#if defined(__FLT16_MAX__) && (defined(__clang__) || defined(__SSE2__))
+    expect_depth<_Float16>(CV_16F);
+#endif
     expect_depth<float>(CV_32F);
     expect_depth<double>(CV_64F);
 

@@ -10,7 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 inline status check_same_arguments(const mpi_group& group, const local_call& call) {
     enum : std::size_t {
         size,
-        kind,
+        type,
         rank,
         src_axis,
         dst_axis,
@@ -21,7 +21,7 @@ inline status check_same_arguments(const mpi_group& group, const local_call& cal
     };
     rank_extremes<count> all;
     all.offer(size, call.element_size);
-    all.offer(kind, static_cast<index_t>(call.element_kind));
+    all.offer(type, static_cast<index_t>(call.element_type));
     all.offer(rank, as_index(call.order.size()));
     all.offer(src_axis, as_index(call.src.split_axis));
     all.offer(dst_axis, as_index(call.dst_axis));
@@ -37,7 +37,7 @@ inline status check_same_arguments(const mpi_group& group, const local_call& cal
                                        "dst_axis"};
     for (std::size_t i = 0; i < order; ++i) {
         if (!all.differs(i)) continue;
-        if (i == kind) return {errc::invalid_argument, "the ranks disagree on the element type"};
+        if (i == type) return {errc::invalid_argument, "the ranks disagree on the element type"};
         return with_text(status(errc::invalid_argument, "the ranks disagree on {text}: {} and {}",
                                 all.least(i), all.most(i)),
                          scalars[i]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/core/view.hpp>
-#include <opslib/interop/number_kind.hpp>
+#include <opslib/numeric/element_types.hpp>
 #include <opslib/ops/permute_op.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -19,7 +19,7 @@ struct local_part {
 
 struct local_call {
     index_t element_size = 0;
-    number_kind element_kind = number_kind::other;
+    dtype element_type = opaque;
     axes order;                // never negative
     std::size_t dst_axis = 0;  // as the destination counts it
     local_part src;
@@ -79,7 +79,7 @@ status describe_locally(const view<In, From>& src, const view<Out, To>& dst, ind
     static_assert(has_strides<From> && has_strides<To>,
                   "Strides must describe a rank's part: copy a blocked layout to another first.");
     call.element_size = sizeof(Out);
-    call.element_kind = kind_of<Out>;
+    call.element_type = dtype_of<Out>;
     geometry from;
     geometry to;
     if (const status placed = place_source(src, from); !placed) return placed;
