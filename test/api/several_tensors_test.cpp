@@ -1,6 +1,7 @@
 // Concat, split and fill, and what every call that is not linear promises about overlap and memory.
 #include <array>
 #include <complex>
+#include <cstdlib>
 #include <list>
 #include <numeric>
 #include <random>
@@ -161,6 +162,38 @@ TEST(Split, RefusesWrongOrOverlappingDestinations) {
     EXPECT_EQ(out, numbers(6, preset));
     EXPECT_TRUE(succeeds(into({out, {3}, {2}}, {&out[1], {3}, {2}})));
     EXPECT_EQ(out, (numbers{0, 3, 1, 4, 2, 5}));
+}
+
+TEST(Split, FindsAnOverlapInAnyOrderOfAddresses) {
+    const numbers all = counting(6);
+    numbers out(8, preset);
+    const view<index_t> nothing(nullptr, {0});
+    for (int choice = 0; choice < 7 * 7 * 7; ++choice) {
+        const int a = choice % 7, b = choice / 7 % 7, c = choice / 49;
+        const auto pair_at = [&](int start) { return view(out.data() + start, {2}); };
+        const bool apart = std::abs(a - b) > 1 && std::abs(a - c) > 1 && std::abs(b - c) > 1;
+        EXPECT_EQ(
+            split(cpu, view(all, {6}), {nothing, pair_at(a), pair_at(b), pair_at(c)}, 0).code(),
+            apart ? errc::ok : errc::aliased_destination)
+            << a << ' ' << b << ' ' << c;
+    }
+}
+
+TEST(Split, ChecksManyDestinationsInLinearTime) {
+    constexpr std::size_t parts = 100;
+    const std::vector pieces(parts, view<index_t>(nullptr, {1}));
+    detail::bundle whole;
+    ASSERT_TRUE(
+        detail::describe_split(view<index_t>(nullptr, {parts}), pieces, 0, copy_op{}, whole));
+    std::size_t comparisons = 0;
+    const auto distance = [&](std::size_t first, std::size_t second) {
+        ++comparisons;
+        return (as_index(second) - as_index(first)) * 8;
+    };
+    EXPECT_TRUE(detail::check_destinations_apart(whole, distance));
+    EXPECT_FALSE(detail::may_collide(
+        whole, [&](std::size_t, std::size_t part) { return 8000 + distance(0, part); }));
+    EXPECT_LE(comparisons, 2 * parts);
 }
 
 TEST(Split, ReadsTheSourceBeforeItWrites) {

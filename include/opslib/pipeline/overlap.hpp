@@ -2,6 +2,8 @@
 // `distance` is the second tensor's address less the first's, in bytes.
 #pragma once
 
+#include <algorithm>
+
 #include <opslib/core/overlap.hpp>
 #include <opslib/pipeline/pipeline.hpp>
 
@@ -48,25 +50,46 @@ inline bool may_collide(const footprint& first, const footprint& second, index_t
 // of the tensors, and gives `max_index` for those that cannot meet.
 template <class Distance>
 bool may_collide(const bundle& whole, Distance distance) {
-    for (std::size_t reader = 0; reader < whole.parts.size(); ++reader) {
-        const footprint read = read_by(whole.parts[reader]);
-        for (std::size_t writer = 0; !read.empty && writer < whole.parts.size(); ++writer) {
-            const footprint written = written_by(whole.parts[writer]);
-            const index_t apart = distance(whole.source_of(reader), whole.destination_of(writer));
-            if (may_collide(read, written, apart)) return true;
-            // With one destination, the other parts are no nearer.
-            if (whole.destinations == 1 && !written.empty && !spans_meet(read, written, apart))
-                break;
-        }
+    // One side is a single tensor. A part's own tensor that misses it meets no other part either.
+    const bool joins = whole.destinations == 1;
+    for (std::size_t part = 0; part < whole.parts.size(); ++part) {
+        const pipeline& own = whole.parts[part];
+        const index_t apart = distance(whole.source_of(part), whole.destination_of(part));
+        if (!spans_meet(read_by(own), written_by(own), apart)) continue;
+        for (const pipeline& other : whole.parts)
+            if (may_collide(read_by(joins ? own : other), written_by(joins ? other : own), apart))
+                return true;
     }
     return false;
 }
 
+// The bytes from the lowest to the highest of several tensors, as distances from one address.
+class hull {
+public:
+    // Takes in a tensor that lies at `distance`, and tells whether it was all outside.
+    bool extend(const footprint& added, index_t distance) {
+        if (distance == max_index) return false;
+        const index_t lowest = distance + added.tensor.lowest * added.element_size;
+        const index_t end = distance + added.tensor.end * added.element_size;
+        const bool outside = lowest >= end_ || end <= lowest_;
+        lowest_ = std::min(lowest_, lowest);
+        end_ = std::max(end_, end);
+        return outside;
+    }
+
+private:
+    index_t lowest_ = max_index;
+    index_t end_ = -max_index;
+};
+
 // Refuses destinations that may share an element. `distance` takes the numbers of two of them.
+// Only one that lies among those before it is compared with each of them.
 template <class Distance>
 status check_destinations_apart(const bundle& whole, Distance distance) {
-    for (std::size_t second = 1; second < whole.destinations; ++second) {
+    hull earlier;
+    for (std::size_t second = 0; second < whole.destinations; ++second) {
         const footprint later = written_by(whole.parts[second]);
+        if (later.empty || earlier.extend(later, distance(0, second))) continue;
         for (std::size_t first = 0; first < second; ++first)
             if (may_collide(written_by(whole.parts[first]), later, distance(first, second)))
                 return {errc::aliased_destination, "destinations {} and {} may overlap", first,
