@@ -50,7 +50,7 @@ private:
     detail::program_for<Backend> program_;
 };
 
-/// Plans a call of `concat` on a range of views. Their pointers may be null.
+/// Plans a call of `concat` on a range of views, or a list in braces. Their pointers may be null.
 template <detail::backend Backend, detail::view_range Sources, detail::tensor_view Dst,
           class Op = copy_op>
 result<concat_plan<Backend, typename detail::first_view_t<Sources>::value_type,
@@ -60,6 +60,12 @@ make_concat_plan(const Backend& backend, const Sources& sources, const Dst& dst,
     return detail::adopt<concat_plan<Backend, typename detail::first_view_t<Sources>::value_type,
                                      typename Dst::value_type>>(
         detail::plan_concat(backend, sources, dst, axis, each, options));
+}
+template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,
+          class Op = copy_op>
+auto make_concat_plan(const Backend& backend, std::initializer_list<Src> sources, const Dst& dst,
+                      index_t axis, const Op& each = {}, const plan_options& options = {}) {
+    return opslib::make_concat_plan(backend, std::span(sources), dst, axis, each, options);
 }
 
 }  // namespace opslib::inline OPSLIB_ISA

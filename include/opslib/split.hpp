@@ -52,7 +52,7 @@ private:
     detail::program_for<Backend> program_;
 };
 
-/// Plans a call of `split` on a range of views. The pointers may be null.
+/// Plans a call of `split` on a range of views, or a list in braces. The pointers may be null.
 template <detail::backend Backend, detail::tensor_view Src, detail::view_range Destinations,
           class Op = copy_op>
 result<split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>
@@ -61,6 +61,13 @@ make_split_plan(const Backend& backend, const Src& src, const Destinations& dest
     return detail::adopt<
         split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>(
         detail::plan_split(backend, src, destinations, axis, first, options));
+}
+template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,
+          class Op = copy_op>
+auto make_split_plan(const Backend& backend, const Src& src,
+                     std::initializer_list<Dst> destinations, index_t axis, const Op& first = {},
+                     const plan_options& options = {}) {
+    return opslib::make_split_plan(backend, src, std::span(destinations), axis, first, options);
 }
 
 }  // namespace opslib::inline OPSLIB_ISA

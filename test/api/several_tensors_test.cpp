@@ -273,6 +273,18 @@ TEST(ConcatAndSplit, PlansTakeAPointerPerTensorAndAllocateNothing) {
                         "concat: the plan is for 2 sources, but was given 1"));
 }
 
+TEST(ConcatAndSplit, PlansAreMadeFromBracesToo) {
+    numbers all = counting(3);
+    numbers left(1);
+    numbers right(2);
+    const view whole(all, {3}), one(left, {1}), two(right, {2});
+    const auto cut = make_split_plan(reference, whole, {one, two}, 0).value();
+    const auto join = make_concat_plan(reference, {two, one}, whole, 0, affine_op(2)).value();
+    EXPECT_TRUE(cut.run(all.data(), {left.data(), right.data()}));
+    EXPECT_TRUE(join.run({right.data(), left.data()}, all.data()));
+    EXPECT_EQ(all, (numbers{2, 4, 0}));
+}
+
 TEST(Fill, WritesTheElementsAndThePaddingOnly) {
     numbers out(8, preset);
     EXPECT_TRUE(succeeds(fill(cpu, window(&out[6], {2, 2}, {-4, 1}), 5)));
