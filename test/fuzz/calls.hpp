@@ -1,6 +1,8 @@
 // A call as data, and running it with real element types.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <string_view>
 #include <vector>
 
@@ -66,14 +68,16 @@ status run_op(const Op& operation, const Src& src, const Dst& dst, std::string_v
 template <class Backend, class Op, class Sources, class Destinations>
 status run_on_lists(const Backend& backend, const call& given, const Op& operation,
                     const Sources& src, const Destinations& dst) {
+    using out = typename Destinations::value_type::value_type;
+    std::array<char, sizeof(out)> pattern;
+    std::iota(pattern.begin(), pattern.end(), 'a');
     if (given.kind == call_kind::concat) return concat(backend, src, dst[0], given.axis, operation);
     if (given.kind == call_kind::split) return split(backend, src[0], dst, given.axis, operation);
-    if constexpr (std::same_as<typename Sources::value_type::value_type,
-                               typename Destinations::value_type::value_type>)
+    if constexpr (std::same_as<typename Sources::value_type::value_type, out>)
         if (given.kind == call_kind::gather)
             return gather(backend, src[0], view(given.indices, given.index_shape), dst[0],
                           given.axis);
-    return fill(backend, dst[0], 114);
+    return fill(backend, dst[0], std::bit_cast<out>(pattern));
 }
 
 // `Maker` turns the list into an op. Few element types get every kind of call, to keep the build
