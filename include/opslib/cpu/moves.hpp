@@ -77,8 +77,7 @@ OPSLIB_INLINE constexpr Function* for_mover(index_t size, Choose choose) {
         return exact;
     if (size >= cache_line) return choose(long_move<V>{});
     return for_size<Function, 2 * Granule, 2, 4, 8, 16, 32>(
-        power_of_two_within(size),
-        [&](auto part) { return choose(paired_move<part>{}); });
+        power_of_two_within(size), [&](auto part) { return choose(paired_move<part>{}); });
 }
 
 // Up to a cache line.
