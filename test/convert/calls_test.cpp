@@ -68,6 +68,20 @@ TEST(Accumulate, WithBetaZeroDoesNotReadTheDestination) {
         for (index_t j = 0; j < 19; ++j) ASSERT_EQ(dst(j, i), 2 * src(i, j));
 }
 
+TEST(Concat, ThatConvertsClearsAllPadding) {
+    const std::vector<float> ones(2 * 3 * 2 * 2, 1);
+    const view part(ones, {2, 3, 2, 2});
+    for (const std::size_t axis : {0U, 1U, 2U, 3U}) {
+        shape extents = part.shape();
+        extents[axis] *= 2;
+        std::vector<float> y(axis == 1 ? 64 : 128, 7);
+        const view<float, nChw8c> joined(y, extents);
+        concat(dispatch, {part, part}, joined, static_cast<index_t>(axis), affine_op(2)).check();
+        for (std::size_t i = 0; i < y.size(); ++i)
+            ASSERT_EQ(y[i], i % 8 < (axis == 1 ? 6U : 3U) ? 2 : 0) << axis << ' ' << i;
+    }
+}
+
 TEST(Overlap, IsAsIfTheSourceHadBeenCopied) {
     std::vector<float> x(40 * 40);
     std::iota(x.begin(), x.end(), 0.0F);

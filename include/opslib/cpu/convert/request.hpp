@@ -23,6 +23,8 @@ inline bool converter_pads(const pipeline& call) {
         if (each.kind != step_kind::convert) return false;
     const geometry& dst = call.ends.dst;
     if (call.steps.empty() || !call.ends.clears_padding) return false;
+    // One part of a concat clears the padding beside the other parts too.
+    if (call.ends.count != dst.count) return false;
     if (!call.ends.src.blocks.empty() || dst.blocks.size() != 1) return false;
     const block& lanes = dst.blocks[0];
     // Blocks that adjoin make one loop, and a tile must have room for a block.
