@@ -90,17 +90,21 @@ private:
     }
 
     bool store_jobs() {
-        if (choice_.kernels.empty()) return true;
+        std::size_t most = 0;  // a nest's padding may become a job of its own
+        const auto count = [&](const nest& work) {
+            return (most += work.padding == 0 ? 1 : 2) <= max_jobs;
+        };
+        if (choice_.kernels.empty() || !lower(call_, count) || most == 0) return true;
         stored_ = share_new<stored_jobs>();
-        if (!stored_) return false;
-        heap_list<job>& all = stored_->jobs;
-        if (for_each_job(call_, choice_, [&](const job& task) {
-                return all.size() < max_jobs && all.push_back(task);
-            }))
-            jobs_ = {all.data(), all.size()};
-        else if (!all.failed())
-            stored_ = {};
-        return !stored_ || !all.failed();
+        job* const first = stored_ ? stored_->jobs.append(most) : nullptr;
+        if (!first) return false;
+        job* next = first;
+        for_each_job(call_, choice_, [&](const job& task) {
+            *next++ = task;
+            return true;
+        });
+        jobs_ = {first, next};
+        return true;
     }
 
     struct stored_jobs : counted {
