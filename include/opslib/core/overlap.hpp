@@ -15,9 +15,13 @@ struct danger_zone {
     index_t before = 0;
 
     constexpr danger_zone() = default;
+    // Each tensor has the offsets `lowest` and `end`, in elements.
+    template <class Tensor>
+    constexpr danger_zone(const Tensor& src, index_t src_size, const Tensor& dst, index_t dst_size)
+        : after(src.lowest * src_size - dst.end * dst_size),
+          before(src.end * src_size - dst.lowest * dst_size) {}
     constexpr explicit danger_zone(const transfer& call)
-        : after((call.src.lowest - call.dst.end) * call.element_size),
-          before((call.src.end - call.dst.lowest) * call.element_size) {}
+        : danger_zone(call.src, call.element_size, call.dst, call.element_size) {}
 
     constexpr bool holds(index_t distance) const { return distance > after && distance < before; }
 };

@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include <opslib/core/overlap.hpp>
 #include <opslib/host/scratch.hpp>
 #include <opslib/mpi/consistency.hpp>
 #include <opslib/mpi/datatype.hpp>
@@ -135,10 +136,9 @@ private:
     }
 
     bool spans_meet(const void* src, const void* dst) const {
-        const index_t distance = distance_between(src, dst);
+        const index_t size = call_.element_size;
         return call_.src.end != 0 && call_.dst.end != 0 &&
-               distance > (call_.src.lowest - call_.dst.end) * call_.element_size &&
-               distance < (call_.src.end - call_.dst.lowest) * call_.element_size;
+               danger_zone(call_.src, size, call_.dst, size).holds(distance_between(src, dst));
     }
 
     template <class T, class Copy>

@@ -28,10 +28,8 @@ inline footprint written_by(const pipeline& call) {
 }
 
 inline bool spans_meet(const footprint& first, const footprint& second, index_t distance) {
-    return distance >
-               first.tensor.lowest * first.element_size - second.tensor.end * second.element_size &&
-           distance <
-               first.tensor.end * first.element_size - second.tensor.lowest * second.element_size;
+    return danger_zone(first.tensor, first.element_size, second.tensor, second.element_size)
+        .holds(distance);
 }
 
 // False only if the two have no byte in common.
