@@ -29,7 +29,7 @@ runner runner_of(const problem& task, buffers memory, std::index_sequence<Axis..
 }  // namespace
 
 runner direct_runner(const problem& task, buffers memory) {
-    if (task.has_slice() || task.has_formats()) return {};
+    if (task.has_slice() || task.has_broadcast() || task.has_formats()) return {};
     return visit_size<1, 4, 8>(task.element_size, [&](auto size) {
         using element_type = element<size>;
         return visit_size<2, 3, 4, 5, 6>(std::ssize(task.shape), [&](auto rank) {

@@ -58,7 +58,7 @@ void summarise_random(const measurements& rows) {
 
     measurements large = rows;
     std::erase_if(large, [](const measurement& row) {
-        return row.task.has_slice() || row.task.dst_bytes < mebibyte;
+        return row.task.has_slice() || row.task.has_broadcast() || row.task.dst_bytes < mebibyte;
     });
     if (!large.empty()) print_ten_worst("plain permutations of 1 MiB or more", large);
     std::puts("");

@@ -83,6 +83,7 @@ runner window_runner(const problem& task, buffers memory) {
 }  // namespace
 
 runner onednn_runner(const problem& task, buffers memory) try {
+    if (task.has_broadcast()) return {};
     return task.has_formats() ? format_runner(task, memory) : window_runner(task, memory);
 } catch (const dnnl::error&) {
     return {};

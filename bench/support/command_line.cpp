@@ -14,7 +14,7 @@ namespace {
 void print_help(const std::string& usage, const std::vector<option>& options) {
     std::printf("%s\nOptions:\n", usage.c_str());
     for (const option& known : options)
-        std::printf("  %-18s%s\n", (known.name + ' ' + known.value_name).c_str(),
+        std::printf("  %-21s%s\n", (known.name + ' ' + known.value_name).c_str(),
                     known.help.c_str());
 }
 

@@ -28,7 +28,8 @@ runner repeated(Call once) {
     return [once](index_t times) mutable {
         for (; times > 0; --times) {
             Call* hidden = &once;
-            benchmark::DoNotOptimize(hidden);
+            // GCC 12 can drop the value that Google Benchmark 1.7's DoNotOptimize is given.
+            asm volatile("" : "+r"(hidden));
             (*hidden)();
             benchmark::ClobberMemory();
         }

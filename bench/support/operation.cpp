@@ -8,8 +8,9 @@ opslib::slice_op slice_of(const problem& task) {
     return opslib::slice_op::parse(task.has_slice() ? task.text.slice : "").value();
 }
 
-opslib::chain<opslib::slice_op, opslib::permute_op> operation_of(const problem& task) {
-    return slice_of(task) | opslib::permute_op(opslib::axes(task.order));
+operation operation_of(const problem& task) {
+    return slice_of(task) | opslib::broadcast_op(opslib::shape(task.repeated)) |
+           opslib::permute_op(opslib::axes(task.order));
 }
 
 opslib::blocked layout_of(std::string tag, std::size_t rank) {

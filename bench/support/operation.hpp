@@ -6,6 +6,7 @@
 #include <string>
 
 #include <opslib/core.hpp>
+#include <opslib/ops/broadcast_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/ops/slice_op.hpp>
 
@@ -17,8 +18,11 @@ namespace bench {
 template <std::size_t Size>
 using element = std::array<std::byte, Size>;
 
+using operation =
+    opslib::chain<opslib::chain<opslib::slice_op, opslib::broadcast_op>, opslib::permute_op>;
+
 opslib::slice_op slice_of(const problem& task);
-opslib::chain<opslib::slice_op, opslib::permute_op> operation_of(const problem& task);
+operation operation_of(const problem& task);
 
 // Row-major for the tag "-".
 opslib::blocked layout_of(std::string tag, std::size_t rank);

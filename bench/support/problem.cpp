@@ -63,7 +63,7 @@ std::string tag_for(const std::string& layout, std::size_t rank, const std::stri
 // An empty field means none too, and a slice may stand in NumPy's brackets.
 problem_text normalised(problem_text text) {
     text.slice = unwrapped(text.slice, "[]");
-    for (std::string* field : {&text.slice, &text.perm, &text.from, &text.to})
+    for (std::string* field : {&text.slice, &text.perm, &text.from, &text.to, &text.broadcast})
         if (field->empty()) *field = "-";
     return text;
 }
@@ -107,9 +107,10 @@ problem::problem(problem_text given)
     : text(normalised(std::move(given))),
       element_size(size_of_dtype(text.dtype)),
       shape(parse_numbers(text.shape, "shape")),
-      sliced(window_of(slice_of(*this), shape)) {
+      sliced(window_of(slice_of(*this), shape)),
+      repeated(has_broadcast() ? parse_numbers(text.broadcast, "broadcast") : sliced.extents) {
     if (text.perm == "-") {
-        order.resize(sliced.extents.size());
+        order.resize(repeated.size());
         std::iota(order.begin(), order.end(), 0);
     } else {
         order = parse_numbers(text.perm, "perm");

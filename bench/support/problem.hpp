@@ -22,6 +22,7 @@ struct problem_text {
     std::string perm = "-";
     std::string from = "-";  // layouts; row-major without them
     std::string to = "-";
+    std::string broadcast = "-";  // the extents that the slice is repeated to
 
     bool operator==(const problem_text&) const = default;
 };
@@ -33,12 +34,13 @@ struct window {
     numbers strides;
 };
 
-// A slice and then a permutation, from a dense source to a dense destination.
+// A slice, a broadcast and then a permutation, from a dense source to a dense destination.
 struct problem {
     // Throws std::runtime_error, with the cause, unless the text is a problem that moves something.
     explicit problem(problem_text given);
 
     bool has_slice() const { return text.slice != "-"; }
+    bool has_broadcast() const { return text.broadcast != "-"; }
     bool has_formats() const { return text.from != "-" || text.to != "-"; }
 
     problem_text text;  // its layouts are format tags
@@ -46,7 +48,8 @@ struct problem {
     numbers shape;
     numbers order;  // never negative; the identity if there is no permutation
     window sliced;
-    window output;  // `sliced`, permuted
+    numbers repeated;  // the extents of `sliced` after the broadcast
+    window output;     // all three steps
     index_t src_bytes;
     index_t dst_bytes;  // speeds count these
 };

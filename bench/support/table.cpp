@@ -17,10 +17,10 @@ struct table_column {
 constexpr table_column table_columns[] = {
     {"name", &problem_text::name},   {"dtype", &problem_text::dtype},
     {"shape", &problem_text::shape}, {"slice", &problem_text::slice},
-    {"perm", &problem_text::perm},   {"from", &problem_text::from},
+    {"broadcast", &problem_text::broadcast}, {"perm", &problem_text::perm},   {"from", &problem_text::from},
     {"to", &problem_text::to}};
 constexpr std::size_t required_columns = 3;
-constexpr std::size_t columns_without_formats = 5;
+constexpr std::size_t columns_without_formats = 6;
 
 // A word that starts with '#' starts a comment. A spreadsheet puts quotes around cells.
 std::vector<std::string_view> cells_of(std::string_view line) {
@@ -42,7 +42,7 @@ std::vector<table_column> read_header(const std::vector<std::string_view>& cells
         if (known == std::end(table_columns))
             throw std::runtime_error(in_quotes(cell) +
                                      " is not a column: the header takes name, dtype, shape, "
-                                     "slice, perm, from and to, with tabs between them");
+                                     "slice, broadcast, perm, from and to, with tabs between them");
         if (has(*known))
             throw std::runtime_error("the column " + in_quotes(cell) + " appears twice");
         header.push_back(*known);
@@ -71,7 +71,7 @@ problem read_row(const std::vector<table_column>& header, std::vector<std::strin
 }  // namespace
 
 std::vector<problem> read_table(const std::string& name) {
-    const bool built_in = name == "field" || name == "ttc57" || name == "tiny";
+    const bool built_in = name == "field" || name == "ttc57" || name == "moves" || name == "tiny";
     const std::string path = built_in ? OPSLIB_BENCH_TABLES "/" + name + ".tsv" : name;
     std::ifstream file(path);
     if (!file) throw std::runtime_error("cannot open the table " + in_quotes(path));
