@@ -34,7 +34,8 @@ public:
         if (kind < 0.4)
             text.slice = random_slice(shape, 0.5, [&](index_t) { return random_flip(); });
         else if (kind < 0.55)
-            text.slice = random_slice(shape, 0.3, [&](index_t extent) { return random_range(extent); });
+            text.slice =
+                random_slice(shape, 0.3, [&](index_t extent) { return random_range(extent); });
         if (text.slice == "-" || chance(0.5)) text.perm = join(random_order(shape.size()));
         return problem(text);
     }
@@ -75,9 +76,10 @@ private:
         numbers shape;
         numbers repeated;
         for (const index_t& extent : whole) {
-            const index_t times = &extent == surely_repeated || chance(0.5) ? between(2, 8) : 1;
-            shape.insert(shape.end(), {std::max<index_t>(extent / times, 1), 1});
-            repeated.insert(repeated.end(), {shape.end()[-2], times});
+            const bool repeats = &extent == surely_repeated || chance(0.5);
+            const index_t times = repeats ? std::min(between(2, 8), extent) : 1;
+            shape.insert(shape.end(), {extent / times, 1});
+            repeated.insert(repeated.end(), {extent / times, times});
         }
         text.shape = join(shape);
         text.broadcast = join(repeated);

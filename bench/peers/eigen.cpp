@@ -83,7 +83,8 @@ runner runner_of(const problem& task, buffers memory) {
 }  // namespace
 
 runner eigen_runner(const problem& task, buffers memory) {
-    if (task.has_formats() || task.has_broadcast() || task.order.size() != task.shape.size()) return {};
+    if (task.has_formats() || task.has_broadcast() || task.order.size() != task.shape.size())
+        return {};
     return visit_size<1, 2, 4, 8, 16>(task.element_size, [&](auto size) {
         using element_type = scalar<size>;
         return visit_size<2, 3, 4, 5, 6>(std::ssize(task.shape), [&](auto rank) {

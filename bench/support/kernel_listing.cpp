@@ -24,7 +24,8 @@ std::vector<option> options_for(problem_text& text) {
     return {text_option("--shape", "N,N,...", "the source's extents", text.shape),
             text_option("--dtype", "TYPE", "u8, f16, f32, f64, u8x3 and so on (f32)", text.dtype),
             text_option("--slice", "TEXT", "in NumPy's notation; applies first", text.slice),
-            text_option("--broadcast", "N,N,...", "the extents that the slice is repeated to", text.broadcast),
+            text_option("--broadcast", "N,N,...", "the extents that the slice is repeated to",
+                        text.broadcast),
             text_option("--perm", "N,N,...", "the order of the axes; applies last", text.perm),
             text_option("--from", "LAYOUT", "of the source, as nhwc or aBcd8b", text.from),
             text_option("--to", "LAYOUT", "of the destination (both row_major)", text.to)};

@@ -15,10 +15,10 @@ struct table_column {
 };
 
 constexpr table_column table_columns[] = {
-    {"name", &problem_text::name},   {"dtype", &problem_text::dtype},
-    {"shape", &problem_text::shape}, {"slice", &problem_text::slice},
-    {"broadcast", &problem_text::broadcast}, {"perm", &problem_text::perm},   {"from", &problem_text::from},
-    {"to", &problem_text::to}};
+    {"name", &problem_text::name},           {"dtype", &problem_text::dtype},
+    {"shape", &problem_text::shape},         {"slice", &problem_text::slice},
+    {"broadcast", &problem_text::broadcast}, {"perm", &problem_text::perm},
+    {"from", &problem_text::from},           {"to", &problem_text::to}};
 constexpr std::size_t required_columns = 3;
 constexpr std::size_t columns_without_formats = 6;
 

@@ -43,11 +43,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
   opslib_add_x86_sweep(avx2 x86-64-v3 avx2)
   opslib_add_x86_sweep(avx512 x86-64-v4 avx512bw)
   if(OPSLIB_FULL_TESTS)
-    add_library(opslib_emulated_kernels STATIC emulated_avx512.cpp)
-    target_compile_options(opslib_emulated_kernels PRIVATE -O1 -mssse3 -Wno-psabi)
-    target_link_libraries(opslib_emulated_kernels PUBLIC opslib_test_support)
-    opslib_add_sweep(kernels_emulated_avx512 opslib_emulated_kernels EVERY 3)
-    # These three have the same kernels, in other instructions.
+    # These have the same kernels, in other instructions.
     opslib_add_x86_sweep(sse4_2 x86-64-v2 sse4.2)
     opslib_add_x86_sweep(ssse3 core2 ssse3 EVERY 5)
     opslib_add_x86_sweep(avx sandybridge avx EVERY 5)

@@ -170,7 +170,7 @@ void strided_destinations(index_t most, const case_sink& emit) {
 void broadcasts(index_t most, const case_sink& emit) {
     for (index_t n = 1; n <= most; ++n) {
         emit(made_dense({n}, {0}));
-        for (const index_t m : {2, 3, 4, 17}) {
+        for (const index_t m : {2, 3, 4, 5, 6, 7, 8, 17}) {
             emit(made_dense({m, n}, {0, 1}));
             emit(made_dense({m, n}, {1, 0}));
             emit(made_dense({n, m}, {0, 1}));
@@ -215,7 +215,12 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(permuted({48, 3, count / 4608 + 1, 32}, {3, 2, 1, 0}));
     emit(permuted({5, count / 1200 + 1, 15, 16}, {2, 1, 0, 3}));
     emit(permuted({side, side / 3, 3}, {1, 0, 2}));
-    // Columns whose last cache line ends in the next, and columns longer than the staging buffer.
+    // Pitches that collide in the first cache, aligned or not, and blocks too large to stage whole.
+    emit(permuted({1025, count / 1025 + 1}, {1, 0}));
+    emit(made_dense({count / 2048 + 63, std::min<index_t>(count / 2048 + 1, 190)}, {1, 2048}));
+    emit(made_dense({190, std::min<index_t>(count / 1024 + 1, 192)}, {1, 1024}));
+    // Columns whose last cache line ends in the next.
+    emit(permuted({count / 1024 + 1, 32, 32}, {0, 2, 1}));
     emit(permuted({count / 4608 + 1, 64, 72}, {0, 2, 1}));
     emit(permuted({64, 5, count / 5760 + 1, 18}, {2, 3, 1, 0}));
     emit(made_dense({2, count / 4}, {count / 2 + 1, 2}));
@@ -231,6 +236,12 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(made_dense({side, side}, {1, -side}));
     emit(made_dense({side, side / 3, 3}, {side, 3, -1}));
     emit(made_dense({count / 4, 3}, {4, 1}));
+    emit(made_dense({count / 7, 7}, {1, 0}));
+    emit(made_dense({side / 2, 2, side / 2, 2}, {side, 0, 1, 0}));
+    emit(made_dense({side, side / 3}, {side, -3}));
+    emit(made_dense({count / 160, 80}, {160, 1}));
+    emit(permuted({3, count / 10752 + 1, 16, 14, 16}, {1, 3, 2, 4, 0}));
+    emit(permuted({count / 1575 + 1, 3, 5, 7, 3, 5}, {0, 4, 2, 5, 1, 3}));
     emit(strided_copy({side, side}, {side + 5, 1}, {side + 9, 1}));
     emit(strided_copy({side, side}, {1, side}, {lines + 64, 1}));
     emit(reordered({1, 3, 1, count / 8}, "abcd", "aBcd8b"));

@@ -72,7 +72,7 @@ INSTANTIATE_TEST_SUITE_P(Kernels, SmallShapes,
                          testing::Range(std::size_t{0}, small_families().size()),
                          [](const auto& tested) { return small_families()[tested.param].name; });
 
-TEST(Kernels, MediumShapesMatchTheReferenceAtEveryResidence) {
+TEST(Kernels, MediumShapesMatchTheReferenceUnderEveryTuning) {
     sweep cases;
     for (const mover& calls : movers())
         shapes_of_size(
@@ -80,7 +80,7 @@ TEST(Kernels, MediumShapesMatchTheReferenceAtEveryResidence) {
             checking(calls, [&](const move_case& move) { cases.check(move, calls, true); }));
 }
 
-TEST(Kernels, RandomShapesMatchTheReferenceAtEveryResidence) {
+TEST(Kernels, RandomShapesMatchTheReferenceUnderEveryTuning) {
     sweep cases;
     unsigned seed = 0;
     for (const mover& calls : movers())

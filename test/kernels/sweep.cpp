@@ -12,7 +12,7 @@ namespace {
 
 using detail::as_index;
 using detail::as_size;
-using detail::fit;
+using detail::cannot;
 using detail::job;
 using detail::residence;
 
@@ -45,21 +45,33 @@ bool merge(std::span<const std::byte> written, std::span<std::byte> merged) {
 
 }  // namespace
 
+std::span<const sweep::condition> sweep::conditions() {
+    static const std::vector<condition> all = [] {
+        std::vector<condition> listed{{"in one core's caches", residence::core, {}}};
+        for (const detail::tuning& row : detail::tunings) {
+            const std::string tuned = ", tuned for " + std::string(row.name) + ',';
+            listed.push_back({"in the last cache" + tuned, residence::shared, row.in_cache});
+            listed.push_back({"in memory" + tuned, residence::memory, row.in_memory});
+        }
+        return listed;
+    }();
+    return all;
+}
+
 sweep::sweep(std::size_t capacity)
     : sources_(capacity + 2 * margin), destinations_(capacity + 3 * margin) {}
 
-void sweep::check(const move_case& move, const mover& calls, bool all_residences) {
+void sweep::check(const move_case& move, const mover& calls, bool all_conditions) {
     check_runner(move, calls,
                  [&](const std::byte* src, std::byte* dst) { return calls.run(move, src, dst); });
     for (const std::string_view kernel : calls.kernels_for(move))
         if (kernel != "reference" || !move.sources.empty())
             check_everywhere("a plan with " + std::string(kernel), calls.plan(move, kernel));
 
-    constexpr residence levels[] = {residence::core, residence::shared, residence::memory};
+    const std::span all = conditions();
     for (const detail::kernel& kernel : calls.kernels)
-        for (const residence level :
-             all_residences ? std::span(levels) : std::span(&levels[roll(std::size(levels))], 1))
-            check_jobs(kernel, level);
+        for (const condition& given : all_conditions ? all : all.subspan(roll(all.size()), 1))
+            check_jobs(kernel, given);
 }
 
 void sweep::check_best(const move_case& move, const mover& calls) {
@@ -121,16 +133,17 @@ void sweep::check_everywhere(const std::string& how, const runner& call) {
 }
 
 // Nests that `forced` cannot run go to the best kernel, as they do in a plan.
-void sweep::check_jobs(const detail::kernel& forced, residence level) {
+void sweep::check_jobs(const detail::kernel& forced, const condition& given) {
     const detail::transfer call = transfer_of(*move_, calls_->element_size);
     const detail::kernel_choice choice{calls_->kernels, &forced, roll(2) == 0};
     std::vector<job> jobs;
     bool runs_any = false;
     const auto add_job = [&](const detail::nest& work) {
         job task;
-        detail::start_job(level, choice, work, task);
-        if (work.padding != 0 && forced.rate(task) == fit::cannot) return false;
-        runs_any |= forced.rate(task) != fit::cannot;
+        detail::start_job(given.level, choice, work, task);
+        task.policy = given.policy;
+        if (work.padding != 0 && forced.rate(task) == cannot) return false;
+        runs_any |= forced.rate(task) < cannot;
         jobs.push_back(task);
         return true;
     };
@@ -141,8 +154,7 @@ void sweep::check_jobs(const detail::kernel& forced, residence level) {
     exercised_.insert(forced.name);
 
     const index_t shares = as_index(1 + roll(5));
-    const std::string how = std::string(forced.name) + " at residence " +
-                            std::to_string(static_cast<int>(level)) + " in " +
+    const std::string how = std::string(forced.name) + ' ' + given.name + " in " +
                             std::to_string(shares) + " shares" + (choice.reused ? ", reused" : "");
     for (job& task : jobs) detail::prepare_job(*detail::best_kernel(choice, task), task);
     place(static_cast<placement>(std::min<std::size_t>(roll(4), 2)));

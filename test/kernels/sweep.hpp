@@ -17,8 +17,8 @@ public:
     explicit sweep(std::size_t capacity = std::size_t{16} << 20);
 
     /// Runs the direct call and a plan for each of `kernels_for`. Then runs each kernel's jobs in
-    /// shares, for one residence chosen at random or for all of them.
-    void check(const move_case& move, const mover& calls, bool all_residences = false);
+    /// shares, in one condition chosen at random or in all of them.
+    void check(const move_case& move, const mover& calls, bool all_conditions = false);
 
     /// Runs the direct call and the best plan only.
     void check_best(const move_case& move, const mover& calls);
@@ -32,10 +32,18 @@ public:
 private:
     enum class placement { source_first, source_last, misaligned };
 
+    // Where jobs are told that their bytes are, under one row of the tunings.
+    struct condition {
+        std::string name;
+        detail::residence level;
+        detail::memory_policy policy;
+    };
+    static std::span<const condition> conditions();
+
     void start(const move_case& move, const mover& calls);
     void place(placement where);
     void check_everywhere(const std::string& how, const runner& call);
-    void check_jobs(const detail::kernel& forced, detail::residence level);
+    void check_jobs(const detail::kernel& forced, const condition& given);
     void check_shares(const std::string& how, std::span<const detail::job> jobs, index_t shares);
     void check_margins(const std::string& how) const;
     void clear_destination();

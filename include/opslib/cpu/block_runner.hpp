@@ -6,29 +6,6 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// Not inlined, so that its vectorised form is compiled once.
-OPSLIB_NOINLINE inline void list_evenly(index_t offset, index_t step, index_t count,
-                                        index_t* offsets) {
-    for (index_t i = 0; i < count; ++i, offset += step) offsets[i] = offset;
-}
-
-// Lists one side's offsets for `count` positions of some loops, from `first` on.
-OPSLIB_NOINLINE inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
-                                         index_t first, index_t count, index_t* offsets) {
-    const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
-    const index_t step = inner.*stride;
-    if (loops.size() <= 1) return list_evenly(first * step, step, count, offsets);
-    odometer outer(loops.subspan(1), first < inner.extent ? 0 : first / inner.extent);
-    for (index_t digit = first < inner.extent ? first : first % inner.extent; count > 0;
-         digit = 0, outer.advance()) {
-        const index_t run = std::min(count, inner.extent - digit);
-        list_evenly((stride == &loop::src ? outer.src : outer.dst) + digit * step, step, run,
-                    offsets);
-        offsets += run;
-        count -= run;
-    }
-}
-
 template <class V>
 class block_runner {
 public:
@@ -37,8 +14,9 @@ public:
           work_(task.work),
           src_(src),
           dst_(dst),
-          route_(choose_route(task, dst)),
-          prefetches_(task.level == residence::memory && plan_.compact),
+          route_(choose_route(task, src, dst)),
+          row_lap_(lap_of(plan_.shape.of_rows(work_))),
+          column_lap_(lap_of(plan_.shape.of_columns(work_))),
           matrix_(first / (plan_.rows.parts * plan_.columns.parts)),
           batch_(plan_.shape.of_batch(work_), matrix_) {
         const index_t within = first % (plan_.rows.parts * plan_.columns.parts);
@@ -55,8 +33,9 @@ public:
         for (; count > 0; --count, std::swap(current, next)) {
             line_cursor ahead;
             if (count > 1) take_next(*next);
-            if (count > 1 && prefetches_) ahead = source_lines(*next);
-            move(*current, ahead);
+            if (count > 1 && plan_.prefetches_src) ahead = source_lines(*next);
+            const bool writes_ahead = count > 1 && plan_.prefetches_dst && !route_.streams;
+            move(*current, writes_ahead ? next->corner - current->corner : 0, ahead);
             ahead.finish();
         }
         if (route_.streams) finish_streaming();
@@ -79,21 +58,29 @@ private:
         index_t columns;
         index_t row;
         index_t rows;
-        index_t rows_below;  // the last of `rows`, which only complete cache lines
+        index_t corner;  // where its first element goes
         row_range listed;
         index_t row_src[max_block_rows];
     };
+
+    static index_t shifted_edge(const partition& parts, index_t part, index_t shift) {
+        return parts.edge(part) + (part == 0 || part == parts.parts ? 0 : shift);
+    }
 
     OPSLIB_NOINLINE void take_next(block& next) {
         next.matrix = matrix_;
         next.src = batch_.src;
         next.dst = batch_.dst;
-        next.column = plan_.columns.edge(column_part_);
-        next.columns = plan_.columns.edge(column_part_ + 1) - next.column;
-        const index_t end = plan_.rows.edge(row_part_ + 1);
-        next.row = plan_.rows.edge(row_part_) + route_.row_shift;
-        next.rows_below = std::min(route_.shared_rows, plan_.shape.rows - end);
-        next.rows = end + route_.row_shift + next.rows_below - next.row;
+        next.column = shifted_edge(plan_.columns, column_part_, route_.column_shift);
+        next.columns =
+            shifted_edge(plan_.columns, column_part_ + 1, route_.column_shift) - next.column;
+        next.row =
+            row_part_ == 0 ? route_.wrapped_rows : plan_.rows.edge(row_part_) + route_.row_shift;
+        next.rows = shifted_edge(plan_.rows, row_part_ + 1, route_.row_shift) - next.row;
+        if (row_part_ + 1 == plan_.rows.parts) next.rows += route_.wrapped_rows;
+        if (plan_.prefetches_dst)
+            next.corner = next.dst + next.row * work_.loops[0].dst +
+                          odometer(plan_.shape.of_columns(work_), next.column).dst;
         list_rows(next);
         advance();
     }
@@ -113,9 +100,9 @@ private:
     OPSLIB_INLINE void list_rows(block& next) const {
         const auto rows = plan_.shape.of_rows(work_);
         const index_t wrapped = std::max<index_t>(next.row + next.rows - plan_.shape.rows, 0);
-        // With one loop, the rows of all blocks lie alike.
-        const row_range wanted{rows.size() == 1 && wrapped == 0 ? 0 : next.row, next.rows, wrapped};
-        next.src += (next.row - wanted.first) * rows[0].src;
+        const index_t laps = wrapped == 0 ? next.row / row_lap_ : 0;
+        const row_range wanted{next.row - laps * row_lap_, next.rows, wrapped};
+        next.src += laps * rows.back().src;
         if (wanted == next.listed) return;
         next.listed = wanted;
         list_offsets(rows, &loop::src, wanted.first, next.rows - wrapped, next.row_src);
@@ -137,53 +124,61 @@ private:
         return segments_.cursor(address_of(src_, next.src + first));
     }
 
-    OPSLIB_INLINE void move(const block& current, line_cursor& ahead) {
+    OPSLIB_INLINE void move(const block& current, index_t dst_ahead, line_cursor& ahead) {
         const auto columns = plan_.shape.of_columns(work_);
-        // With one loop, the columns of all blocks lie alike.
-        const index_t first = columns.size() == 1 ? 0 : current.column;
+        const index_t laps = current.column / column_lap_;
+        const index_t first = current.column - laps * column_lap_;
         if (first != listed_column_ || current.columns > listed_columns_) {
             list_offsets(columns, &loop::src, first, current.columns, column_src_);
             list_offsets(columns, &loop::dst, first, current.columns, column_dst_);
             listed_column_ = first;
             listed_columns_ = current.columns;
         }
-        const index_t skipped = current.column - first;
         const index_t pitch = work_.loops[0].dst;
-        const panel whole{src_ + current.src + (skipped == 0 ? 0 : skipped * columns[0].src),
-                          dst_ + current.dst + (skipped == 0 ? 0 : skipped * columns[0].dst) +
-                              current.row * pitch,
-                          current.row_src,
-                          column_src_,
-                          column_dst_,
-                          current.rows,
-                          current.columns,
-                          pitch,
-                          work_.element,
-                          route_.mover == plan_.functions.whole_lines ? plan_.sweep : short_sweep,
-                          route_.streams};
+        const loop lap = laps == 0 ? loop{} : columns.back();
+        const bool is_even = current.listed.wrapped == 0 && plan_.shape.row_loops == 1;
+        panel whole{.src = src_ + current.src + laps * lap.src,
+                    .dst = dst_ + current.dst + laps * lap.dst + current.row * pitch,
+                    .row_src = current.row_src,
+                    .column_src = column_src_,
+                    .column_dst = column_dst_,
+                    .rows = current.rows,
+                    .columns = current.columns,
+                    .row_pitch = pitch,
+                    .element = work_.element,
+                    .src_pitch = is_even ? work_.loops[0].src : 0,
+                    .strip = plan_.strip,
+                    .dst_ahead = dst_ahead,
+                    .aligns = plan_.dst_alignment >= cache_line / 2,
+                    .whole_lines = route_.streams || plan_.columns_collide,
+                    .streaming = route_.streams,
+                    .dense = plan_.dense};
         if (current.listed.wrapped != 0)
             move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);
         else
-            move_lines(whole,
-                       {route_.shared_rows != 0, route_.shared_rows != 0 && current.row != 0,
-                        current.rows_below},
-                       ahead);
+            move_lines(whole, ahead);
     }
 
-    OPSLIB_INLINE void move_lines(const panel& part, shared_lines shared, line_cursor& ahead) {
-        if (part.columns < plan_.functions.side)
-            move_singly(part);
-        else if (route_.mover)
-            route_.mover(part, ahead);
-        else
-            staging_.move(plan_.functions, part, shared, route_.packed, ahead);
+    OPSLIB_NOINLINE void move_lines(panel& part, line_cursor& ahead) {
+        if (part.columns < plan_.mover.side) return move_singly(part);
+        const bool staged = plan_.staged && part.columns >= plan_.columns.unit;
+        if (staged && !staging_.holds(part)) {
+            const index_t half = round_up(part.rows / 2, plan_.rows.unit);
+            panel lower = part.rows_from(half, part.rows - half);
+            part.rows = half;
+            move_lines(part, ahead);
+            return move_lines(lower, ahead);
+        }
+        if (staged) staging_.stage(part, plan_.prefetches_dst);
+        plan_.mover.move(part, ahead);
     }
 
-    void move_part_of_line(const panel& part, line_cursor& ahead) const {
-        if (part.columns < plan_.functions.side)
+    void move_part_of_line(panel part, line_cursor& ahead) const {
+        part.streaming = false;
+        if (part.columns < plan_.mover.side)
             move_singly(part);
         else
-            plan_.functions.any(part, ahead);
+            plan_.mover.move(part, ahead);
     }
 
     // The last block of shifted columns. Those that no column follows end in part of a line, and
@@ -193,13 +188,13 @@ private:
         const auto [distance, extent, src_step] = plan_.next_column;
         const index_t period = distance * extent;
         const index_t full_rows = whole.rows - plan_.rows.unit;
-        panel heads = whole.rows_from(whole.rows - route_.row_shift, route_.row_shift);
+        panel heads = whole.rows_from(whole.rows - route_.wrapped_rows, route_.wrapped_rows);
         index_t head_src[cache_line];
-        for (index_t i = 0; i < route_.row_shift; ++i) head_src[i] = heads.row_src[i] - src_step;
+        for (index_t i = 0; i < route_.wrapped_rows; ++i) head_src[i] = heads.row_src[i] - src_step;
         heads.row_src = head_src;
         heads.dst -= plan_.shape.rows * whole.row_pitch;
 
-        const panel tails = whole.rows_from(full_rows, plan_.rows.unit - route_.row_shift);
+        const panel tails = whole.rows_from(full_rows, plan_.rows.unit - route_.wrapped_rows);
         const panel bodies = whole.rows_from(0, full_rows);
 
         // Each pass takes a range of columns from every period that the block has.
@@ -218,14 +213,17 @@ private:
         const index_t first_start = -(first_column % period);
         for (const auto& pass : passes) {
             for (index_t start = first_start; start < whole.columns; start += period) {
-                const index_t from = std::max<index_t>(start + pass.begin, 0);
+                index_t from = std::max<index_t>(start + pass.begin, 0);
                 const index_t to = std::min(start + pass.end, whole.columns);
                 if (from >= to) continue;
-                const panel part = pass.part.columns_from(from, to - from);
+                // Streaming some lines twice is quicker than storing one.
+                if (&pass.part == &bodies)
+                    from = std::max<index_t>(std::min(from, to - plan_.mover.side), 0);
+                panel part = pass.part.columns_from(from, to - from);
                 if (pass.what == action::fetch)
                     prefetch_column_ends(part, true, false);
                 else if (pass.what == action::lines)
-                    move_lines(part, {}, ahead);
+                    move_lines(part, ahead);
                 else
                     move_part_of_line(part, ahead);
             }
@@ -238,7 +236,8 @@ private:
     std::byte* dst_;
 
     route route_;
-    bool prefetches_;
+    index_t row_lap_;
+    index_t column_lap_;
 
     // The position of the block to be taken next.
     index_t matrix_;

@@ -1,7 +1,7 @@
 // How the kernels that work on matrices cut them into blocks.
 //
-// Reading is what memory is slow at, so a block has long rows, and two blocks fit the second cache.
-// Blocks go down the matrix in bands, which keeps the destination's pages in the TLB.
+// A block has runs of some cache lines on both sides, and two blocks fit the second cache. Blocks
+// go down the matrix in bands, which keeps the destination's pages in the TLB.
 #pragma once
 
 #include <bit>
@@ -14,9 +14,6 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // What a block may have, with the margins that alignment adds.
 inline constexpr index_t max_block_rows = 512;
 inline constexpr index_t max_block_columns = 1152;
-// With its margins, a column of this many bytes still fits the staging buffer.
-inline constexpr index_t max_write_run = 16384;
-inline constexpr index_t max_staged_element = 256;
 
 // Each column has a page of the destination to itself, and the TLB must hold them all.
 inline constexpr index_t band_columns = 1024;
@@ -29,21 +26,21 @@ struct succession {
 };
 
 struct blocking {
-    panel_functions functions;
+    panel_mover mover;
     matrix shape;
     partition rows;
     partition columns;
     succession next_column;
-    index_t sweep;          // for panels of whole lines
-    index_t dst_alignment;  // of the distances between columns, up to a cache line
-    bool collides;          // neighbouring rows or columns share sets of the first cache
+    index_t strip;          // of each panel
     index_t band;           // blocks go across this many parts of the columns before they go down
-    bool compact;           // the elements of a row lie close together in the source
-
-    // Whether tiles can write whole cache lines themselves, if the destination's address allows.
-    constexpr bool tiles_write_lines() const {
-        return functions.whole_lines && dst_alignment == cache_line && !collides;
-    }
+    index_t src_alignment;  // of the distances between rows, up to a cache line
+    index_t dst_alignment;  // of those between columns
+    bool dense;             // as a panel is
+    bool streams;           // if the destination's address allows
+    bool columns_collide;   // in the sets of the first cache
+    bool staged;
+    bool prefetches_src;  // of the next block
+    bool prefetches_dst;
 
     // How many blocks lie side by side in the band that starts at a part of the columns.
     constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
@@ -89,76 +86,139 @@ constexpr succession find_succession(const nest& work, const matrix& shape) {
     return {distance, 1, 0};
 }
 
-struct block_budget {
-    index_t total;            // bytes
-    index_t least_write_run;  // bytes
-    index_t sweep;
-};
-
-// The figures were measured on Zen 3. Each row is a kind of block, not a shape.
-OPSLIB_INLINE block_budget budget_for(const job& task, const blocking& plan, bool staged) {
-    constexpr index_t kib = 1024;
-    constexpr index_t whole_rows = max_block_columns;
-    if (task.level != residence::memory || staged) return {64 * kib, 512, whole_rows};
-    if (task.work.element >= cache_line) return {64 * kib, 2 * kib, whole_rows};
-    // Lines that are streamed in turn to like addresses queue up, so these columns get two each.
-    const auto columns = plan.shape.of_columns(task.work);
-    if (!columns.empty() && columns[0].dst % 512 == 0) return {128 * kib, 2 * cache_line, 4};
-    return {64 * kib, cache_line, whole_rows};
+// The largest power of two that divides `known` and the strides on one side of some loops.
+OPSLIB_PLANNING inline index_t alignment_of(std::span<const loop> loops, index_t loop::*side,
+                                            index_t known) {
+    for (const loop& level : loops) known |= level.*side;
+    return known & -known;
 }
 
-OPSLIB_INLINE void size_blocks(index_t size, index_t unit, block_budget budget, blocking& plan) {
-    constexpr index_t page = 4096;
-    const index_t most_rows = std::min(max_block_rows - 2 * cache_line, max_write_run / size);
-    const index_t least_rows = std::clamp(budget.least_write_run / size, unit, most_rows);
-    const index_t row_bytes = std::min(budget.total / std::min(least_rows, plan.shape.rows), page);
-    plan.columns = partition::of(plan.shape.columns,
-                                 std::clamp<index_t>(row_bytes / size, std::max<index_t>(unit, 4),
-                                                     max_block_columns - 2 * cache_line),
-                                 unit);
-    index_t rows = std::clamp(budget.total / (plan.shape.columns / plan.columns.parts * size),
-                              least_rows, most_rows);
+// Whether the destination should be streamed, and can be if it is aligned as by `malloc`.
+OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
+    const index_t size = task.work.element;
+    const index_t column_bytes = plan.shape.rows * size;
+    if (!plan.mover.can_stream || task.work.loops[0].dst != size) return false;
+    if (size >= cache_line)
+        return task.policy.streams_runs && plan.dst_alignment >= lane_bytes &&
+               column_bytes >= 4 * cache_line;
+    // Short columns that follow each other are written in order.
+    const bool in_order =
+        plan.next_column.distance == 1 && plan.next_column.extent > 1 && column_bytes <= 1024;
+    return (in_order ? task.policy.streams_runs : task.policy.streams_lines) &&
+           plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
+}
+
+// `unit` is the rows of a cache line.
+OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
+    const nest& work = task.work;
+    const bool can_stage = plan.mover.can_stream && work.element < lane_bytes;
+    plan.columns_collide = plan.staged = false;
+    if (work.bytes() <= 32768 || (plan.mover.side == 1 && work.element != lane_bytes)) return;
+    plan.columns_collide = sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, 8);
+    // Stores that stream take no room in the sets.
+    plan.staged = can_stage && plan.dense &&
+                  std::min(plan.shape.rows, plan.shape.columns) >= unit &&
+                  ((plan.columns_collide && !plan.streams) ||
+                   sets_collide(plan.shape.of_rows(work), &odometer::src,
+                                std::clamp<index_t>(unit, 16, 32), plan.streams ? 8 : 7));
+}
+
+// The positions in one step of the last loop. Blocks that lie whole laps apart share their tables.
+constexpr index_t lap_of(std::span<const loop> loops) {
+    return loops.empty() ? 1 : count_of(loops.first(loops.size() - 1));
+}
+
+struct block_shape {
+    index_t rows;
+    index_t columns;
+    index_t strip = max_block_columns;
+};
+
+// Each case is a kind of block, not a shape.
+OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
+    constexpr index_t kib = 1024;
+    const index_t size = task.work.element;
+    const auto of_width = [&](index_t bytes, index_t columns, index_t least_rows) -> block_shape {
+        return {std::max(least_rows, bytes / (std::min(columns, plan.shape.columns) * size)),
+                columns};
+    };
+    // Reading is what memory is slow at, so streamed blocks have rows of up to a page.
+    const auto streamed = [&](index_t bytes, index_t write_run) {
+        const index_t rows = std::clamp<index_t>(write_run / size, 1, plan.shape.rows);
+        return of_width(bytes, std::max<index_t>(std::min(bytes / rows, 4 * kib) / size, 4), rows);
+    };
+    if (size >= cache_line)
+        return plan.streams ? streamed(64 * kib, 2 * kib)
+                            : of_width(32 * kib, divide_up(8 * kib, size), 8);
+    if (plan.staged) return {std::min<index_t>(512 / size, 128), std::max<index_t>(128 / size, 32)};
+    if (plan.streams && plan.shape.of_columns(task.work)[0].dst % 512 != 0)
+        return streamed(64 * kib, cache_line);
+    if (plan.streams) {
+        // Lines that are streamed in turn to like addresses queue up, so each column gets two.
+        block_shape wanted = streamed(128 * kib, 2 * cache_line);
+        wanted.strip = cache_line / size;
+        return wanted;
+    }
+    block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : 192 * kib,
+                                  std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
+    // Tiles that write parts of lines come back before the first cache has dropped them.
+    const bool splits_lines = plan.dst_alignment < cache_line && plan.mover.can_stream;
+    wanted.strip = plan.columns_collide && splits_lines ? 1
+                   : plan.columns_collide || size == 1  ? 64
+                                                        : 128;
+    return wanted;
+}
+
+OPSLIB_INLINE void size_blocks(block_shape wanted, index_t unit, blocking& plan) {
+    constexpr index_t most_rows = max_block_rows - 2 * cache_line;
+    plan.columns =
+        partition::of(plan.shape.columns,
+                      std::clamp(wanted.columns, unit, max_block_columns - 2 * cache_line), unit);
+    index_t rows = std::clamp(wanted.rows, unit, most_rows);
     // Short columns stay whole, so that those which follow each other are written as one.
-    if (plan.shape.rows <= std::min(2 * rows, most_rows) && plan.next_column.distance == 1)
+    if (plan.shape.rows <= std::min(2 * rows, most_rows) && plan.next_column.distance == 1 &&
+        !plan.staged)
         rows = plan.shape.rows;
     plan.rows = partition::of(plan.shape.rows, rows, unit);
+    plan.strip = round_up(wanted.strip, plan.mover.side);
 }
 
 OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
-                                           const panel_functions& functions, job::runner* runner) {
+                                           const panel_mover& mover) {
     const nest& work = task.work;
     const index_t size = work.element;
     auto& plan = task.start_notes<blocking>();
-    plan.functions = functions;
+    plan.mover = mover;
     plan.shape = shape;
     plan.next_column = find_succession(work, shape);
+    plan.src_alignment = alignment_of(shape.of_rows(work), &loop::src,
+                                      alignment_of(shape.of_batch(work), &loop::src, cache_line));
+    plan.dst_alignment =
+        alignment_of(std::span(work.loops).subspan(shape.row_loops), &loop::dst, cache_line);
+    plan.streams = should_stream(task, plan);
 
-    index_t strides = cache_line;
-    for (const loop& level : std::span(work.loops).subspan(shape.row_loops)) strides |= level.dst;
-    plan.dst_alignment = strides & -strides;
-    index_t span = 0;
-    for (const loop& level : shape.of_columns(work)) span += level.src * (level.extent - 1);
-    plan.compact = span <= shape.columns * std::max(2 * size, cache_line);
-
+    index_t span = size;
+    plan.dense = work.loops[0].dst == size;
+    for (const loop& level : shape.of_columns(work)) {
+        plan.dense &= level.src == span;
+        span += level.src * (level.extent - 1);
+    }
     // The rows, or columns, of a cache line.
     const index_t unit = std::max<index_t>(cache_line >> std::bit_width(as_size(size - 1)), 1);
-    plan.collides =
-        task.level != residence::core && size <= lane_bytes &&
-        (sets_collide(shape.of_columns(work), &odometer::dst, std::max<index_t>(unit, 16), 7) ||
-         sets_collide(shape.of_rows(work), &odometer::src, std::min<index_t>(unit, 32), 8));
-
-    const bool staged =
-        task.level == residence::memory && size < cache_line && !plan.tiles_write_lines();
-    const block_budget budget = budget_for(task, plan, staged);
-    plan.sweep = budget.sweep;
-    size_blocks(size, unit, budget, plan);
-    // Staged blocks are squarish, so several share each page of the source.
-    plan.band = staged ? divide_up(band_columns, shape.columns / plan.columns.parts) : 1;
+    judge_collisions(task, unit, plan);
+    // Staging prefetches its own source, and leaves no runs that the processor would follow.
+    plan.prefetches_dst =
+        task.policy.prefetches_blocks || (plan.staged && task.level != residence::core);
+    plan.prefetches_src = task.policy.prefetches_blocks && !plan.staged &&
+                          span <= shape.columns * std::max(2 * size, cache_line);
+    size_blocks(wanted_shape(task, plan), unit, plan);
+    // Narrow blocks share the pages of the source.
+    const bool is_wide = size >= cache_line || (plan.streams && !plan.staged);
+    plan.band = is_wide ? 1 : divide_up(band_columns, shape.columns / plan.columns.parts);
 
     task.read_run = shape.columns / plan.columns.parts * size;
     task.write_run = shape.rows / plan.rows.parts * size;
     task.units = plan.units_per_matrix() * count_of(shape.of_batch(work));
-    task.run = runner;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

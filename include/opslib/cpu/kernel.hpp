@@ -7,13 +7,14 @@
 #include <span>
 #include <string_view>
 
+#include <opslib/cpu/tuning.hpp>
 #include <opslib/plan/nest.hpp>
 
 namespace opslib::detail {
 
 inline constexpr index_t cache_line = 64;
 
-// Where a call's bytes are likely to be, which decides on prefetching and streaming.
+// Where a call's bytes are likely to be.
 enum class residence {
     core,    // the caches of one core
     shared,  // the last cache
@@ -28,7 +29,8 @@ struct job {
 
     nest work;  // a kernel may rearrange it; its offsets are already in a runner's pointers
     residence level = residence::core;
-    bool reused = false;  // by a plan, so that slow preparation pays
+    memory_policy policy = {};  // the tuning for that level
+    bool reused = false;        // by a plan, so that slow preparation pays
     std::string_view kernel_name;
     runner* run = nullptr;
     index_t units = 1;
@@ -39,6 +41,16 @@ struct job {
     OPSLIB_INLINE job() {}  // NOLINT: `= default` would zero the notes
     OPSLIB_INLINE job(const job&) = default;
     OPSLIB_INLINE job& operator=(const job&) = default;
+
+    // A copy to try a kernel's preparation on.
+    OPSLIB_INLINE job unprepared() const {
+        job copy;
+        copy.work = work;
+        copy.level = level;
+        copy.policy = policy;
+        copy.reused = reused;
+        return copy;
+    }
 
     // Room for what `prepare` wants to tell the runner.
     template <class Notes>
@@ -52,18 +64,21 @@ struct job {
     }
 
 private:
-    alignas(index_t) std::byte notes_[1088];
+    alignas(index_t) std::byte notes_[2560];
 };
 
-enum class fit { cannot, poor, good };
+// An estimate of the cycles that a job takes. Only its order among the kernels matters.
+using cost = double;
+inline constexpr cost cannot = 1e300;
 
 struct kernel {
     std::string_view name;
-    fit (*rate)(const job&);
+    cost planning;  // what it takes to rate and prepare, which counts for a job that runs once
+    cost (*rate)(const job&);
     void (*prepare)(job&);  // sets `run` and `units`
 };
 
-// Best first: a nest gets the first kernel that fits it well, else the first that can run it.
+// A nest gets the cheapest.
 using kernel_list = std::span<const kernel>;
 inline constexpr std::size_t max_kernels = 32;
 

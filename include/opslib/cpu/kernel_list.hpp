@@ -18,16 +18,17 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class V, index_t Granule, template <class, index_t> class... Kernels>
     requires(sizeof...(Kernels) <= max_kernels)
-inline constexpr kernel kernel_table[] = {
-    {Kernels<V, Granule>::name, &Kernels<V, Granule>::rate, &Kernels<V, Granule>::prepare}...};
+inline constexpr kernel kernel_table[] = {{Kernels<V, Granule>::name, Kernels<V, Granule>::planning,
+                                           &Kernels<V, Granule>::rate,
+                                           &Kernels<V, Granule>::prepare}...};
 
 // The kernels of one architecture, for elements whose size is a multiple of `Granule`.
 template <class Arch, index_t Granule>
 constexpr kernel_list cpu_kernels() {
     return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, repeat_kernel,
                         reverse_kernel, deinterleave_kernel, interleave_kernel, tiny_kernel,
-                        shuffle_kernel, transpose_kernel, cells_kernel, blocks_kernel,
-                        gather_kernel>;
+                        gather_kernel, shuffle_kernel, transpose_kernel, blocks_kernel,
+                        cells_kernel>;
 }
 
 // The largest power of two, up to 16, that divides the size of an element.

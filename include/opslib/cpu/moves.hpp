@@ -38,7 +38,7 @@ OPSLIB_INLINE index_t bytes_to_boundary(const std::byte* address, index_t unit) 
 
 template <index_t Size>
 struct exact_move {
-    static constexpr bool is_short = true;
+    static constexpr index_t most = Size;  // bytes, here and in the other movers
     OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t) {
         std::memcpy(to, from, Size);
     }
@@ -47,7 +47,7 @@ struct exact_move {
 // Any size from `Part` to twice that, as two parts that may overlap.
 template <index_t Part>
 struct paired_move {
-    static constexpr bool is_short = Part <= lane_bytes;
+    static constexpr index_t most = 2 * Part - 1;
     OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
         std::memcpy(to, from, Part);
         std::memcpy(to + size - Part, from + size - Part, Part);
@@ -57,7 +57,7 @@ struct paired_move {
 // Any size from a cache line up.
 template <class V>
 struct long_move {
-    static constexpr bool is_short = false;
+    static constexpr index_t most = max_index;
     OPSLIB_INLINE static void move_line(std::byte* to, const std::byte* from) {
         OPSLIB_UNROLL
         for (index_t i = 0; i < cache_line; i += V::width) V::store(to + i, V::load(from + i));
@@ -69,13 +69,26 @@ struct long_move {
     }
 };
 
+// Any size from one cache line to `Lines`, which is 1 or 2.
+template <class V, index_t Lines>
+struct line_move {
+    static constexpr index_t most = Lines * cache_line;
+    OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t size) {
+        long_move<V>::move_line(to, from);
+        if constexpr (Lines > 1)
+            long_move<V>::move_line(to + size - cache_line, from + size - cache_line);
+    }
+};
+
 // `choose(mover)`, with the mover that suits elements of `size` bytes.
 template <class Function, class V, index_t Granule, class Choose>
 OPSLIB_INLINE constexpr Function* for_mover(index_t size, Choose choose) {
     if (Function* exact = for_size<Function, Granule, 1, 2, 4, 8, 16, 32>(
             size, [&](auto bytes) { return choose(exact_move<bytes>{}); }))
         return exact;
-    if (size >= cache_line) return choose(long_move<V>{});
+    if (size == cache_line) return choose(line_move<V, 1>{});
+    if (size > 2 * cache_line) return choose(long_move<V>{});
+    if (size > cache_line) return choose(line_move<V, 2>{});
     return for_size<Function, 2 * Granule, 2, 4, 8, 16, 32>(
         power_of_two_within(size), [&](auto part) { return choose(paired_move<part>{}); });
 }
@@ -96,11 +109,11 @@ OPSLIB_INLINE void copy_short(std::byte* to, const std::byte* from, index_t size
         *to = *from;
 }
 
-template <index_t Bytes>
+template <index_t Bytes, auto Prefetch = prefetch>
 OPSLIB_INLINE void prefetch_lines(const std::byte* base, index_t ahead) {
     OPSLIB_UNROLL
     for (index_t line = 0; line < Bytes; line += cache_line)
-        prefetch(address_of(base, ahead + line));
+        Prefetch(address_of(base, ahead + line));
 }
 
 // Stores a vector, or streams it lane by lane, for which `to` need only be aligned to a lane.
@@ -118,20 +131,50 @@ OPSLIB_INLINE void copy_bytes(std::byte* to, const std::byte* from, index_t size
     copy_short(to, from, size);
 }
 
-// Copies a cache line or more with aligned stores, and calls `each_line(offset)` as it goes.
+// Copies 32 bytes or more, and calls `each_line(offset)` as it goes. Where the ends are aligned to
+// a lane, no store straddles two cache lines.
 template <class V, class EachLine>
 OPSLIB_INLINE void copy_aligned(std::byte* to, const std::byte* from, index_t size,
                                 EachLine each_line) {
-    const index_t last = size - cache_line;
-    V::store(to, V::load(from));
-    index_t done = V::width - static_cast<index_t>(address_of(to) % V::width);
+    const auto move_edge = [&](index_t wide_at, index_t narrow_at, index_t bytes) {
+        if (V::width > lane_bytes && bytes > lane_bytes)
+            V::store(to + wide_at, V::load(from + wide_at));
+        else if (bytes > 0)
+            V::narrow::store(to + narrow_at, V::narrow::load(from + narrow_at));
+    };
+    index_t done = bytes_to_boundary(to, V::width);
+    move_edge(0, 0, done);
     OPSLIB_NO_UNROLL
-    for (; done < last; done += cache_line) {
+    for (; done <= size - cache_line; done += cache_line) {
         each_line(done);
         long_move<V>::move_line(to + done, from + done);
     }
-    each_line(done);
-    long_move<V>::move_line(to + last, from + last);
+    each_line(size - 1);
+    OPSLIB_UNROLL
+    for (index_t i = V::width; i < cache_line; i += V::width) {
+        if (done + V::width > size) break;
+        V::store(to + done, V::load(from + done));
+        done += V::width;
+    }
+    move_edge(size - V::width, size - lane_bytes, size - done);
+}
+
+// Streams whole lanes, so that the end of one run and the start of the next leave as one line.
+template <class V, class EachLine>
+OPSLIB_INLINE void stream_lanes(std::byte* to, const std::byte* from, index_t size,
+                                EachLine each_line) {
+    using narrow = typename V::narrow;
+    index_t done = 0;
+    OPSLIB_NO_UNROLL
+    for (; done <= size - cache_line; done += cache_line) {
+        each_line(done);
+        OPSLIB_UNROLL
+        for (index_t i = done; i < done + cache_line; i += lane_bytes)
+            narrow::stream(to + i, narrow::load(from + i));
+    }
+    if (done != size) each_line(size - 1);
+    OPSLIB_NO_UNROLL
+    for (; done < size; done += lane_bytes) narrow::stream(to + done, narrow::load(from + done));
 }
 
 // Copies a run, its whole cache lines past the caches, and calls `each_line()` as it goes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/prefetcher.hpp>
+#include <opslib/plan/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -17,8 +18,14 @@ struct panel {
     index_t columns;
     index_t row_pitch;
     index_t element;
-    index_t sweep;   // how many lanes of each row tiles finish before they go down
-    bool streaming;  // for `panel_functions::whole_lines`
+    index_t src_pitch;  // between the rows if they lie evenly, else 0
+    index_t strip;      // how many columns tiles finish before they go down
+    index_t dst_ahead;  // from a byte to one that is worth prefetching; 0 for none
+    bool aligns;        // vectors are aligned at the same rows in every column
+    bool whole_lines;   // each cache line of a column should be written at once
+    bool streaming;     // columns start and end with cache lines, or long elements with lanes
+    bool dense;         // the rows adjoin in the destination, and the columns in the source
+    bool staged = false;
 
     panel rows_from(index_t first, index_t count) const {
         panel part = *this;
@@ -36,19 +43,45 @@ struct panel {
     }
 };
 
-// Tiles that write parts of lines come back before the first cache has dropped them.
-inline constexpr index_t short_sweep = 16;
-
 // Moves a panel, and prefetches about one line for each line moved.
 using panel_function = void(const panel&, line_cursor& ahead);
 
 // What a kernel gives to the blocking around it.
-struct panel_functions {
-    panel_function* any;          // with ordinary stores
-    panel_function* whole_lines;  // for columns that start and end with cache lines; may be null
-    panel_function* whole_lanes;  // streams columns that start and end with lanes; may be null
-    index_t side;                 // the fewest rows and columns of a panel
+struct panel_mover {
+    panel_function* move;
+    index_t side;  // the fewest rows and columns of a panel
+    bool can_stream;
 };
+
+// Not inlined, so that its vectorised form is compiled once.
+OPSLIB_NOINLINE inline void list_evenly(index_t offset, index_t step, index_t count,
+                                        index_t* offsets) {
+    for (index_t i = 0; i < count; ++i, offset += step) offsets[i] = offset;
+}
+
+// Lists one side's offsets for `count` positions of some loops, from `first` on.
+OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
+                                         index_t first, index_t count, index_t* offsets) {
+    const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
+    const index_t step = inner.*stride;
+    if (loops.size() <= 1 || first + count <= inner.extent)
+        return list_evenly(first * step, step, count, offsets);
+    // The start of each run of the inner loop is listed first, where no earlier run overwrites it.
+    index_t digit = first % inner.extent;
+    const index_t runs = divide_up(digit + count, inner.extent);
+    const index_t* start = offsets + count - runs;
+    list_offsets(loops.subspan(1), stride, first / inner.extent, runs, offsets + count - runs);
+    for (const index_t* const end = offsets + count; offsets != end; digit = 0) {
+        const index_t run = std::min<index_t>(end - offsets, inner.extent - digit);
+        index_t offset = *start++ + digit * step;
+        if (run >= 16) {
+            list_evenly(offset, step, run, offsets);
+        } else {
+            for (index_t i = 0; i < run; ++i, offset += step) offsets[i] = offset;
+        }
+        offsets += run;
+    }
+}
 
 // An ordinary store to part of a line holds up all later stores until the line has been read.
 OPSLIB_PLANNING inline void prefetch_column_ends(const panel& part, bool tops, bool bottoms) {

@@ -15,8 +15,6 @@ struct line_cursor {
     std::uintptr_t last = 0;        // and where it ends
     const index_t* next = nullptr;  // the segments' offsets, a multiple of `streams` of them
     const index_t* end = nullptr;
-    unsigned half_pace = 0;  // 1 where every byte moves twice, and both moves take steps
-    unsigned resting = 0;
 
     // Prefetches `Lines` lines, rounded up to a multiple of `streams`.
     template <index_t Lines = streams>
@@ -24,7 +22,6 @@ struct line_cursor {
         OPSLIB_UNROLL
         for (index_t done = 0; done < Lines; done += streams) {
             if (next == end) return;
-            if ((resting ^= half_pace) != 0) continue;
             OPSLIB_UNROLL
             for (index_t i = 0; i < streams; ++i)
                 prefetch(line + static_cast<std::uintptr_t>(next[i]));
@@ -38,6 +35,12 @@ struct line_cursor {
     // For callers that move any number of bytes at a time, and keep the balance in `owed`.
     OPSLIB_INLINE void keep_pace(index_t& owed, index_t bytes) {
         for (owed += bytes; owed > 0; owed -= streams * cache_line) step();
+    }
+
+    OPSLIB_NOINLINE void fetch(index_t lines) {
+        line_cursor ahead = *this;
+        for (; lines > 0; lines -= streams) ahead.step();
+        *this = ahead;
     }
 
     void finish() {
@@ -84,6 +87,11 @@ public:
         for (index_t i = 0; i < each; ++i)
             for (index_t stream = 0; stream < streams; ++stream)
                 offsets_[i * streams + stream] = in_order[std::min(stream * each + i, count - 1)];
+    }
+
+    // At most.
+    index_t lines() const {
+        return count_ * (length_ / cache_line + (adjoining_ ? 0 : 1 + (length_ % cache_line != 0)));
     }
 
     line_cursor cursor(std::uintptr_t base) const {

@@ -1,7 +1,7 @@
 // The SIMD operations that kernels are written in. Every difference between instruction sets,
 // compilers and versions of xsimd stays in this file.
 //
-// A vector is one or more lanes of 16 bytes. Shuffles never cross lanes, which is cheap everywhere;
+// A vector is one or two lanes of 16 bytes. Shuffles never cross lanes, which is cheap everywhere;
 // lanes change places for free when they are loaded or stored one by one.
 #pragma once
 
@@ -12,10 +12,6 @@
 #include <utility>
 // Architectures and registers alone: xsimd's arithmetic takes longer to compile than all of opslib.
 #include <xsimd/config/xsimd_arch.hpp>
-
-#if defined(__SSE2__)
-#include <cpuid.h>
-#endif
 
 #include <opslib/core/index.hpp>
 
@@ -57,6 +53,7 @@ private:
 //   broadcast   a vector that has the same bytes in each lane
 //   has_lookup  whether bytes can be shuffled freely, and there is
 //   lookup      in each lane the bytes at given positions, and zero for position 0x80
+//   confine     positions for `lookup`, such that all from 16 on give zero
 template <class Arch>
 struct registers : xsimd_registers<Arch> {
     using narrow = registers;
@@ -76,11 +73,15 @@ struct registers : xsimd_registers<Arch> {
     OPSLIB_INLINE static lane lookup(lane bytes, lane positions) {
         return lane(_mm_shuffle_epi8(__m128i(bytes), __m128i(positions)));
     }
+    OPSLIB_INLINE static lane confine(lane positions) {
+        return lane(_mm_adds_epu8(__m128i(positions), _mm_set1_epi8(0x70)));
+    }
 #elif defined(__aarch64__)
     static constexpr bool has_lookup = true;
     OPSLIB_INLINE static lane lookup(lane bytes, lane positions) {
         return lane(vqtbl1q_u8(uint8x16_t(bytes), uint8x16_t(positions)));
     }
+    OPSLIB_INLINE static lane confine(lane positions) { return positions; }
 #else
     static constexpr bool has_lookup = false;
 #endif
@@ -105,42 +106,18 @@ struct registers<xsimd::avx2> : xsimd_registers<xsimd::avx2> {
     OPSLIB_INLINE static vector lookup(vector bytes, vector positions) {
         return vector(_mm256_shuffle_epi8(__m256i(bytes), __m256i(positions)));
     }
-};
-#endif
-
-#if defined(__AVX512BW__)
-template <>
-struct registers<xsimd::avx512bw> : xsimd_registers<xsimd::avx512bw> {
-    using narrow = registers<xsimd::ssse3>;
-    static constexpr bool has_lookup = true;
-
-    OPSLIB_INLINE static void stream(std::byte* to, vector bytes) {
-        _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(bytes));
-    }
-    OPSLIB_INLINE static vector join(const lane (&lanes)[4]) {
-        __m512i all = _mm512_castsi128_si512(__m128i(lanes[0]));
-        all = _mm512_inserti32x4(all, __m128i(lanes[1]), 1);
-        all = _mm512_inserti32x4(all, __m128i(lanes[2]), 2);
-        return vector(_mm512_inserti32x4(all, __m128i(lanes[3]), 3));
-    }
-    OPSLIB_INLINE static vector broadcast(const std::byte* from) {
-        // With a mask, because GCC 12 warns of the undefined vector in the plain form.
-        return vector(_mm512_maskz_broadcast_i32x4(0xffff, __m128i(narrow::load(from))));
-    }
-    OPSLIB_INLINE static vector lookup(vector bytes, vector positions) {
-        return vector(_mm512_shuffle_epi8(__m512i(bytes), __m512i(positions)));
+    OPSLIB_INLINE static vector confine(vector positions) {
+        return vector(_mm256_adds_epu8(__m256i(positions), _mm256_set1_epi8(0x70)));
     }
 };
 #endif
 
-// Architectures that differ in nothing that moves bytes share their kernels.
+// Architectures that differ in nothing that moves bytes share their kernels. Vectors of 64 bytes
+// lose on Skylake-SP and gain nothing on Zen 4, so AVX-512 brings only its further registers.
 template <class Arch>
 constexpr auto kernel_architecture() {
 #if defined(__SSE2__)
-    if constexpr (std::is_base_of_v<xsimd::avx512bw, Arch>)
-        return xsimd::avx512bw{};
-    else if constexpr (std::is_base_of_v<xsimd::avx512f, Arch> ||
-                       std::is_base_of_v<xsimd::avx2, Arch>)
+    if constexpr (std::is_base_of_v<xsimd::avx512f, Arch> || std::is_base_of_v<xsimd::avx2, Arch>)
         return xsimd::avx2{};
     else if constexpr (std::is_base_of_v<xsimd::avx, Arch> || std::is_base_of_v<xsimd::ssse3, Arch>)
         return xsimd::ssse3{};
@@ -234,6 +211,11 @@ OPSLIB_INLINE Vector reverse_lanes(Vector bytes) {
 
 template <int Index, class Vector>
 OPSLIB_INLINE lane lane_of(Vector bytes) {
+#if defined(__AVX2__)
+    // Unlike a shuffle, this fuses with a store.
+    if constexpr (Index == 1 && sizeof(Vector) == 2 * lane_bytes)
+        return lane(_mm256_extracti128_si256(__m256i(bytes), 1));
+#endif
     using halves = typename vector_type<std::uint64_t, sizeof(Vector)>::type;
     return lane(__builtin_shufflevector(halves(bytes), halves(bytes), 2 * Index, 2 * Index + 1));
 }
@@ -241,11 +223,25 @@ OPSLIB_INLINE lane lane_of(Vector bytes) {
 // For an `index` that is a constant once loops are unrolled.
 template <class Vector>
 OPSLIB_INLINE lane lane_of(Vector bytes, index_t index) {
-    if constexpr (sizeof(Vector) > 2 * lane_bytes)
-        if (index > 1) return index == 2 ? lane_of<2>(bytes) : lane_of<3>(bytes);
     if constexpr (sizeof(Vector) > lane_bytes)
         if (index == 1) return lane_of<1>(bytes);
     return lane_of<0>(bytes);
+}
+
+// Lanes `First` and on of a sequence whose lanes run through lane 0 of all the vectors, then
+// through lane 1.
+template <std::size_t First, class Vector, std::size_t Count>
+OPSLIB_INLINE Vector lanes_in_turn(const Vector (&v)[Count]) {
+    if constexpr (sizeof(Vector) == lane_bytes) {
+        return v[First];
+    } else {
+        using halves = typename vector_type<std::uint64_t, sizeof(Vector)>::type;
+        constexpr int low = First / Count * 2;
+        constexpr int high = (First + 1) / Count * 2 + 4;
+        return Vector(__builtin_shufflevector(halves(v[First % Count]),
+                                              halves(v[(First + 1) % Count]), low, low + 1, high,
+                                              high + 1));
+    }
 }
 
 // Loads lanes that lie `pitch` bytes apart.
@@ -273,12 +269,37 @@ OPSLIB_INLINE void store_three_quarters(std::byte* to, lane bytes) {
     std::memcpy(to + sizeof low, &high, sizeof high);
 }
 
+// The first 12 bytes of each lane of two vectors, side by side.
+template <class V>
+OPSLIB_INLINE void store_three_quarters(std::byte* to, typename V::vector first,
+                                        typename V::vector second) {
+    if constexpr (V::width == lane_bytes) {
+        V::store(to, first);
+        store_three_quarters(to + 12, second);
+    } else {
+        using words = typename vector_type<std::uint32_t, V::width>::type;
+        const words front =
+            __builtin_shufflevector(words(first), words(first), 0, 1, 2, 4, 5, 6, 7, 7);
+        const words back =
+            __builtin_shufflevector(words(second), words(second), 2, 4, 5, 6, 7, 7, 0, 1);
+        V::store(
+            to, typename V::vector(__builtin_shufflevector(front, back, 0, 1, 2, 3, 4, 5, 14, 15)));
+        V::narrow::store(to + V::width, lane_of<0>(back));
+    }
+}
+
 // Makes the compiler address from this very pointer. Left alone, it keeps a running pointer for
 // each row of a tile, and runs out of registers.
 template <class T>
 OPSLIB_INLINE T* pinned(T* pointer) {
     asm("" : "+r"(pointer));
     return pointer;
+}
+
+// The same after a step, which may lead outside any object.
+OPSLIB_INLINE const std::byte* pinned(const std::byte* pointer, index_t step) {
+    return pinned(reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(pointer) +
+                                                     as_size(step)));
 }
 
 // Orders streaming stores before whatever the caller does next.
@@ -288,31 +309,21 @@ OPSLIB_INLINE void finish_streaming() {
 #endif
 }
 
-// The address is an integer because it may lie outside any object.
+// Into the second cache. Addresses are integers because they may lie outside any object.
 OPSLIB_INLINE void prefetch(std::uintptr_t address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
-                       2);  // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
+// Into the first cache, for what is needed soon.
+OPSLIB_INLINE void prefetch_to_read(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);
+}
+OPSLIB_INLINE void prefetch_to_write(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 1, 3);
 }
 
 OPSLIB_INLINE std::uintptr_t address_of(const std::byte* base, index_t offset = 0) {
     return reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
-}
-
-// The size in bytes of the processor's data cache of a level, or 0 if it does not say.
-OPSLIB_PLANNING inline index_t reported_cache_size([[maybe_unused]] unsigned level) {
-#if defined(__SSE2__)
-    for (const unsigned leaf : {4U, 0x8000001DU}) {  // Intel's, then AMD's
-        unsigned kind = 0, geometry = 0, sets = 0, unused = 0;
-        for (unsigned i = 0;
-             i < 8 && __get_cpuid_count(leaf, i, &kind, &geometry, &sets, &unused) &&
-             (kind & 31) != 0;
-             ++i)
-            if ((kind >> 5 & 7) == level)
-                return index_t{(geometry >> 22) + 1} * ((geometry >> 12 & 1023) + 1) *
-                       ((geometry & 4095) + 1) * (index_t{sets} + 1);
-    }
-#endif
-    return 0;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,9 +1,9 @@
-// How the blocks of a matrix reach the destination, which depends on its address.
+// How the blocks of a matrix reach the destination, which depends on the tensors' addresses.
 //
-// Streaming pays only for whole cache lines, and buffers are seldom aligned to one. Where lines
-// start at the same row in every column, all blocks shift down to that row, and the last line of a
-// column takes its missing rows from the top of the column that follows. Elsewhere blocks are
-// staged.
+// Buffers are seldom aligned to a cache line. Where lines start at the same row in every column, or
+// at the same column in every row, the edges of the blocks shift there. Streaming pays only for
+// whole lines, so a streamed column's last line takes its missing rows from the column that
+// follows.
 #pragma once
 
 #include <opslib/cpu/blocking.hpp>
@@ -11,43 +11,41 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 struct route {
-    panel_function* mover = nullptr;  // null where blocks are staged
     bool streams = false;
-    bool packed = false;      // a block's columns follow each other in the destination
-    index_t row_shift = 0;    // the row at which the first whole cache line starts
-    index_t shared_rows = 0;  // how many more rows complete a line that starts anywhere
+    index_t wrapped_rows = 0;  // above the first whole line of a streamed column
+    // Added to the edges between blocks.
+    index_t row_shift = 0;
+    index_t column_shift = 0;
 };
 
-OPSLIB_PLANNING inline route choose_route(const job& task, const std::byte* dst) {
+// The shift that brings the edges of a partition to cache lines, if one of whole lanes does: small
+// matrices that lie side by side must keep their tiles.
+OPSLIB_PLANNING inline index_t shift_to_lines(const partition& parts, const std::byte* first,
+                                              index_t size) {
+    const index_t past = static_cast<index_t>(address_of(first) % cache_line);
+    return parts.unit * size == cache_line && parts.units_per_part > 1 && past % lane_bytes == 0
+               ? -past / size
+               : 0;
+}
+
+OPSLIB_PLANNING inline route choose_route(const job& task, const std::byte* src,
+                                          const std::byte* dst) {
     const auto& plan = task.notes<blocking>();
-    const panel_functions& functions = plan.functions;
-    const succession& next = plan.next_column;
     const index_t size = task.work.element;
-    const bool packed = plan.rows.parts == 1 && next.distance == 1 && next.extent > 1;
-    const route plain{functions.any, false, packed};
-    if (task.level == residence::core || task.work.loops[0].dst != size) return plain;
+    route chosen;
+    if (plan.src_alignment >= cache_line / 2)
+        chosen.column_shift = shift_to_lines(plan.columns, src, size);
 
-    const index_t column_bytes = plan.shape.rows * size;
     const index_t lead = bytes_to_boundary(dst, cache_line);
-    const bool lanes_align = (lead | plan.dst_alignment) % lane_bytes == 0;
-    const bool lines_align = lanes_align && plan.rows.unit * size == cache_line &&
-                             plan.dst_alignment == cache_line && column_bytes % cache_line == 0 &&
-                             lead % size == 0;
-    const bool few_partial_lines =
-        packed || column_bytes >= 4 * cache_line || (lines_align && (lead == 0 || next.extent > 4));
-    const bool streams = task.level == residence::memory && few_partial_lines;
-
-    if (streams && functions.whole_lanes && lanes_align && size >= cache_line)
-        return {functions.whole_lanes, true, packed};
-
-    // Each run of packed columns ends in two slivers, so short runs are better staged.
-    const bool wraps_often = lead != 0 && packed && next.extent < 64;
-    if (lines_align && plan.tiles_write_lines() && !wraps_often)
-        return {functions.whole_lines, streams, packed, lead / size};
-
-    if (size > max_staged_element || !(streams || plan.collides)) return plain;
-    if (streams && !lines_align) return {nullptr, true, packed, 0, divide_up(cache_line - 1, size)};
-    return {nullptr, streams, packed, streams && !packed ? lead / size : 0};
+    if (plan.streams && lead % lane_bytes == 0) {
+        const succession& next = plan.next_column;
+        if (size >= cache_line) return {true};
+        if (lead == 0 || plan.shape.rows * size >= 4 * cache_line || next.extent > 4)
+            return {true, lead / size, lead / size, chosen.column_shift};
+    }
+    if (plan.dst_alignment >= cache_line / 2)
+        chosen.row_shift = shift_to_lines(plan.rows, dst, size);
+    return chosen;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,7 +1,7 @@
 // Choosing kernels for the nests of a transfer.
 #pragma once
 
-#include <opslib/cpu/kernel.hpp>
+#include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/processor.hpp>
 #include <opslib/plan/lower.hpp>
 
@@ -14,14 +14,19 @@ struct kernel_choice {
 };
 
 OPSLIB_PLANNING inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
-    if (choice.forced && choice.forced->rate(task) != fit::cannot) return choice.forced;
-    const kernel* able = nullptr;
+    if (choice.forced && choice.forced->rate(task) < cannot) return choice.forced;
+    const cost floor = task.reused ? 0 : as_cost(task.work.bytes()) / 16;
+    const kernel* best = nullptr;
+    cost least = cannot;
     for (const kernel& candidate : choice.kernels) {
-        const fit rating = candidate.rate(task);
-        if (rating == fit::good) return &candidate;
-        if (rating == fit::poor && !able) able = &candidate;
+        const cost planning = task.reused ? 0 : candidate.planning;
+        if (least <= floor + 2 * planning) continue;  // asking would hardly pay
+        if (const cost rated = candidate.rate(task) + planning; rated < least) {
+            best = &candidate;
+            least = rated;
+        }
     }
-    return able;
+    return best;
 }
 
 inline residence residence_of(const transfer& call) {
@@ -33,6 +38,7 @@ OPSLIB_PLANNING inline void start_job(residence level, const kernel_choice& choi
                                       const nest& work, job& task) {
     task.work = work;
     task.level = level;
+    task.policy = policy_for(level);
     task.reused = choice.reused;
 }
 
@@ -75,17 +81,17 @@ OPSLIB_PLANNING inline job main_job(const transfer& call, const kernel_choice& c
     return task;
 }
 
-// How well a kernel runs a nest, if need be with the padding left to another.
-OPSLIB_PLANNING inline fit rate_with_help(const kernel& candidate, job task) {
-    const fit alone = candidate.rate(task);
-    if (alone != fit::cannot || task.work.padding == 0) return alone;
+// What a nest costs on a kernel, if need be with the padding left to another.
+OPSLIB_PLANNING inline cost rate_with_help(const kernel& candidate, job task) {
+    const cost alone = candidate.rate(task);
+    if (alone < cannot || task.work.padding == 0) return alone;
     split_off_padding(task.work);
-    return candidate.rate(task) == fit::cannot ? fit::cannot : fit::poor;
+    return std::min(2 * candidate.rate(task), cannot);
 }
 
 // The kernel that a job gets, if need be with its padding left to another.
 OPSLIB_PLANNING inline const kernel& main_kernel(const kernel_choice& choice, job task) {
-    if (choice.forced && rate_with_help(*choice.forced, task) != fit::cannot) return *choice.forced;
+    if (choice.forced && rate_with_help(*choice.forced, task) < cannot) return *choice.forced;
     if (!best_kernel(choice, task)) split_off_padding(task.work);
     return *best_kernel(choice, task);
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/moves.hpp>
+#include <opslib/cpu/step_ranges.hpp>
 #include <opslib/plan/odometer.hpp>
 #include <opslib/plan/simplify.hpp>
 
@@ -13,6 +15,8 @@ struct memory_hints {
     index_t src_ahead;  // from a byte to one that will be needed soon
     index_t dst_ahead;
     bool streaming;
+
+    OPSLIB_INLINE bool prefetches() const { return (src_ahead | dst_ahead) != 0; }
 };
 
 // `count` steps of the long loop.
@@ -23,17 +27,10 @@ struct stretch {
     memory_hints hints;
 };
 
-// Runs a stretch once for each step of `repeats`.
-using stretch_function = void(const job&, stretch, loop repeats);
-
-// Makes a `stretch_function`, in which short stretches cost no call, from a class that is built
-// from the job and called with one stretch.
-template <class Body>
-void repeat_stretch(const job& task, stretch part, loop repeats) {
-    const Body body(task);
-    for (index_t i = 0; i < repeats.extent; ++i)
-        body({part.src + i * repeats.src, part.dst + i * repeats.dst, part.count, part.hints});
-}
+// Runs `count` steps of the long loop once for each of `repeats` steps of `rows`. A struct passed
+// by value would wait for every store that missed the cache.
+using stretch_function = void(const job&, const std::byte* src, std::byte* dst, index_t count,
+                              const loop& rows, index_t repeats);
 
 // The first member of such a kernel's notes.
 struct stretch_notes {
@@ -43,6 +40,20 @@ struct stretch_notes {
     index_t pieces;
     memory_hints hints;
 };
+
+// Makes a `stretch_function`, in which short stretches cost no call, from a class that is built
+// from the job and called with one stretch.
+template <class Body>
+void repeat_stretch(const job& task, const std::byte* src, std::byte* dst, index_t count,
+                    const loop& rows, index_t repeats) {
+    const Body body(task);
+    const memory_hints hints = task.notes<stretch_notes>().hints;
+    const index_t src_step = rows.src;
+    const index_t dst_step = rows.dst;
+    OPSLIB_NO_UNROLL
+    for (index_t i = 0; i < repeats; ++i)
+        body({pinned(src + i * src_step), pinned(dst + i * dst_step), count, hints});
+}
 
 OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src, std::byte* dst,
                                           index_t first, index_t last) {
@@ -62,11 +73,9 @@ OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src,
         const index_t begin = piece * notes.piece;
         const index_t end =
             piece + pieces == notes.pieces ? along.extent : begin + pieces * notes.piece;
-        notes.function(
-            task,
-            {src + outer.src + row * rows.src + begin * along.src,
-             dst + outer.dst + row * rows.dst + begin * along.dst, end - begin, notes.hints},
-            {repeats, rows.src, rows.dst});
+        notes.function(task, src + outer.src + row * rows.src + begin * along.src,
+                       dst + outer.dst + row * rows.dst + begin * along.dst, end - begin, rows,
+                       repeats);
         left -= repeats * pieces;
         if ((row += repeats) < rows.extent) continue;
         row = 0;
@@ -75,17 +84,46 @@ OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src,
     if (notes.hints.streaming) finish_streaming();
 }
 
+inline constexpr index_t long_row = 8192;  // bytes
+
 // Along a long row; from a short one, to the same place in a later row.
-constexpr index_t prefetch_distance(std::span<const loop> loops, index_t loop::*side) {
-    constexpr index_t wanted = 2048;
+OPSLIB_PLANNING constexpr index_t prefetch_distance(std::span<const loop> loops,
+                                                    index_t loop::*side, index_t in_long_rows,
+                                                    index_t wanted) {
     index_t covered = magnitude(loops[0].*side) * loops[0].extent;
     if (covered == 0) return 0;
-    if (covered > 4 * wanted) return loops[0].*side < 0 ? -wanted : wanted;
+    if (covered > long_row) return loops[0].*side < 0 ? -in_long_rows : in_long_rows;
     for (const loop& rows : loops.subspan(1)) {
+        // Rows that continue each other are one long row.
+        if (rows.*side == covered && covered * rows.extent > long_row && loops[0].*side > 0)
+            return in_long_rows;
         if (covered * rows.extent > 2 * wanted) return divide_up(wanted, covered) * rows.*side;
         covered *= rows.extent;
     }
     return 0;
+}
+
+// The bytes that some loops write without a gap.
+OPSLIB_PLANNING constexpr index_t written_in_order(std::span<const loop> loops) {
+    index_t run = loops[0].dst;
+    for (std::size_t i = 0; i < loops.size() && loops[i].dst == run; ++i) run *= loops[i].extent;
+    return run;
+}
+
+// Streaming pays on long runs of the destination, which later loops may continue.
+inline bool streams_from(const job& task, std::size_t along) {
+    if (!task.policy.streams_runs) return false;
+    const auto loops = std::span(task.work.loops);
+    return along == loops.size() || written_in_order(loops.subspan(along)) >= 4096;
+}
+
+// The cost of all the stretches of loop `along`, at `each` for one.
+OPSLIB_PLANNING inline cost stretches_cost(const nest& work, std::size_t along, cost each) {
+    const auto from = [&](std::size_t first) {
+        return as_cost(count_of(std::span(work.loops).subspan(std::min(first, work.loops.size()))));
+    };
+    constexpr cost call = 40;
+    return from(along + 1) * each + (from(along + 2) + 1) * call;
 }
 
 // A stretch is the whole of loop `along`, or at least `least` steps of it.
@@ -100,14 +138,13 @@ OPSLIB_PLANNING inline void prepare_stretches(job& task, stretch_notes& notes,
     notes.pieces = loops[along].extent < 2 * least ? 1 : loops[along].extent / least;
     notes.hints = {};
     if (task.level != residence::core) {
-        notes.hints.src_ahead = prefetch_distance(std::span(loops).subspan(along), &loop::src);
-        notes.hints.dst_ahead = prefetch_distance(std::span(loops).subspan(along), &loop::dst);
+        const memory_policy& policy = task.policy;
+        const auto outwards = std::span(loops).subspan(along);
+        notes.hints = {
+            prefetch_distance(outwards, &loop::src, policy.long_rows.src, policy.short_rows.src),
+            prefetch_distance(outwards, &loop::dst, policy.long_rows.dst, policy.short_rows.dst),
+            streams_from(task, along)};
     }
-    // Streaming pays on long runs of the destination, which later loops may continue.
-    index_t run = loops[along].dst;
-    for (std::size_t i = along; i < loops.size() && loops[i].dst == run; ++i)
-        run *= loops[i].extent;
-    notes.hints.streaming = task.level == residence::memory && run >= 4096;
     task.units = notes.pieces * count_of(std::span(loops).subspan(along + 1));
     task.run = &run_stretches;
 }

@@ -21,7 +21,7 @@ struct weave {
     const nest* nests;
     std::size_t size;
     shared_side side;
-    residence level;
+    bool streams;
     index_t row_bytes;  // of all the nests together
     index_t rows;
 };

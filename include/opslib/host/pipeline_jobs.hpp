@@ -148,7 +148,9 @@ private:
         nest* const nests = tasks_.store.keep<nest>(members.size());
         operands* const on = tasks_.store.keep<operands>(members.size());
         if (!nests || !on) return false;
-        weave work{nests, 0, side, level_, 0, count_of(row_form(members[0]->work, side).rows)};
+        weave work{nests, 0,
+                   side,  policy_for(level_).streams_runs,
+                   0,     count_of(row_form(members[0]->work, side).rows)};
         for (const move* each : members) {
             if (as_size(each - moves_.data()) == main_move_) main_name_ = weave_kernel;
             on[work.size] = each->on;

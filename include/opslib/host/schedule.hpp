@@ -22,10 +22,14 @@ inline std::vector<std::string_view> able_kernels(const job* task, kernel_list k
     if (task && !kernels.empty()) {
         const kernel& best = main_kernel({kernels, nullptr, true}, *task);
         names[count++] = best.name;
-        for (const fit wanted : {fit::good, fit::poor})
-            for (const kernel& candidate : kernels)
-                if (&candidate != &best && rate_with_help(candidate, *task) == wanted)
-                    names[count++] = candidate.name;
+        cost costs[max_kernels];
+        std::size_t order[max_kernels];
+        std::size_t able = 0;
+        for (std::size_t i = 0; i < kernels.size(); ++i)
+            if (&kernels[i] != &best && (costs[i] = rate_with_help(kernels[i], *task)) < cannot)
+                order[able++] = i;
+        sort_loops(order, order + able, [&](std::size_t i) { return costs[i]; });
+        for (const std::size_t i : std::span(order, able)) names[count++] = kernels[i].name;
     }
     if (!last.empty()) names[count++] = last;
     names[count++] = reference_kernel;

@@ -10,17 +10,23 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class cell {
 public:
-    // Grows towards runs of the given lengths. `valid` tells whether both reached `least`.
-    OPSLIB_PLANNING constexpr cell(const nest& work, index_t write_run, index_t read_run,
-                                   index_t least)
-        : work_(work) {
-        std::fill_n(taken_, work.loops.size(), 1);
-        grow_destination(write_run, least);
-        grow_source(read_run);
-        // A loop that grew for one side may have lengthened the other's run too.
-        grow_destination(0, least);
-        grow_source(0);
-        valid = written >= least && read >= least;
+    // Runs are at least a lane long, and gaps within a run of the source are shorter than a line.
+    static constexpr index_t least_run = 16;
+    static constexpr index_t longest_gap = 63;
+
+    // Grows towards a run of `write_run` bytes in the destination. The least cell of all takes no
+    // more of any loop than it must.
+    OPSLIB_PLANNING constexpr cell(const nest& work, index_t write_run)
+        : work_(work), is_least_(write_run == least_run) {
+        for (std::size_t i = 0; i < work.loops.size(); ++i) taken_[i] = 1;
+        grow_destination(write_run);
+        grow_source();
+        // A loop that grew for the source may have lengthened the destination's run too.
+        grow_destination(0);
+        runs = 1;
+        for (std::size_t i = written_loops; i < work.loops.size(); ++i) runs *= taken_[i];
+        valid =
+            written >= least_run && read >= least_run && (work.padding == 0 || written > work.run);
     }
 
     // How many steps of a loop lie within the cell.
@@ -28,44 +34,48 @@ public:
     // Whether the loop steps within a run of the source, not from one run to another.
     constexpr bool within_read(std::size_t position) const { return read_loops_ >> position & 1U; }
 
-    OPSLIB_PLANNING constexpr index_t bytes() const {
-        index_t product = work_.element;
-        for (std::size_t i = 0; i < work_.loops.size(); ++i) product *= taken_[i];
-        return product;
-    }
-
-    index_t written = 0;  // the bytes of a run of the destination
-    index_t read = 0;     // those of a run of the source, in which gaps are short
+    index_t written = 0;            // the bytes of a run of the destination, with its padding
+    index_t read = 0;               // those of a run of the source
+    index_t runs = 0;               // of the destination
+    std::size_t written_loops = 0;  // the first loops, which make a run of the destination
     bool valid = false;
 
 private:
-    // Takes at least `steps` of a loop, and rather more than leave a remainder.
-    OPSLIB_PLANNING constexpr bool take(std::size_t position, index_t steps) {
+    constexpr bool take(std::size_t position, index_t steps) {
         const index_t extent = work_.loops[position].extent;
-        if (steps > taken_[position]) {
-            index_t even = steps;
-            while (even < extent && even < steps + steps / 2 && extent % even != 0) ++even;
-            taken_[position] = extent < 2 * steps ? extent : extent % even == 0 ? even : steps;
-        }
+        taken_[position] = std::max(taken_[position], std::min(steps, extent));
         return taken_[position] == extent;
     }
 
-    OPSLIB_PLANNING constexpr void grow_destination(index_t wanted, index_t unit) {
+    // Cuts a loop into even parts of whole vectors, of up to about `wanted` bytes.
+    OPSLIB_PLANNING constexpr index_t steps_to_write(index_t extent, index_t wanted) const {
+        constexpr index_t vector = least_run;
+        const index_t fewest = divide_up(least_run, written);
+        if (is_least_ || wanted == 0) return fewest;
+        if (2 * extent * written <= 3 * wanted) return extent;
+        const index_t unit = vector / std::min(written & -written, vector);
+        index_t most = std::max(wanted / written, fewest);
+        if (most >= unit) most = round_down(most, unit);
+        const index_t even = divide_up(extent, divide_up(extent, most));
+        return std::max(std::min(round_up(even * written, vector) / written, most), fewest);
+    }
+
+    OPSLIB_PLANNING constexpr void grow_destination(index_t wanted) {
         written = work_.element;
-        for (std::size_t i = 0; i < work_.loops.size() && work_.loops[i].dst == written; ++i) {
-            // Whole lanes waste nothing, and may be a little short.
-            const index_t steps = divide_up(wanted, written);
-            const index_t whole_lanes = round_down(steps, unit / common_divisor(unit, written));
-            const bool whole = take(i, 3 * whole_lanes >= 2 * steps ? whole_lanes : steps);
+        written_loops = 0;
+        for (bool whole = true; whole;) {
+            if (written == work_.run) written += work_.padding;
+            const std::size_t i = written_loops;
+            if (i == work_.loops.size() || work_.loops[i].dst != written) return;
+            const index_t extent = work_.loops[i].extent;
+            whole = take(i, written < work_.run ? extent : steps_to_write(extent, wanted));
             written *= taken_[i];
-            if (!whole) return;
+            ++written_loops;
         }
     }
 
-    OPSLIB_PLANNING constexpr void grow_source(index_t wanted) {
-        constexpr index_t longest_gap = 8;
+    OPSLIB_PLANNING constexpr void grow_source() {
         read = work_.element;
-        read_loops_ = 0;
         for (bool whole = true; whole;) {
             std::size_t finest = max_loops;
             for (std::size_t i = 0; i < work_.loops.size(); ++i) {
@@ -74,14 +84,20 @@ private:
                 if (finest == max_loops || stride < magnitude(work_.loops[finest].src)) finest = i;
             }
             if (finest == max_loops) return;
+            const index_t extent = work_.loops[finest].extent;
             const index_t stride = magnitude(work_.loops[finest].src);
-            whole = take(finest, divide_up(std::max<index_t>(wanted - read, 0), stride) + 1);
+            index_t steps = read >= least_run ? 1 : divide_up(least_run - read, stride) + 1;
+            // A short loop is cut evenly, so that its last cell overlaps little.
+            if (!is_least_ && steps > taken_[finest] && steps < extent && extent < 4 * steps)
+                steps = divide_up(extent, extent / steps);
+            whole = take(finest, steps);
             read += (taken_[finest] - 1) * stride;
             read_loops_ |= std::uint64_t{1} << finest;
         }
     }
 
     const nest& work_;
+    bool is_least_;
     index_t taken_[max_loops];
     std::uint64_t read_loops_ = 0;
 };

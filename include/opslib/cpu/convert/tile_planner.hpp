@@ -16,7 +16,7 @@ public:
         plan_buffers();
         find_row();
         choose_spreads();
-        if (request_.level == residence::memory) choose_streaming();
+        if (policy_for(request_.level).streams_runs) choose_streaming();
         plan_strips();
         if (request_.level == residence::memory) list_lines();
         if (request_.level == residence::shared && !cut_.gathers) look_ahead();

@@ -121,7 +121,7 @@ private:
         if (contiguous) task.pace = std::min(divide_up(reach, call_.indices.count), cache_line / 8);
         if (!task.pick)
             task.pick = engine_.picking.any(
-                size, level_ == residence::memory && (adjacent || size >= 4096));
+                size, policy_for(level_).streams_runs && (adjacent || size >= 4096));
         task.inner.work = work;
         task.inner.kernel_name = size < cache_line ? "pick_elements" : "pick_rows";
     }

@@ -77,7 +77,7 @@ void pick_scattered(picks work) {
         for (index_t i = 0; i < work.count; ++i) {
             const std::uintptr_t later = address_of(src, work.from[i + pick_lookahead]);
             prefetch(later);
-            if constexpr (!Mover::is_short) prefetch(later + as_size(work.size - 1));
+            if constexpr (Mover::most > 32) prefetch(later + as_size(work.size - 1));
             Mover::move(dst + work.to[i], src + work.from[i], work.size);
         }
     }
@@ -136,7 +136,7 @@ inline constexpr pick_kernels pick_kernels_of{
     },
     [](index_t size, bool streaming) {
         return for_mover<pick_function, V, Granule>(size, [&]<class Mover>(Mover) {
-            if constexpr (std::same_as<Mover, long_move<V>>)
+            if constexpr (Mover::most >= cache_line)
                 return streaming ? &pick_rows<V, true> : &pick_rows<V, false>;
             else
                 return &pick_scattered<Mover>;

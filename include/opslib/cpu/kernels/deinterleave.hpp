@@ -32,44 +32,68 @@ template <class V, index_t Size, index_t Channels>
 struct deinterleave_row : pixel_source<Size> {
     using pixel_source<Size>::pixel_source;
     using network = channel_network<V, Size, Channels>;
+    static constexpr index_t line = cache_line / Size;
 
     OPSLIB_INLINE void operator()(stretch part) const {
-        constexpr index_t step = network::pixels;
         const loop& to = this->planes;
-        // Memory takes streams badly that stand at the same place in their pages.
-        const bool streaming = part.hints.streaming && Channels <= 4 && to.extent == Channels &&
-                               to.dst % 2048 != 0 &&
-                               (address_of(part.dst) | as_size(to.dst)) % lane_bytes == 0;
         index_t whole = to.extent == Channels ? part.count : part.count - 1;
-        if (whole < step) whole = 0;
-        index_t i = 0;
-        // With one plane, most of the network falls away, so small ones take two steps at once.
-        constexpr index_t steps = network::count * V::width > cache_line ? 1 : 2;
-        for (; to.extent == 1 && i + steps * step <= whole; i += steps * step) {
-            const std::byte* const src = pinned(part.src + i * Channels * Size);
-            prefetch_lines<steps * network::count * V::width>(src, part.hints.src_ahead);
-            prefetch(address_of(part.dst, i * Size + part.hints.dst_ahead));
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < steps * step; k += step) {
-                typename V::vector v[network::count];
-                load_planes(src + k * Channels * Size, v);
+        if (whole < network::pixels) whole = 0;
+        // Whole lines of each plane stream. With one plane, most of the network falls away.
+        const bool streams = part.hints.streaming && Channels <= 4 &&
+                             (address_of(part.dst) | as_size(to.dst)) % lane_bytes == 0;
+        if (streams && whole >= 16 * line) {
+            const index_t first = bytes_to_boundary(part.dst, cache_line) / Size;
+            const index_t last = first + round_down(whole - first, line);
+            if constexpr (Channels <= 4) move<Channels, line, true>(part, first, last);
+            this->finish({part.src, part.dst, first, {}}, 0);
+            return this->finish(part, last);
+        }
+        if (to.extent == 1 && whole >= line)
+            cover<1, line>(part, whole);
+        else if (whole != 0)
+            cover<Channels, network::pixels>(part, whole);
+        this->finish(part, whole);
+    }
+
+    template <index_t Planes, index_t Step>
+    OPSLIB_INLINE void cover(stretch part, index_t count) const {
+        step_ranges range(count, Step,
+                          count < 16 * Step ? 0 : bytes_to_boundary(part.dst, V::width) / Size);
+        do move<Planes, Step, false>(part, range.first, range.last);
+        while (range.advance());
+    }
+
+    // Up to `Planes` planes, `Step` pixels at a time.
+    template <index_t Planes, index_t Step, bool Streaming>
+    OPSLIB_INLINE void move(stretch part, index_t first, index_t last) const {
+        constexpr index_t rounds = Step / network::pixels;
+        constexpr index_t bytes = Step * Channels * Size;
+        const loop& to = this->planes;
+        const std::byte* src = part.src + first * Channels * Size;
+        std::byte* dst = part.dst + first * Size;
+        OPSLIB_NO_UNROLL
+        for (const std::byte* const end = part.dst + last * Size; dst != end;
+             src = pinned(src + bytes), dst = pinned(dst + Step * Size)) {
+            if (part.hints.prefetches()) {
+                prefetch_lines<bytes, prefetch_to_read>(src, part.hints.src_ahead);
                 OPSLIB_UNROLL
-                for (index_t d = 0; d < network::depth; ++d)
-                    V::store(part.dst + (i + k) * Size + d * V::width, v[d]);
+                for (index_t plane = 0; !Streaming && plane < Planes; ++plane)
+                    if (plane == 0 || plane < to.extent)
+                        prefetch_to_write(address_of(dst, part.hints.dst_ahead + plane * to.dst));
+            }
+            typename V::vector v[rounds][network::count];
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < rounds; ++k) load_planes(src + k * bytes / rounds, v[k]);
+            OPSLIB_UNROLL
+            for (index_t plane = 0; plane < Planes; ++plane) {
+                if (plane != 0 && plane >= to.extent) break;
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < rounds * network::depth; ++k)
+                    put<V>(dst + plane * to.dst + k * V::width,
+                           v[k / network::depth][plane * network::depth + k % network::depth],
+                           Streaming);
             }
         }
-        for (; i < whole; i += step) {
-            const index_t at = std::min(i, whole - step);
-            const std::byte* const src = pinned(part.src + at * Channels * Size);
-            prefetch_lines<network::count * V::width>(src, part.hints.src_ahead);
-            typename V::vector v[network::count];
-            load_planes(src, v);
-            if (streaming && at == i)
-                put_planes<true>(part.dst + at * Size, v);
-            else
-                put_planes<false>(part.dst + at * Size, v);
-        }
-        this->finish(part, whole);
     }
 
     OPSLIB_INLINE static void load_planes(const std::byte* src,
@@ -78,17 +102,6 @@ struct deinterleave_row : pixel_source<Size> {
         for (index_t k = 0; k < network::count; ++k)
             v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
         network::to_planes(v);
-    }
-
-    template <bool Streaming>
-    OPSLIB_INLINE void put_planes(std::byte* dst,
-                                  const typename V::vector (&v)[network::count]) const {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < network::count; ++k)
-            if (const index_t plane = k / network::depth;
-                Streaming || plane == 0 || plane < this->planes.extent)
-                put<V>(dst + plane * this->planes.dst + k % network::depth * V::width, v[k],
-                       Streaming);
     }
 };
 
@@ -109,8 +122,9 @@ struct deinterleave_any_row : pixel_source<Size> {
         for (index_t i = 0; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
             const std::byte* src = part.src + at * stride;
-            for (index_t line = 0; line < step * stride; line += cache_line)
-                prefetch(address_of(src, part.hints.src_ahead + line));
+            for (index_t line = 0; part.hints.src_ahead != 0 && line < step * stride;
+                 line += cache_line)
+                prefetch_to_read(address_of(src, part.hints.src_ahead + line));
             typename V::vector v[side];
             OPSLIB_UNROLL
             for (index_t row = 0; row < side; ++row)
@@ -129,12 +143,18 @@ struct deinterleave_any_row : pixel_source<Size> {
 template <class V, index_t Granule>
 struct deinterleave_kernel {
     static constexpr std::string_view name = "deinterleave";
+    static constexpr cost planning = 0;
 
     // The position of the loop over neighbouring channels, or 0 if one channel is taken.
     OPSLIB_PLANNING static std::size_t plane_loop(const nest& work) {
         for (std::size_t i = 1; i < work.loops.size(); ++i)
             if (magnitude(work.loops[i].src) == work.element) return i;
         return 0;
+    }
+
+    static bool has_network(index_t size, index_t pitch) {
+        return pitch == 2 * size || pitch == 3 * size || pitch == 4 * size ||
+               (size == 1 && pitch == 8);
     }
 
     OPSLIB_PLANNING static stretch_function* function(const nest& work) {
@@ -158,20 +178,7 @@ struct deinterleave_kernel {
             });
     }
 
-    OPSLIB_PLANNING static fit rate(const job& task) {
-        const nest& work = task.work;
-        if (!function(work)) return fit::cannot;
-        const loop& pixels = work.loops[0];
-        if (pixels.extent * work.element < 2 * V::width) return fit::poor;
-        if (plane_loop(work) != 0) return fit::good;
-        // With one plane, another loop may hold the skipped elements, or vectors may be mostly
-        // waste.
-        return pixels.src <= 4 * work.element && reads_in_order(work) ? fit::good : fit::poor;
-    }
-
-    OPSLIB_PLANNING static void prepare(job& task) {
-        nest& work = task.work;
-        stretch_function* const chosen = function(work);
+    OPSLIB_PLANNING static void put_planes_first(nest& work) {
         std::size_t plane = plane_loop(work);
         if (plane == 0) {
             plane = work.loops.size();
@@ -179,6 +186,35 @@ struct deinterleave_kernel {
         }
         bring_forward(work.loops, plane, 0);
         if (work.loops[0].src < 0) flip(work, work.loops[0]);
+    }
+
+    OPSLIB_PLANNING static cost rate(const job& task) {
+        if (!function(task.work)) return cannot;
+        job arranged = task.unprepared();
+        put_planes_first(arranged.work);
+        const index_t size = task.work.element;
+        const loop& planes = arranged.work.loops[0];
+        const loop& pixels = arranged.work.loops[1];
+        const bool networked = has_network(size, pixels.src);
+        const index_t used = planes.extent * size;
+        const index_t spare =
+            networked ? index_t{used != pixels.src} : divide_up(lane_bytes - used, pixels.src);
+        const index_t step = V::width / size;
+        const index_t steps =
+            pixels.extent - spare < step ? 0 : divide_up(pixels.extent - spare, step);
+        const cost loads =
+            networked ? 0.4 * as_cost(pixels.src / size) : as_cost(lane_bytes / size);
+        const index_t singles = (steps == 0 ? pixels.extent : spare) * planes.extent;
+        const cost row =
+            as_cost(steps) * (loads + 1.25 * as_cost(planes.extent)) + 1.7 * as_cost(singles) + 17;
+        const bool streams = networked && pixels.extent * size >= 16 * cache_line &&
+                             planes.dst % lane_bytes == 0 && streams_from(task, 0);
+        return stretches_cost(arranged.work, 1, row) + traffic_in_order(arranged, streams);
+    }
+
+    OPSLIB_PLANNING static void prepare(job& task) {
+        stretch_function* const chosen = function(task.work);
+        put_planes_first(task.work);
         prepare_stretches(task, task.start_notes<stretch_notes>(), chosen, 1, 4 * cache_line);
     }
 };

@@ -14,7 +14,7 @@ struct gather_row {
 
     OPSLIB_INLINE void operator()(stretch part) const {
         index_t done = 0;
-        if constexpr (Mover::is_short) {
+        if constexpr (Mover::most <= 32) {
             // Memory serves the four quarters of a long row faster side by side than in turn.
             const index_t rounds = part.count / 4;
             const bool in_quarters = part.count >= 4096;
@@ -23,7 +23,7 @@ struct gather_row {
             for (index_t i = 0; i < rounds; ++i) {
                 const std::byte* const src = pinned(part.src + i * step * row.src);
                 std::byte* const dst = pinned(part.dst + i * step * row.dst);
-                prefetch(address_of(src, part.hints.src_ahead));
+                prefetch_to_read(address_of(src, part.hints.src_ahead));
                 OPSLIB_UNROLL
                 for (index_t k = 0; k < 4; ++k)
                     Mover::move(dst + k * apart * row.dst, src + k * apart * row.src, size);
@@ -31,16 +31,33 @@ struct gather_row {
             done = 4 * rounds;
         }
         OPSLIB_NO_UNROLL
-        for (; done < part.count; ++done)
-            Mover::move(pinned(part.dst + done * row.dst), part.src + done * row.src, size);
+        for (; done < part.count; ++done) {
+            const std::byte* const src = pinned(part.src + done * row.src);
+            std::byte* const dst = pinned(part.dst + done * row.dst);
+            if constexpr (Mover::most > 32 && Mover::most <= 2 * cache_line) {
+                if (part.hints.prefetches()) {
+                    prefetch_lines<Mover::most, prefetch_to_read>(src, part.hints.src_ahead);
+                    prefetch_lines<Mover::most, prefetch_to_write>(dst, part.hints.dst_ahead);
+                }
+            }
+            Mover::move(dst, src, size);
+        }
     }
 };
 
 template <class V, index_t Granule>
 struct gather_kernel {
     static constexpr std::string_view name = "gather";
+    static constexpr cost planning = 0;
 
-    static fit rate(const job& task) { return only_moves(task.work) ? fit::good : fit::cannot; }
+    OPSLIB_PLANNING static cost rate(const job& task) {
+        const nest& work = task.work;
+        if (!only_moves(work)) return cannot;
+        const cost each =
+            work.element > 32 ? 0.042 * as_cost(work.element) : 1.05 * moving_cost(work.element);
+        return as_cost(work.count()) * each + stretches_cost(work, 0, 6.4) +
+               traffic_in_order(task, false);
+    }
 
     OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(

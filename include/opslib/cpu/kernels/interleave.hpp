@@ -16,12 +16,15 @@ struct plane_source {
         : planes(task.work.loops[0]), pitch(task.work.loops[1].dst) {}
 
     // Planes past the last are the padding.
-    OPSLIB_INLINE typename V::vector load(const std::byte* src, index_t plane,
-                                          index_t ahead) const {
+    OPSLIB_INLINE typename V::vector load(const std::byte* src, index_t plane) const {
         if (plane != 0 && plane >= planes.extent) return typename V::vector{};
-        const std::byte* const from = src + plane * planes.src;
-        prefetch(address_of(from, ahead));
-        return V::load(from);
+        return V::load(src + plane * planes.src);
+    }
+
+    OPSLIB_INLINE void prefetch_planes(const std::byte* src, index_t ahead) const {
+        OPSLIB_NO_UNROLL
+        for (index_t plane = 0; plane < planes.extent; ++plane)
+            prefetch_to_read(address_of(src, ahead + plane * planes.src));
     }
 
     OPSLIB_INLINE void finish(stretch part, index_t first) const {
@@ -45,42 +48,98 @@ struct plane_source {
 };
 
 template <class V, index_t Size, index_t Channels>
-struct interleave_row : plane_source<V, Size> {
+struct interleave_steps : plane_source<V, Size> {
     using plane_source<V, Size>::plane_source;
     using network = channel_network<V, Size, Channels>;
+    using vectors = typename V::vector[network::count];
+    static constexpr index_t step = network::pixels;
+    static constexpr index_t bytes = network::count * V::width;
 
-    OPSLIB_INLINE void operator()(stretch part) const {
-        if (part.count < network::pixels) return this->finish(part, 0);
-        const bool streaming = part.hints.streaming && address_of(part.dst) % lane_bytes == 0 &&
-                               (part.count % network::pixels == 0 || part.count >= 1024);
-        for (index_t i = 0; i < part.count; i += network::pixels) {
-            const index_t at = std::min(i, part.count - network::pixels);
-            typename V::vector v[network::count];
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < network::count; ++k)
-                v[k] = this->load(pinned(part.src + at * Size) + k % network::depth * V::width,
-                                  k / network::depth, part.hints.src_ahead);
-            network::to_pixels(v);
-            std::byte* const dst = pinned(part.dst + at * Channels * Size);
-            if (streaming && at == i) {
-                put_pixels(dst, v, true);
-            } else {
-                prefetch_lines<network::count * V::width>(dst, part.hints.dst_ahead);
-                put_pixels(dst, v, false);
-            }
+    OPSLIB_INLINE void make_pixels(const std::byte* src, vectors& v) const {
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < network::count; ++k) {
+            const std::byte* const from = src + k % network::depth * V::width;
+            const index_t plane = k / network::depth;
+            v[k] =
+                Channels < 4 ? V::load(from + plane * this->planes.src) : this->load(from, plane);
         }
+        network::to_pixels(v);
     }
 
-    OPSLIB_INLINE static void put_pixels(std::byte* dst,
-                                         const typename V::vector (&v)[network::count],
-                                         bool streaming) {
+    // Unlike vectors, lanes straddle no cache line where the pixels are aligned as by `malloc`.
+    template <auto Store>
+    OPSLIB_INLINE static void put_lanes(std::byte* dst, const vectors& v) {
         OPSLIB_UNROLL
-        for (index_t part = 0; part < V::width / lane_bytes; ++part) {
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < network::count; ++k)
-                put<typename V::narrow>(dst + (part * network::count + k) * lane_bytes,
-                                        lane_of(v[k], part), streaming);
+        for (index_t n = 0; n < bytes / lane_bytes; ++n)
+            Store(dst + n * lane_bytes, lane_of(v[n % network::count], n / network::count));
+    }
+
+    OPSLIB_INLINE void prefetch_step(const std::byte* src, const std::byte* dst,
+                                     memory_hints hints) const {
+        OPSLIB_UNROLL
+        for (index_t plane = 0; plane < Channels; ++plane)
+            prefetch_to_read(address_of(src, hints.src_ahead + plane * this->planes.src));
+        if (!hints.streaming) prefetch_lines<bytes, prefetch_to_write>(dst, hints.dst_ahead);
+    }
+};
+
+// Rows of one step or a few.
+template <class V, index_t Size, index_t Channels>
+struct interleave_short_row : interleave_steps<V, Size, Channels> {
+    using steps = interleave_steps<V, Size, Channels>;
+    using steps::steps;
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        const index_t last = part.count - steps::step;
+        OPSLIB_NO_UNROLL
+        for (index_t at = 0; at <= last; at = std::min(at + steps::step, last)) {
+            const std::byte* const src = pinned(part.src + at * Size);
+            std::byte* const dst = pinned(part.dst + at * Channels * Size);
+            if (part.hints.prefetches()) [[unlikely]]
+                this->prefetch_step(src, dst, part.hints);
+            typename steps::vectors v;
+            this->make_pixels(src, v);
+            steps::template put_lanes<&V::narrow::store>(dst, v);
+            if (at == last) return;
         }
+    }
+};
+
+template <class V, index_t Size, index_t Channels>
+struct interleave_row : interleave_steps<V, Size, Channels> {
+    using steps = interleave_steps<V, Size, Channels>;
+    using steps::steps;
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        if (part.count < steps::step) return this->finish(part, 0);
+        const bool streams = part.hints.streaming && address_of(part.dst) % lane_bytes == 0 &&
+                             (part.count % steps::step == 0 || part.count >= 1024);
+        // Times 11 divides by 3, modulo a vector's width.
+        const index_t lead = streams ? 0 : bytes_to_boundary(part.dst, V::width);
+        step_ranges range(part.count, steps::step,
+                          (Channels == 3 ? lead * 11 % V::width : lead / Channels) / Size);
+        do {
+            const bool streaming = streams && range.is_aligned();
+            const std::byte* src = part.src + range.first * Size;
+            std::byte* dst = part.dst + range.first * Channels * Size;
+            OPSLIB_NO_UNROLL
+            for (const std::byte* const end = part.src + range.last * Size; src != end;
+                 src = pinned(src + steps::step * Size), dst = pinned(dst + steps::bytes)) {
+                if (part.hints.prefetches()) this->prefetch_step(src, dst, part.hints);
+                typename steps::vectors v;
+                this->make_pixels(src, v);
+                if (streaming)
+                    steps::template put_lanes<&V::narrow::stream>(dst, v);
+                else
+                    store_in_turn(dst, v, std::make_index_sequence<steps::network::count>{});
+            }
+        } while (range.advance());
+    }
+
+    template <std::size_t... K>
+    OPSLIB_INLINE static void store_in_turn(std::byte* dst, const typename steps::vectors& v,
+                                            std::index_sequence<K...>) {
+        (V::store(dst + K * V::width, lanes_in_turn<K * V::width / lane_bytes>(v)), ...);
     }
 };
 
@@ -101,15 +160,18 @@ struct interleave_any_row : plane_source<V, Size> {
         if (whole < step) whole = 0;
         for (index_t i = 0; i < whole; i += step) {
             const index_t at = std::min(i, whole - step);
-            for (index_t line = 0; line < step * stride; line += cache_line)
-                prefetch(address_of(part.dst, at * stride + line + part.hints.dst_ahead));
+            if (part.hints.prefetches()) {
+                this->prefetch_planes(part.src + at * Size, part.hints.src_ahead);
+                for (index_t line = 0; line < step * stride; line += cache_line)
+                    prefetch_to_write(
+                        address_of(part.dst, at * stride + line + part.hints.dst_ahead));
+            }
             for (index_t offset = last_lane; offset >= 0; offset -= lane_bytes) {
                 typename V::vector v[side] = {};
                 if (offset < this->planes.extent * Size) {
                     OPSLIB_UNROLL
                     for (index_t k = 0; k < side; ++k)
-                        v[k] = this->load(pinned(part.src + at * Size), offset / Size + k,
-                                          part.hints.src_ahead);
+                        v[k] = this->load(pinned(part.src + at * Size), offset / Size + k);
                     transpose_lanes<Size>(v);
                 }
                 std::byte* pixel = part.dst + at * stride + offset;
@@ -129,8 +191,19 @@ struct interleave_any_row : plane_source<V, Size> {
 template <class V, index_t Granule>
 struct interleave_kernel {
     static constexpr std::string_view name = "interleave";
+    static constexpr cost planning = 0;
 
-    OPSLIB_PLANNING static stretch_function* function(const nest& work) {
+    template <index_t Size, index_t Channels>
+    OPSLIB_INLINE static stretch_function* for_length(const job& task) {
+        const index_t pixels = task.work.loops[1].extent;
+        const index_t step = channel_network<V, Size, Channels>::pixels;
+        if (pixels >= step && pixels < 8 * step && !task.policy.streams_runs)
+            return &repeat_stretch<interleave_short_row<V, Size, Channels>>;
+        return &repeat_stretch<interleave_row<V, Size, Channels>>;
+    }
+
+    OPSLIB_PLANNING static stretch_function* function(const job& task) {
+        const nest& work = task.work;
         if (work.writes_zeros || work.loops.size() < 2) return nullptr;
         const index_t run = work.loops[0].extent * work.element;
         const index_t pitch = run + work.padding;
@@ -141,26 +214,49 @@ struct interleave_kernel {
         return for_size<stretch_function, Granule, 1, 2, 4, 8>(
             work.element, [&](auto size) -> stretch_function* {
                 constexpr index_t bytes = size;
-                if (pitch == 2 * bytes) return &repeat_stretch<interleave_row<V, bytes, 2>>;
-                if (pitch == 3 * bytes) return &repeat_stretch<interleave_row<V, bytes, 3>>;
-                if (pitch == 4 * bytes) return &repeat_stretch<interleave_row<V, bytes, 4>>;
+                if (run == 2 * bytes && pitch == run) return for_length<bytes, 2>(task);
+                if (run == 3 * bytes && pitch == run) return for_length<bytes, 3>(task);
+                if (pitch == 4 * bytes) return for_length<bytes, 4>(task);
                 if constexpr (bytes == 1)
                     if (pitch == 8) return &repeat_stretch<interleave_row<V, 1, 8>>;
                 return &repeat_stretch<interleave_any_row<V, bytes>>;
             });
     }
 
-    OPSLIB_PLANNING static fit rate(const job& task) {
+    OPSLIB_PLANNING static cost rate(const job& task) {
+        if (!function(task)) return cannot;
         const nest& work = task.work;
-        if (!function(work)) return fit::cannot;
-        if (work.padding != 0) return fit::good;
-        const bool few = work.loops[0].extent <= 4 || work.loops[1].dst < V::width;
-        return few && work.loops[1].extent * work.element >= 2 * V::width ? fit::good : fit::poor;
+        const index_t size = work.element;
+        const loop& pixels = work.loops[1];
+        const index_t channels = pixels.dst / size;
+        const index_t lanes = divide_up(pixels.dst, lane_bytes);
+        const bool networked =
+            channels == 4 || (size == 1 && channels == 8) || (channels < 4 && work.padding == 0);
+        const index_t spare =
+            networked ? 0 : divide_up(lanes * lane_bytes - pixels.dst, pixels.dst);
+        const index_t step = V::width / size;
+        const index_t steps =
+            pixels.extent - spare < step ? 0 : divide_up(pixels.extent - spare, step);
+        cost each = networked ? 1.1 * as_cost(channels) : 2.8 * as_cost(lanes * lane_bytes / size);
+        // Memory serves only so many streams well.
+        if (is_far(task) && work.loops[0].extent > 8) each += 7 * as_cost(channels);
+        const index_t singles = (steps == 0 ? pixels.extent : spare) * channels;
+        const bool streams = networked && (pixels.extent % step == 0 || pixels.extent >= 1024) &&
+                             streams_from(task, 1);
+        return stretches_cost(work, 1, as_cost(steps) * each + 2.3 * as_cost(singles) + 6) +
+               traffic_in_order(task, streams);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
-        prepare_stretches(task, task.start_notes<stretch_notes>(), function(task.work), 1,
-                          4 * cache_line);
+        loop_list& loops = task.work.loops;
+        // Where the processor is left to prefetch, it wants short rows of the planes read in order.
+        const index_t row = loops[1].extent * task.work.element;
+        const bool follows_source = task.policy.long_rows.src == 0 && row <= 2 * cache_line;
+        for (std::size_t i = 3; follows_source && i < loops.size(); ++i)
+            if (loops[i].src == row && loops[i].extent <= 64) bring_forward(loops, i, 2);
+        auto& notes = task.start_notes<stretch_notes>();
+        prepare_stretches(task, notes, function(task), 1, 4 * cache_line);
+        if (follows_source) notes.hints = {};
     }
 };
 

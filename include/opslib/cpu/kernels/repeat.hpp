@@ -1,6 +1,7 @@
 // One element many times in a row: fills, borders and broadcasts.
 #pragma once
 
+#include <opslib/cpu/networks.hpp>
 #include <opslib/cpu/stretches.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -73,21 +74,29 @@ struct repeat_row {
 template <class V, index_t Granule>
 struct repeat_kernel {
     static constexpr std::string_view name = "repeat";
+    static constexpr cost planning = 0;
+    // The ends of a row are stored plainly, which holds up the streaming of a shorter one.
+    static constexpr index_t least_streamed = 65536;
 
-    static fit rate(const job& task) {
+    OPSLIB_PLANNING static cost rate(const job& task) {
         const nest& work = task.work;
         if (!only_moves(work) || work.loops.empty() || work.loops[0].src != 0 ||
             work.loops[0].dst != work.element || work.element >= cache_line)
-            return fit::cannot;
-        const bool divides_lane = lane_bytes % work.element == 0;
-        return work.loops[0].extent >= (divides_lane ? 2 : 32) ? fit::good : fit::poor;
+            return cannot;
+        const index_t count = work.loops[0].extent;
+        const bool spreads = lane_bytes % work.element == 0;
+        const index_t doublings = log2_of(power_of_two_within(count)) + 1;
+        const cost row =
+            0.029 * as_cost(count * work.element) + (spreads ? 11 : 18 * as_cost(doublings));
+        const bool streams =
+            spreads && task.policy.streams_runs && count * work.element >= least_streamed;
+        return stretches_cost(work, 0, row) + traffic_in_order(task, streams);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
         auto& notes = task.start_notes<stretch_notes>();
         prepare_stretches(task, notes, &repeat_stretch<repeat_row<V>>, 0, 4096);
-        // Short rows would mix streamed and stored parts of a line.
-        notes.hints.streaming &= task.work.loops[0].extent * task.work.element >= 4096;
+        notes.hints.streaming &= task.work.loops[0].extent * task.work.element >= least_streamed;
     }
 };
 

@@ -1,4 +1,4 @@
-// Long runs that are contiguous on both sides.
+// Runs of a cache line or more that are contiguous on both sides, in the order of the destination.
 #pragma once
 
 #include <opslib/cpu/stretches.hpp>
@@ -6,47 +6,77 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class V>
-struct copy_run {
-    explicit copy_run(const job&) {}
+struct copy_row {
+    explicit copy_row(const job&) {}
 
     OPSLIB_INLINE void operator()(stretch part) const {
-        if (!part.hints.streaming) return through_caches(part);
-        std::uintptr_t next = address_of(part.src, part.hints.src_ahead);
-        stream_bytes<V>(part.dst, part.src, part.count, [&] {
-            prefetch(next);
-            next += cache_line;
+        copy_aligned<V>(part.dst, part.src, part.count, [&](index_t done) {
+            if (!part.hints.prefetches()) return;
+            prefetch_to_read(address_of(part.src, done + part.hints.src_ahead));
+            prefetch_to_write(address_of(part.dst, done + part.hints.dst_ahead));
         });
     }
+};
 
-    // Below a few pages, aligned stores and prefetching across rows beat memcpy.
-    OPSLIB_INLINE static void through_caches(stretch part) {
-        if (part.count < cache_line) return copy_short(part.dst, part.src, part.count);
-        if (part.count > 8192) {
-            std::memcpy(part.dst, part.src, as_size(part.count));
-            return;
-        }
-        copy_aligned<V>(part.dst, part.src, part.count, [&](index_t done) {
+template <class V>
+struct stream_row {
+    explicit stream_row(const job&) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        const auto fetch = [&](index_t done) {
             prefetch(address_of(part.src, done + part.hints.src_ahead));
-            prefetch(address_of(part.dst, done + part.hints.dst_ahead));
-        });
+        };
+        if (part.count < 2048 && (address_of(part.dst) | as_size(part.count)) % lane_bytes == 0)
+            return stream_lanes<V>(part.dst, part.src, part.count, fetch);
+        // The line that two rows share is stored plainly.
+        if (part.count < 2048) prefetch_to_write(address_of(part.dst, 3 * part.count));
+        index_t done = 0;
+        stream_bytes<V>(part.dst, part.src, part.count, [&] { fetch(done += cache_line); });
+    }
+};
+
+struct memcpy_row {
+    explicit memcpy_row(const job&) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        std::memcpy(part.dst, part.src, as_size(part.count));
     }
 };
 
 template <class V, index_t Granule>
 struct rows_kernel {
     static constexpr std::string_view name = "rows";
+    static constexpr cost planning = 0;
 
-    static fit rate(const job& task) {
+    // A short row that ends within a lane has too few whole lines.
+    static bool streams_rows(index_t size) {
+        return size % lane_bytes == 0 || size >= 12 * cache_line;
+    }
+
+    OPSLIB_PLANNING static cost rate(const job& task) {
         const nest& work = task.work;
-        if (!only_moves(work)) return fit::cannot;
-        if (work.loops.empty() || work.element >= 2048) return fit::good;
-        return work.element >= cache_line ? fit::poor : fit::cannot;
+        if (!only_moves(work) || (work.element < cache_line && !work.loops.empty())) return cannot;
+        if (work.loops.empty()) return 0;
+        const bool streams =
+            streams_rows(work.element) &&
+            (work.element >= 4096 ? task.policy.streams_runs : streams_from(task, 0));
+        const cost byte = is_far(task) && !reads_in_order(work) ? 0.067 : 0.023;
+        return as_cost(work.count()) * (byte * as_cost(work.element) + 5.2) +
+               stretches_cost(work, 0, 29) + traffic_in_order(task, streams);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
+        const index_t size = task.work.element;
+        auto& notes = task.start_notes<stretch_notes>();
+        const bool suits_memcpy = task.level == residence::core || task.work.loops.empty();
         unfold_element(task.work);
-        prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<copy_run<V>>, 0,
-                          4096);
+        prepare_stretches(task, notes, &repeat_stretch<copy_row<V>>, 0, 4096);
+        notes.hints.streaming &= streams_rows(size);
+        if (notes.hints.streaming)
+            notes.function = &repeat_stretch<stream_row<V>>;
+        else if (size < cache_line ||
+                 (size > long_row && suits_memcpy && !notes.hints.prefetches()))
+            notes.function = &repeat_stretch<memcpy_row>;
     }
 };
 

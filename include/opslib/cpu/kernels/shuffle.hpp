@@ -7,8 +7,8 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// A group is as many cells as fit a lane, or one cell of several lanes. Each lane written is made
-// from a few lanes read.
+// A group is as many cells as fit one lane or a few. Each lane written is made from a few lanes
+// read.
 struct shuffle_notes {
     static constexpr index_t max_lanes = 4;
     static constexpr index_t max_loads = 4;
@@ -24,52 +24,64 @@ struct shuffle_notes {
     stretch_notes stretch;
     index_t cells;   // in a group
     index_t lanes;   // written by a group
+    index_t loads;   // of all its lanes
     index_t margin;  // the cells at the end of a stretch that lanes would overrun
     index_t lead;    // the same at its start
     std::int16_t source_of[max_bytes];  // for each byte of a group
     recipe recipes[max_lanes];
 };
 
-// Makes the same lane of `groups` groups.
-template <class V, index_t Loads>
-void shuffle_groups(const shuffle_notes::recipe& recipe, const std::byte* src, std::byte* dst,
+// Makes `Lanes` neighbouring lanes of `groups` groups. The last may reach into the next group.
+template <class V, index_t Lanes, index_t Loads>
+void shuffle_groups(const shuffle_notes::recipe* recipes, const std::byte* src, std::byte* dst,
                     loop groups, memory_hints hints) {
-    lane positions[Loads + 1];
-    index_t offsets[Loads + 1];
+    lane positions[Lanes][Loads];
+    index_t offsets[Lanes][Loads];
     OPSLIB_UNROLL
-    for (index_t k = 0; k < Loads; ++k) {
-        positions[k] = V::load(recipe.positions[k]);
-        offsets[k] = recipe.offsets[k];
+    for (index_t k = 0; k < Lanes * Loads; ++k) {
+        positions[k / Loads][k % Loads] = V::load(recipes[k / Loads].positions[k % Loads]);
+        offsets[k / Loads][k % Loads] =
+            recipes[k / Loads].offsets[k % Loads] - recipes[0].offsets[0];
     }
-    const auto make = [&](const std::byte* from, std::byte* to) {
-        lane bytes{};
+    const std::byte* from = src + recipes[0].offsets[0];
+    const auto make_group = [&] {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < Loads; ++k) {
-            if constexpr (V::has_lookup)
-                bytes |= V::lookup(V::load(from + offsets[k]), positions[k]);
-            else
-                bytes |= V::load(from + offsets[k]) & positions[k];
+        for (index_t i = 0; i < Lanes; ++i) {
+            lane bytes{};
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < Loads; ++k) {
+                const lane read = V::load(from + (i + k == 0 ? 0 : offsets[i][k]));
+                if constexpr (V::has_lookup)
+                    bytes |= V::lookup(read, positions[i][k]);
+                else
+                    bytes |= read & positions[i][k];
+            }
+            V::store(dst + i * lane_bytes, bytes);
         }
-        V::store(to, bytes);
+        from = pinned(from + groups.src);
+        dst = pinned(dst + groups.dst);
     };
-    index_t group = 0;
-    for (; group + 4 <= groups.extent; group += 4) {
-        const std::byte* const from = pinned(src + group * groups.src);
-        std::byte* const to = pinned(dst + group * groups.dst);
-        prefetch(address_of(from, hints.src_ahead));
-        prefetch(address_of(to, hints.dst_ahead));
+    constexpr index_t per_line = Lanes > 2 ? 1 : 4 / Lanes;
+    index_t left = groups.extent;
+    for (; left >= per_line; left -= per_line) {
+        if (hints.prefetches()) {
+            prefetch_to_read(address_of(from, hints.src_ahead));
+            prefetch_to_write(address_of(dst, hints.dst_ahead));
+        }
         OPSLIB_UNROLL
-        for (index_t i = 0; i < 4; ++i) make(from + i * groups.src, to + i * groups.dst);
+        for (index_t i = 0; i < per_line; ++i) make_group();
     }
     OPSLIB_NO_UNROLL
-    for (; group < groups.extent; ++group) make(src + group * groups.src, dst + group * groups.dst);
+    for (; per_line > 1 && left > 0; --left) make_group();
 }
 
 template <class V>
 struct shuffle_row {
-    static constexpr decltype(&shuffle_groups<V, 0>) by_loads[] = {
-        &shuffle_groups<V, 0>, &shuffle_groups<V, 1>, &shuffle_groups<V, 2>, &shuffle_groups<V, 3>,
-        &shuffle_groups<V, 4>};
+    using maker = decltype(&shuffle_groups<V, 1, 1>);
+    static constexpr maker by_loads[] = {&shuffle_groups<V, 1, 1>, &shuffle_groups<V, 1, 2>,
+                                         &shuffle_groups<V, 1, 3>, &shuffle_groups<V, 1, 4>};
+    static constexpr maker by_lanes[] = {&shuffle_groups<V, 1, 1>, &shuffle_groups<V, 2, 1>,
+                                         &shuffle_groups<V, 3, 1>, &shuffle_groups<V, 4, 1>};
 
     const shuffle_notes& notes;
     loop cell;
@@ -83,21 +95,26 @@ struct shuffle_row {
         part = {part.src + lead * cell.src, part.dst + lead * cell.dst, part.count - lead,
                 part.hints};
         const index_t groups = std::max<index_t>(part.count - notes.margin, 0) / notes.cells;
-        // Lanes take turns on what the first cache holds, the last first: it may reach into the
-        // next group.
-        const index_t batch = notes.lanes == 1 ? groups : 64;
-        for (index_t first = 0; first < groups; first += batch) {
-            const loop some{std::min(batch, groups - first), notes.cells * cell.src,
-                            notes.cells * cell.dst};
+        const loop all{groups, notes.cells * cell.src, notes.cells * cell.dst};
+        if (groups > 0 && notes.loads == notes.lanes)
+            by_lanes[notes.lanes - 1](notes.recipes, part.src, part.dst, all, part.hints);
+        else
+            move_lane_by_lane(part, all);
+        move_bytes(part, groups * notes.cells, part.count);
+    }
+
+    // Lanes take turns on what the first cache holds, the last first.
+    OPSLIB_INLINE void move_lane_by_lane(stretch part, loop groups) const {
+        const index_t batch = notes.lanes == 1 ? groups.extent : 64;
+        for (index_t first = 0; first < groups.extent; first += batch)
             for (index_t k = notes.lanes; k-- > 0;)
-                by_loads[notes.recipes[k].loads](
-                    notes.recipes[k], part.src + first * some.src,
-                    part.dst + first * some.dst + k * lane_bytes, some,
+                by_loads[notes.recipes[k].loads - 1](
+                    notes.recipes + k, part.src + first * groups.src,
+                    part.dst + first * groups.dst + k * lane_bytes,
+                    {std::min(batch, groups.extent - first), groups.src, groups.dst},
                     notes.lanes == 1
                         ? part.hints
-                        : memory_hints{(batch + k) * some.src, (batch + k) * some.dst, false});
-        }
-        move_bytes(part, groups * notes.cells, part.count);
+                        : memory_hints{(batch + k) * groups.src, (batch + k) * groups.dst, false});
     }
 
     OPSLIB_INLINE void move_bytes(stretch part, index_t first, index_t last) const {
@@ -146,10 +163,13 @@ OPSLIB_PLANNING inline void map_group_bytes(const nest& work, std::size_t along,
 // Covers the bytes of a lane with loads. For lookups they start at a wanted byte and run the way
 // the cells do; for masks `direction` is 0.
 OPSLIB_PLANNING inline bool make_recipe(const std::int16_t* source_of, index_t direction,
-                                        shuffle_notes::recipe& recipe) {
+                                        index_t spare_offset, shuffle_notes::recipe& recipe) {
     std::uint32_t wanted = 0;
     for (index_t i = 0; i < lane_bytes; ++i)
         wanted |= source_of[i] == shuffle_notes::zero ? 0 : 1U << i;
+    // A lane of zeros picks nothing from the first load of the lane before.
+    recipe.offsets[0] = spare_offset;
+    std::memset(recipe.positions[0], direction == 0 ? 0 : 0x80, lane_bytes);
     for (recipe.loads = 0; wanted != 0; ++recipe.loads) {
         if (recipe.loads == shuffle_notes::max_loads) return false;
         index_t nearest = max_index;
@@ -171,6 +191,20 @@ OPSLIB_PLANNING inline bool make_recipe(const std::int16_t* source_of, index_t d
             if (here) wanted &= ~(1U << i);
         }
     }
+    recipe.loads = std::max<index_t>(recipe.loads, 1);
+    return true;
+}
+
+OPSLIB_PLANNING inline bool plan_group(const nest& work, std::size_t along, index_t direction,
+                                       index_t cells, shuffle_notes& notes) {
+    notes.cells = cells;
+    notes.lanes = divide_up(cells * work.loops[along].dst, lane_bytes);
+    notes.loads = 0;
+    map_group_bytes(work, along, notes);
+    for (index_t k = 0; k < notes.lanes; notes.loads += notes.recipes[k++].loads)
+        if (!make_recipe(notes.source_of + k * lane_bytes, direction,
+                         k == 0 ? 0 : notes.recipes[k - 1].offsets[0], notes.recipes[k]))
+            return false;
     return true;
 }
 
@@ -179,43 +213,49 @@ OPSLIB_PLANNING inline bool plan_shuffle(const nest& work, std::size_t along, bo
                                          shuffle_notes& notes) {
     const loop& cell = work.loops[along];
     const index_t pitch = magnitude(cell.src);
-    notes.lanes = divide_up(cell.dst, lane_bytes);
     notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
     notes.lead = has_lookup ? 0 : notes.margin;
+    const index_t direction = !has_lookup ? 0 : cell.src > 0 ? 1 : -1;
+    // Cells that grow need few loads, so they take the lanes that they fill best.
+    if (has_lookup && 2 * pitch <= cell.dst) {
+        index_t best = 1;
+        for (index_t lanes = 1; lanes <= shuffle_notes::max_lanes; ++lanes)
+            if (const index_t cells = lanes * lane_bytes / cell.dst;
+                cells * divide_up(best * cell.dst, lane_bytes) > best * lanes)
+                best = cells;
+        if (plan_group(work, along, direction, best, notes) && notes.loads == notes.lanes)
+            return true;
+    }
     // As many cells as one load holds, if they fill most of a lane, else as many as all loads do.
     const index_t most = std::max<index_t>(lane_bytes / cell.dst, 1);
     const index_t in_one_load = std::min(most, lane_bytes / pitch);
-    notes.cells = 3 * in_one_load >= 2 * most
-                      ? in_one_load
-                      : std::clamp<index_t>(shuffle_notes::max_bytes / pitch, 1, most);
-    const index_t direction = !has_lookup ? 0 : cell.src > 0 ? 1 : -1;
-    for (; notes.cells > 0; --notes.cells) {
-        map_group_bytes(work, along, notes);
-        bool made = true;
-        for (index_t k = 0; k < notes.lanes; ++k)
-            made &= make_recipe(notes.source_of + k * lane_bytes, direction, notes.recipes[k]);
-        if (made) return true;
-    }
+    index_t cells = 3 * in_one_load >= 2 * most
+                        ? in_one_load
+                        : std::clamp<index_t>(shuffle_notes::max_bytes / pitch, 1, most);
+    for (; cells > 0; --cells)
+        if (plan_group(work, along, direction, cells, notes)) return true;
     return false;
 }
 
 template <class V, index_t Granule>
 struct shuffle_kernel {
     static constexpr std::string_view name = "shuffle";
+    static constexpr cost planning = 500;
 
-    OPSLIB_PLANNING static fit rate(const job& task) {
+    OPSLIB_PLANNING static cost rate(const job& task) {
         const nest& work = task.work;
         const std::size_t along = work.writes_zeros ? max_loops : loop_along_cells(work);
-        if (along == max_loops) return fit::cannot;
-        if (shuffle_notes trial; !V::has_lookup && !plan_shuffle(work, along, false, trial))
-            return fit::cannot;
+        shuffle_notes notes;
+        if (along == max_loops || !plan_shuffle(work, along, V::has_lookup, notes)) return cannot;
         const loop& cell = work.loops[along];
-        const bool pays =
-            cell.extent * cell.dst >= 2 * cache_line && (task.reused || work.bytes() >= 2048);
-        if (work.padding != 0) return pays ? fit::good : fit::poor;
-        // It must beat one move per element, and leave no loop out that reads the same lines.
-        const bool small = work.element < 8 && (along > 0 || magnitude(cell.src) < lane_bytes);
-        return pays && small && reads_in_order(work, along) ? fit::good : fit::poor;
+        const index_t groups =
+            std::max<index_t>(cell.extent - notes.lead - notes.margin, 0) / notes.cells;
+        const bool in_one_pass = notes.lanes == 1 || notes.loads == notes.lanes;
+        const cost group =
+            0.67 * as_cost(notes.loads) + (in_one_pass ? 0.17 : 1.7) * as_cost(notes.lanes);
+        const index_t singles = (cell.extent - groups * notes.cells) * cell.dst;
+        return stretches_cost(work, along, as_cost(groups) * group + 1.7 * as_cost(singles) + 82) +
+               traffic_in_order(task, false);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {

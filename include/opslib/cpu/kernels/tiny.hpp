@@ -2,6 +2,7 @@
 // unless they are one matrix that tiles fit.
 #pragma once
 
+#include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/moves.hpp>
 #include <opslib/cpu/small_move.hpp>
 
@@ -34,31 +35,38 @@ void run_tiny_matrix(const job& task, const std::byte* src, std::byte* dst, inde
 template <class V, index_t Granule>
 struct tiny_kernel {
     static constexpr std::string_view name = "tiny";
+    static constexpr cost planning = 0;
 
     OPSLIB_PLANNING static job::runner* runner(index_t size) {
         return for_size<job::runner, Granule, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(
             size, [](auto bytes) { return &run_tiny<bytes>; });
     }
 
-    OPSLIB_PLANNING static fit rate(const job& task) {
+    static bool is_one_matrix(const nest& work) {
+        return work.loops.size() == 2 &&
+               fits_small_tiles(work.loops[0], work.loops[1], work.element);
+    }
+
+    OPSLIB_PLANNING static cost rate(const job& task) {
         const nest& work = task.work;
         if (!only_moves(work) || work.count() > tiny_notes::max_count || !runner(work.element))
-            return fit::cannot;
+            return cannot;
         index_t written = work.element;
         index_t span = 0;
         for (const loop& level : work.loops) {
-            if (level.dst != written) return fit::cannot;
+            if (level.dst != written) return cannot;
             written *= level.extent;
             span += magnitude(level.src) * (level.extent - 1);
         }
-        if (span > std::numeric_limits<std::int32_t>::max()) return fit::cannot;
-        return task.reused ? fit::good : fit::poor;
+        if (span > std::numeric_limits<std::int32_t>::max()) return cannot;
+        if (is_one_matrix(work)) return 0.14 * as_cost(work.bytes()) + 26;
+        const cost listing = task.reused ? 0 : 5;
+        return as_cost(work.count()) * (0.95 * moving_cost(work.element) + listing) + 26;
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
         const nest& work = task.work;
-        if (work.loops.size() == 2 &&
-            fits_small_tiles(work.loops[0], work.loops[1], work.element)) {
+        if (is_one_matrix(work)) {
             task.run = for_size<job::runner, Granule, 1, 2, 4, 8>(
                 work.element, [](auto bytes) { return &run_tiny_matrix<bytes>; });
             return;

@@ -29,7 +29,7 @@ public:
             for (; row < end; row += state.batch_)
                 state.run_batch(row, std::min(state.batch_, end - row));
         }
-        if (work.level == residence::memory) finish_streaming();
+        if (work.streams) finish_streaming();
     }
 
 private:
@@ -88,7 +88,7 @@ private:
     }
 
     OPSLIB_INLINE void run_batch(index_t row, index_t rows) {
-        const bool streams = work_.level == residence::memory;
+        const bool streams = work_.streams;
         std::byte* const joined = members_[0].dst + row * members_[0].down.dst;
         const bool stages_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
         std::byte* room = stages_all ? in_phase(buffer_, joined) : buffer_;
@@ -167,7 +167,7 @@ private:
         stream_bytes<V>(to, from, bytes, [] {});
     }
 
-    // Beyond the caches, rows are put together here, and leave as whole lines.
+    // Rows that stream are put together here, and leave as whole lines.
     alignas(cache_line) std::byte buffer_[weave::max_row_bytes + weave::max_nests * cache_line];
     member members_[weave::max_nests];
     const weave& work_;

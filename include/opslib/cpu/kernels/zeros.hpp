@@ -25,8 +25,11 @@ struct zero_row {
 template <class V, index_t Granule>
 struct zeros_kernel {
     static constexpr std::string_view name = "zeros";
+    static constexpr cost planning = 0;
 
-    static fit rate(const job& task) { return task.work.writes_zeros ? fit::good : fit::cannot; }
+    OPSLIB_PLANNING static cost rate(const job& task) {
+        return task.work.writes_zeros ? 0 : cannot;
+    }
 
     OPSLIB_PLANNING static void prepare(job& task) {
         prepare_stretches(task, task.start_notes<stretch_notes>(), &repeat_stretch<zero_row>, 0, 1);

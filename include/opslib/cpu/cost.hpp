@@ -1,0 +1,109 @@
+// What the estimates by which a kernel is chosen have in common: the cost of reaching memory.
+//
+// The factors here and in each kernel's `rate` are cycles, fitted to the times of every kernel on
+// thousands of problems. `bench/run random` shows how well they choose.
+#pragma once
+
+#include <algorithm>
+
+#include <opslib/cpu/kernel.hpp>
+#include <opslib/plan/odometer.hpp>
+#include <opslib/plan/simplify.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+constexpr cost as_cost(index_t count) { return static_cast<cost>(count); }
+
+inline constexpr index_t first_cache_bytes = 32 << 10;
+
+// The source that some loops reach, as runs whose gaps are shorter than `gap`.
+struct source_runs {
+    index_t count = 1;
+    index_t length;
+    index_t strides = 0;  // the bits of those between the runs
+
+    OPSLIB_PLANNING source_runs(std::span<const loop> loops, index_t element,
+                                index_t gap = cache_line)
+        : length(element) {
+        loop sorted[max_loops];
+        for (std::size_t i = 0; i < loops.size(); ++i)
+            sorted[i] = {loops[i].extent, magnitude(loops[i].src), 0};
+        sort_loops(sorted, sorted + loops.size(), [](const loop& level) { return level.src; });
+        for (const loop& level : std::span(sorted, loops.size())) {
+            if (level.src < length + gap) {
+                length += level.src * (level.extent - 1);
+            } else {
+                count *= level.extent;
+                strides |= level.src;
+            }
+        }
+    }
+
+    // The bytes that it takes of a cache whose ways are a page: runs at like addresses share few
+    // sets.
+    cost room() const {
+        return as_cost(count) *
+               as_cost(std::max(length + cache_line, std::min<index_t>(strides & -strides, 4096)));
+    }
+
+    // A run that is aligned as by `malloc` reaches into further lines.
+    cost lines() const { return as_cost(count) * as_cost(length + cache_line - 16) / cache_line; }
+};
+
+// What a cache fetches of the source, if the loops run in their order.
+struct fetches {
+    cost runs = 0;
+    cost lines = 0;
+
+    OPSLIB_PLANNING fetches(const nest& work, index_t cache_bytes) {
+        const std::span<const loop> loops = work.loops;
+        for (std::size_t inner = 0; inner <= loops.size(); ++inner) {
+            const source_runs reached(loops.first(inner), work.element);
+            const cost passes = as_cost(count_of(loops.subspan(inner)));
+            runs = as_cost(reached.count) * passes;
+            lines = reached.lines() * passes;
+            if (reached.room() > as_cost(cache_bytes)) return;
+        }
+    }
+};
+
+// Whether the tensors are as slow to reach as memory. Some processors' last cache is.
+inline bool is_far(const job& task) { return task.policy.prefetches_blocks; }
+
+// A smaller job stays in the first cache, or would not repay the estimate.
+inline bool has_traffic(const job& task) {
+    return task.work.bytes() > (task.reused ? 8 << 10 : 64 << 10);
+}
+
+OPSLIB_PLANNING inline cost writing_cost(const job& task, bool streams, cost lines_read) {
+    const cost lines = as_cost(bytes_written(task.work)) / cache_line;
+    if (!is_far(task)) return task.level == residence::core ? 0 : 0.7 * lines;
+    // An ordinary store reads its line first, in competition with the source.
+    return streams ? 4.4 * lines : 6.7 * lines + 4.6 * std::min(lines, lines_read);
+}
+
+// For a kernel that follows the order of the loops.
+OPSLIB_PLANNING inline cost traffic_in_order(const job& task, bool streams) {
+    if (!has_traffic(task)) return 0;
+    const cost into_first = 1.5 * fetches(task.work, first_cache_bytes).lines;
+    if (task.level == residence::core) return into_first;
+    const fetches second(task.work, 256 << 10);
+    return into_first + (is_far(task) ? 5.1 : 0.45) * second.lines + 1.6 * second.runs +
+           writing_cost(task, streams, second.lines);
+}
+
+// For one that works in blocks, and so fetches each line once.
+OPSLIB_PLANNING inline cost traffic_in_blocks(const job& task, bool streams) {
+    if (!has_traffic(task)) return 0;
+    const cost lines = source_runs(task.work.loops, task.work.element).lines();
+    const cost each = is_far(task) ? 1.9 : task.level == residence::shared ? 2.4 : 1.6;
+    // Where the loops' own order would do, blocks only disturb the processor's prefetching.
+    const bool needless = is_far(task) && fetches(task.work, first_cache_bytes).lines < 1.2 * lines;
+    return each * lines + (needless ? as_cost(task.work.bytes()) / 32 : 0) +
+           writing_cost(task, streams, lines);
+}
+
+// Of one element of up to 32 bytes.
+constexpr cost moving_cost(index_t size) { return (size & (size - 1)) == 0 ? 1.15 : 2.25; }
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
