@@ -11,11 +11,19 @@ find_package(dnnl QUIET)
 # Debian has OpenCV's CMake files only in the package that installs all its modules.
 find_path(OPSLIB_OPENCV_DNN_INCLUDE opencv2/dnn.hpp PATH_SUFFIXES opencv4)
 find_library(OPSLIB_OPENCV_DNN opencv_dnn)
+find_library(OPSLIB_OPENCV_IMGPROC opencv_imgproc)
 find_library(OPSLIB_OPENCV_CORE opencv_core)
-if(OPSLIB_OPENCV_DNN_INCLUDE AND OPSLIB_OPENCV_DNN)
-  add_library(opencv_dnn_module INTERFACE IMPORTED)
-  target_include_directories(opencv_dnn_module INTERFACE ${OPSLIB_OPENCV_DNN_INCLUDE})
-  target_link_libraries(opencv_dnn_module INTERFACE ${OPSLIB_OPENCV_DNN} ${OPSLIB_OPENCV_CORE})
+if(OPSLIB_OPENCV_DNN_INCLUDE AND OPSLIB_OPENCV_DNN AND OPSLIB_OPENCV_IMGPROC)
+  add_library(opencv_modules INTERFACE IMPORTED)
+  target_include_directories(opencv_modules INTERFACE ${OPSLIB_OPENCV_DNN_INCLUDE})
+  target_link_libraries(opencv_modules INTERFACE
+    ${OPSLIB_OPENCV_DNN} ${OPSLIB_OPENCV_IMGPROC} ${OPSLIB_OPENCV_CORE})
+endif()
+
+find_library(OPSLIB_LIBYUV yuv)
+if(OPSLIB_LIBYUV)
+  add_library(libyuv INTERFACE IMPORTED)
+  target_link_libraries(libyuv INTERFACE ${OPSLIB_LIBYUV})
 endif()
 
 # What is timed lies in libraries of its own, so that an edit of the kernels rebuilds no peer.
@@ -38,9 +46,11 @@ function(add_peer name library)
 endfunction()
 
 add_peer(eigen Eigen3::Eigen)
+add_peer(libyuv libyuv)
 add_peer(onednn DNNL::dnnl)
-add_peer(opencv opencv_dnn_module)
+add_peer(opencv opencv_modules)
 
+add_timed_library(opslib_bench_plain_loop peers/plain_loop.cpp)
 add_timed_library(opslib_bench_arena cpu/arena.cpp)
 add_timed_library(opslib_bench_native cpu/kernels_narrow.cpp cpu/kernels_wide.cpp)
 add_timed_library(opslib_bench_direct cpu/direct_call.cpp)
@@ -52,9 +62,11 @@ target_link_libraries(opslib_bench_kernels PRIVATE opslib_bench_native)
 target_compile_options(opslib_bench_kernels PRIVATE -O0)  # none of it is timed
 
 add_executable(opslib_bench_suites
-  cpu/main.cpp cpu/peer_suites.cpp cpu/random_problems.cpp cpu/random_suite.cpp cpu/size_suites.cpp)
+  cpu/main.cpp cpu/peer_suites.cpp cpu/picture_suite.cpp cpu/random_problems.cpp
+  cpu/random_suite.cpp cpu/size_suites.cpp)
 target_link_libraries(opslib_bench_suites PRIVATE
-  opslib_bench_direct opslib_bench_eigen opslib_bench_onednn)
+  opslib_bench_direct opslib_bench_eigen opslib_bench_libyuv opslib_bench_onednn
+  opslib_bench_opencv opslib_bench_plain_loop)
 target_compile_options(opslib_bench_suites PRIVATE -O0)
 set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
 

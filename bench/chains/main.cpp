@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "chains/cases.hpp"
+#include "cpu/tuning_option.hpp"
 #include "support/text.hpp"
 
 namespace bench {
@@ -46,7 +47,7 @@ bool run(int argc, char** argv) {
     sizes given;
     std::vector<option> options = options_for(settings);
     options.insert(options.end(),
-                   {memory.offset_option(),
+                   {memory.offset_option(), tuning_option(),
                     integer_option("--cached-kib", "read and written by a cached case (4096)",
                                    given.cached_kib, 1, 1 << 30),
                     integer_option("--large-kib", "and by a large one (131072)", given.large_kib, 1,

@@ -6,6 +6,7 @@
 #include "cpu/host_backend.hpp"
 #include "cpu/planning.hpp"
 #include "cpu/suites.hpp"
+#include "cpu/tuning_option.hpp"
 #include "support/table.hpp"
 
 namespace bench {
@@ -49,7 +50,7 @@ bool run(int argc, char** argv) {
     arena memory;
     run_settings settings;
     std::vector<option> options = options_for(settings);
-    options.push_back(memory.offset_option());
+    options.insert(options.end(), {memory.offset_option(), tuning_option()});
 
     std::vector<std::string> paths = parse_command_line(argc, argv, usage, options);
     if (paths.empty()) paths = {"field"};

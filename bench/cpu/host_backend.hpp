@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cpu/arena.hpp"
+#include "cpu/tuning_option.hpp"
 #include "support/kernel_listing.hpp"
 
 namespace bench {
@@ -25,8 +26,8 @@ inline bool list_host_kernels(int argc, char** argv, const std::vector<std::stri
         };
         return backend_bench{
             is_reference ? name
-                         : name + " (" + instruction_set + "), " + std::to_string(threads) +
-                               (threads == 1 ? " thread" : " threads"),
+                         : name + " (" + instruction_set + ", tuned for " + tuning_name() + "), " +
+                               std::to_string(threads) + (threads == 1 ? " thread" : " threads"),
             [=, &memory](const problem& task) {
                 memory.load(task);
                 return memory.plain_copy("memcpy", static_cast<int>(threads));
@@ -40,7 +41,7 @@ inline bool list_host_kernels(int argc, char** argv, const std::vector<std::stri
     };
     return list_kernels(argc, argv, names,
                         {integer_option("--threads", "for opslib and memcpy (1)", threads, 1, 1024),
-                         memory.offset_option()},
+                         memory.offset_option(), tuning_option()},
                         open);
 }
 

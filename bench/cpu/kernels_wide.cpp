@@ -8,3 +8,5 @@ bench::planned bench::plan_wide(const problem& task, buffers memory, const plan_
 }
 
 std::string bench::native_instruction_set() { return xsimd::default_arch::name(); }
+
+std::string bench::tuning_name() { return std::string(opslib::detail::current_tuning().name); }

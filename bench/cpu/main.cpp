@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "cpu/suites.hpp"
+#include "cpu/tuning_option.hpp"
 #include "support/text.hpp"
 
 namespace bench {
@@ -10,7 +11,8 @@ namespace {
 constexpr const char* usage = R"(Usage: bench/run [SUITE]... [OPTION]...
        bench/run peers TABLE.tsv... [OPTION]...
 
-The suites are field, ttc57, reorders, random, tiny, threads, scaling and cliffs.
+The suites are field, ttc57, moves, pictures, repeats, reorders, random, tiny, threads, scaling
+and cliffs.
 )";
 
 struct suite_settings {
@@ -25,7 +27,9 @@ struct suite_settings {
 };
 
 suite suite_named(const std::string& name, arena& memory, const suite_settings& given) {
-    if (name == "field" || name == "ttc57") return table_suite(memory, name);
+    if (name == "field" || name == "ttc57" || name == "moves") return table_suite(memory, name);
+    if (name == "pictures") return pictures_suite(memory);
+    if (name == "repeats") return repeats_suite(memory);
     if (name == "reorders") return reorders_suite(memory);
     if (name == "random")
         return random_suite(memory, given.seed, given.count, given.largest_bytes(256));
@@ -48,7 +52,7 @@ bool run(int argc, char** argv) {
     std::vector<option> options = options_for(settings);
     options.insert(
         options.end(),
-        {memory.offset_option(),
+        {memory.offset_option(), tuning_option(),
          integer_option("--seed", "of the random problems (1)", given.seed, 0, INT64_MAX),
          integer_option("--count", "of random problems (200)", given.count, 1, 100'000),
          integer_option("--threads", "of the threads suite (2)", given.threads, 2, 1024),

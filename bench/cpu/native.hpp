@@ -23,6 +23,9 @@ struct planned {
 // xsimd's name for what the kernels are compiled for.
 std::string native_instruction_set();
 
+// Of the row that plans take: the processor's own, unless another is forced.
+std::string tuning_name();
+
 // Two files share the element sizes, to compile side by side. Each gives nothing for the other's.
 planned plan_narrow(const problem& task, buffers memory, const plan_request& request);
 planned plan_wide(const problem& task, buffers memory, const plan_request& request);

@@ -18,25 +18,6 @@ runner peer_runner([[maybe_unused]] const std::string& peer, [[maybe_unused]] co
     return {};
 }
 
-suite peer_suite(arena& memory, const std::string& name, const std::vector<problem>& problems,
-                 const std::vector<std::string>& peers) {
-    return {
-        name,
-        "speed on one thread as a fraction of memcpy's, and the lead over the best peer",
-        problems,
-        [&memory, peers](const problem& task) {
-            std::vector<contender> contenders = beside_memcpy(memory)(task);
-            for (const std::string& peer : peers)
-                contenders.push_back(memory.peer(peer, peer_runner(peer, task, memory.tensors())));
-            return contenders;
-        },
-        peer_columns("memcpy", peers),
-        [peers](const measurements& rows) {
-            print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
-            print_summary("lead over the best peer", lead_column(peers), rows);
-        }};
-}
-
 std::vector<problem> reorder_problems() {
     struct format {
         std::string name, tag;
@@ -59,19 +40,62 @@ std::vector<problem> reorder_problems() {
     return problems;
 }
 
+// The axes are the elements, their repeats and their bytes.
+std::vector<problem> repeat_problems() {
+    std::vector<problem> problems;
+    for (const index_t kib : {128, 2048, 32768})
+        for (index_t size = 1; size <= 8; ++size)
+            for (index_t times = 2; times <= 8; ++times) {
+                const index_t count = kib * kibibyte / (size * times);
+                problems.emplace_back(problem_text{.name = std::to_string(size) + "_bytes_x" +
+                                                           std::to_string(times) + '_' +
+                                                           std::to_string(kib) + "_kib",
+                                                   .dtype = "u8",
+                                                   .shape = join({count, 1, size}),
+                                                   .broadcast = join({count, times, size})});
+            }
+    return problems;
+}
+
 column nanoseconds(const std::string& name, const std::string& contender) {
     return {name, [=](const measurement& row) { return row.seconds_of(contender) * 1e9; }, 1};
 }
 
 }  // namespace
 
+suite peer_suite(arena& memory, const std::string& name, const std::vector<problem>& problems,
+                 const std::vector<std::string>& peers, const peer_finder& find) {
+    return {name,
+            "speed on one thread as a fraction of memcpy's, and the lead over the best peer",
+            problems,
+            [&memory, peers, find](const problem& task) {
+                std::vector<contender> contenders = beside_memcpy(memory)(task);
+                for (const std::string& peer : peers)
+                    contenders.push_back(memory.peer(peer, find(peer, task, memory.tensors())));
+                return contenders;
+            },
+            peer_columns("memcpy", peers),
+            [peers](const measurements& rows) {
+                print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
+                print_summary("lead over the best peer", lead_column(peers), rows);
+            }};
+}
+
 suite table_suite(arena& memory, const std::string& path) {
     return peer_suite(memory, std::filesystem::path(path).stem().string(), read_table(path),
-                      {"eigen", "onednn"});
+                      {"eigen", "onednn"}, peer_runner);
 }
 
 suite reorders_suite(arena& memory) {
-    return peer_suite(memory, "reorders", reorder_problems(), {"onednn"});
+    return peer_suite(memory, "reorders", reorder_problems(), {"onednn"}, peer_runner);
+}
+
+suite repeats_suite(arena& memory) {
+    return peer_suite(memory, "repeats", repeat_problems(), {"loop"},
+                      [](const std::string& /*peer*/, const problem& task, buffers tensors) {
+                          const numbers& extents = task.repeated;
+                          return plain_repeat_runner(extents[0], extents[1], extents[2], tensors);
+                      });
 }
 
 suite tiny_suite(arena& memory) {

@@ -11,8 +11,33 @@ namespace {
 
 // What nineteen in twenty large plain permutations should reach, as a fraction of memcpy.
 constexpr double no_cliff = 0.35;
+// What the regret of 99 problems in 100 should stay under.
+constexpr double small_regret = 1.3;
 
 double fraction_of(const measurement& row) { return fraction_of_memcpy().value(row); }
+
+// Also every other kernel that can run the problem, under its own name.
+std::vector<contender> with_all_kernels(arena& memory, const problem& task) {
+    std::vector<contender> contenders = beside_memcpy(memory)(task);
+    const planned chosen = plan_native(task, memory.tensors());
+    for (const std::string& kernel : chosen.able_kernels)
+        if (kernel != chosen.kernel && kernel != "reference")
+            contenders.push_back(
+                memory.ours(kernel, plan_native(task, memory.tensors(), {.kernel = kernel})));
+    return contenders;
+}
+
+// The contender of opslib's that took least time.
+std::string quickest_in(const measurement& row) {
+    std::string quickest = "opslib";
+    for (const auto& [name, seconds] : row.seconds)
+        if (name != "memcpy" && seconds < row.seconds_of(quickest)) quickest = name;
+    return quickest;
+}
+
+double regret_of(const measurement& row) {
+    return row.seconds_of("opslib") / row.seconds_of(quickest_in(row));
+}
 
 void print_distribution(const measurements& rows) {
     constexpr std::size_t tenths = 10;
@@ -36,32 +61,49 @@ void print_means_by(const char* title, const measurements& rows, const Key& key_
                       group);
 }
 
-void print_ten_worst(const char* title, const measurements& rows) {
+void print_first_ten(const char* title, const measurements& rows) {
     std::vector<problem> problems;
     std::vector<std::string> comments;
-    for (const measurement& row : worst_first(fraction_of_memcpy(), rows)) {
+    for (const measurement& row : rows) {
         char comment[80];
         std::snprintf(comment, sizeof comment, "%.3f, %s, %.0f KiB", fraction_of(row),
                       row.kernel.c_str(), static_cast<double>(row.task.dst_bytes) / kibibyte);
         problems.push_back(row.task);
         comments.emplace_back(comment);
+        if (regret_of(row) >= small_regret) {
+            std::snprintf(comment, sizeof comment, "; %s is %.2f times as fast",
+                          quickest_in(row).c_str(), regret_of(row));
+            comments.back() += comment;
+        }
         if (problems.size() == 10) break;
     }
     std::printf("\n# The worst %s\n%s", title, write_table(problems, comments).c_str());
+}
+
+void print_regrets(measurements rows) {
+    const std::size_t all = rows.size();
+    std::ranges::sort(rows, std::greater{}, regret_of);
+    const double most = regret_of(rows[0]);
+    std::erase_if(rows, [](const measurement& row) { return regret_of(row) < small_regret; });
+    if (!rows.empty()) print_first_ten("choices of a kernel", rows);
+    std::printf("\nregret: under %.1f in %zu of %zu problems, at most %.2f\n", small_regret,
+                all - rows.size(), all, most);
 }
 
 void summarise_random(const measurements& rows) {
     print_distribution(rows);
     print_means_by("element type", rows, [](const auto& row) { return row.task.text.dtype; });
     print_means_by("kernel", rows, [](const auto& row) { return row.kernel; });
-    print_ten_worst("problems", rows);
+    print_first_ten("problems", worst_first(fraction_of_memcpy(), rows));
 
     measurements large = rows;
     std::erase_if(large, [](const measurement& row) {
         return row.task.has_slice() || row.task.has_broadcast() || row.task.dst_bytes < mebibyte;
     });
-    if (!large.empty()) print_ten_worst("plain permutations of 1 MiB or more", large);
-    std::puts("");
+    if (!large.empty())
+        print_first_ten("plain permutations of 1 MiB or more",
+                        worst_first(fraction_of_memcpy(), large));
+    print_regrets(rows);
     print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
     if (large.empty()) return;
     const auto good =
@@ -80,10 +122,11 @@ suite random_suite(arena& memory, index_t seed, index_t count, index_t largest_b
         [](const measurement& row) { return static_cast<double>(row.task.dst_bytes) / kibibyte; },
         0};
     return {"random",
-            "speed on one thread as a fraction of memcpy's",
+            "speed on one thread as a fraction of memcpy's, and regret: the chosen kernel's time "
+            "over the best one's",
             random_problems(seed, count, largest_bytes),
-            beside_memcpy(memory),
-            {size, speed_column("memcpy"), fraction_of_memcpy()},
+            [&memory](const problem& task) { return with_all_kernels(memory, task); },
+            {size, speed_column("memcpy"), fraction_of_memcpy(), {"regret", regret_of, 2}},
             summarise_random};
 }
 

@@ -8,9 +8,15 @@
 
 namespace bench {
 
+using peer_finder = std::function<runner(const std::string& peer, const problem&, buffers)>;
+
 // Beside memcpy and the peers that were found at configure time.
+suite peer_suite(arena& memory, const std::string& name, const std::vector<problem>& problems,
+                 const std::vector<std::string>& peers, const peer_finder& find);
 suite table_suite(arena& memory, const std::string& path);
 suite reorders_suite(arena& memory);
+suite pictures_suite(arena& memory);
+suite repeats_suite(arena& memory);
 suite tiny_suite(arena& memory);
 
 // Beside memcpy alone.

@@ -1,6 +1,7 @@
 // Other libraries, on one thread. A runner is empty if its library cannot express the problem.
 #pragma once
 
+#include "peers/picture.hpp"
 #include "support/buffers.hpp"
 #include "support/contender.hpp"
 
@@ -11,6 +12,13 @@ runner eigen_runner(const problem& task, buffers memory);
 
 // The reorder primitive, created once.
 runner onednn_runner(const problem& task, buffers memory);
+
+runner libyuv_runner(const picture_task& task, buffers memory);
+runner opencv_runner(const picture_task& task, buffers memory);
+
+// Writes each of `count` elements 2 to 8 times, in a loop that is compiled for that number and for
+// their size of 1 to 8 bytes.
+runner plain_repeat_runner(index_t count, index_t times, index_t size, buffers memory);
 
 // From f32 nchw to int8 nChw16c, dividing each channel by its scale.
 runner onednn_quantize_runner(const numbers& shape, std::vector<float> scales, buffers memory);

@@ -35,6 +35,11 @@ class CommandLine(unittest.TestCase):
             kernels_shown(*CROP, "--backend", " reference"), ["memcpy", "reference (chosen)"]
         )
 
+    def test_forces_a_tuning(self) -> None:
+        for typed, name in [("zen", "zen"), (" Xeon ", "xeon"), ("generic", "generic")]:
+            with self.subTest(typed):
+                self.assertIn(f"tuned for {name})", run(*CROP, "--tuning", typed).stdout)
+
     def test_json_has_a_benchmark_per_kernel(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "out.json")
@@ -56,6 +61,7 @@ class CommandLine(unittest.TestCase):
             (["--shape", "2,3", "--to", "nhwc"], "does not fit the shape 2,3"),
             ([*CROP, "--kernel", "zeros"], "not among those that can run this"),
             ([*CROP, "--backend", "reference", "--threads", "2"], "runs on one thread"),
+            ([*CROP, "--tuning", "m1"], "'m1' is not one of generic zen xeon"),
             ([*CROP, "--json", "no/such/folder.json"], "cannot write"),
         ]
         for arguments, cause in faults:
