@@ -149,6 +149,7 @@ private:
                     .src_pitch = is_even ? work_.loops[0].src : 0,
                     .strip = plan_.strip,
                     .dst_ahead = dst_ahead,
+                    .soon = {plan_.soon.src, route_.streams ? 0 : plan_.soon.dst},
                     .aligns = plan_.dst_alignment >= cache_line / 2,
                     .whole_lines = route_.streams || plan_.columns_collide,
                     .streaming = route_.streams,
@@ -221,7 +222,7 @@ private:
                     from = std::max<index_t>(std::min(from, to - plan_.mover.side), 0);
                 panel part = pass.part.columns_from(from, to - from);
                 if (pass.what == action::fetch)
-                    prefetch_column_ends(part, true, false);
+                    prefetch_tops(part);
                 else if (pass.what == action::lines)
                     move_lines(part, ahead);
                 else

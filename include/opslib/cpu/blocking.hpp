@@ -41,6 +41,7 @@ struct blocking {
     bool staged;
     bool prefetches_src;  // of the next block
     bool prefetches_dst;
+    lookahead soon;  // as in a panel
 
     // How many blocks lie side by side in the band that starts at a part of the columns.
     constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
@@ -128,6 +129,29 @@ constexpr index_t lap_of(std::span<const loop> loops) {
     return loops.empty() ? 1 : count_of(loops.first(loops.size() - 1));
 }
 
+// The distance in the source to a row some way down, or 0 if there are too few for that to pay.
+OPSLIB_PLANNING constexpr index_t distance_down(std::span<const loop> rows, index_t count) {
+    index_t covered = 1;
+    for (const loop& level : rows) {
+        if (covered * level.extent > 4 * count) return divide_up(count, covered) * level.src;
+        covered *= level.extent;
+    }
+    return 0;
+}
+
+// Tiles that prefetch their own source need no help from the block before.
+OPSLIB_INLINE void choose_prefetches(const job& task, bool reads_densely, blocking& plan) {
+    const memory_policy& policy = task.policy;
+    plan.soon = {};
+    if (plan.mover.side > 1 && !plan.staged)
+        plan.soon = {distance_down(plan.shape.of_rows(task.work), policy.tiles.src),
+                     policy.tiles.dst};
+    const bool by_block = policy.prefetches_blocks && plan.soon.src == 0;
+    // Staging prefetches its own source, and leaves no runs that the processor would follow.
+    plan.prefetches_dst = by_block || (plan.staged && task.level != residence::core);
+    plan.prefetches_src = by_block && !plan.staged && reads_densely;
+}
+
 struct block_shape {
     index_t rows;
     index_t columns;
@@ -159,6 +183,7 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
         wanted.strip = cache_line / size;
         return wanted;
     }
+    if (plan.soon.src != 0) return {max_block_rows, plan.columns_collide ? 64 : 128};
     block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : 192 * kib,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
     // Tiles that write parts of lines come back before the first cache has dropped them.
@@ -206,14 +231,10 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
     // The rows, or columns, of a cache line.
     const index_t unit = std::max<index_t>(cache_line >> std::bit_width(as_size(size - 1)), 1);
     judge_collisions(task, unit, plan);
-    // Staging prefetches its own source, and leaves no runs that the processor would follow.
-    plan.prefetches_dst =
-        task.policy.prefetches_blocks || (plan.staged && task.level != residence::core);
-    plan.prefetches_src = task.policy.prefetches_blocks && !plan.staged &&
-                          span <= shape.columns * std::max(2 * size, cache_line);
+    choose_prefetches(task, span <= shape.columns * std::max(2 * size, cache_line), plan);
     size_blocks(wanted_shape(task, plan), unit, plan);
     // Narrow blocks share the pages of the source.
-    const bool is_wide = size >= cache_line || (plan.streams && !plan.staged);
+    const bool is_wide = size >= cache_line || plan.soon.src != 0 || (plan.streams && !plan.staged);
     plan.band = is_wide ? 1 : divide_up(band_columns, shape.columns / plan.columns.parts);
 
     task.read_run = shape.columns / plan.columns.parts * size;

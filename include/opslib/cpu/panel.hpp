@@ -20,7 +20,9 @@ struct panel {
     index_t element;
     index_t src_pitch;  // between the rows if they lie evenly, else 0
     index_t strip;      // how many columns tiles finish before they go down
-    index_t dst_ahead;  // from a byte to one that is worth prefetching; 0 for none
+    // From a byte to one that is worth prefetching; 0 for none.
+    index_t dst_ahead;  // in the next block
+    lookahead soon;     // for a later tile
     bool aligns;        // vectors are aligned at the same rows in every column
     bool whole_lines;   // each cache line of a column should be written at once
     bool streaming;     // columns start and end with cache lines, or long elements with lanes
@@ -84,13 +86,9 @@ OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t lo
 }
 
 // An ordinary store to part of a line holds up all later stores until the line has been read.
-OPSLIB_PLANNING inline void prefetch_column_ends(const panel& part, bool tops, bool bottoms) {
-    for (index_t column = 0; column < part.columns; ++column) {
-        if (tops) prefetch(address_of(part.dst, part.column_dst[column]));
-        if (bottoms)
-            prefetch(
-                address_of(part.dst, part.column_dst[column] + part.rows * part.row_pitch - 1));
-    }
+OPSLIB_PLANNING inline void prefetch_tops(const panel& part) {
+    for (index_t column = 0; column < part.columns; ++column)
+        prefetch(address_of(part.dst, part.column_dst[column]));
 }
 
 // For the slivers that are narrower than a kernel's `side`.

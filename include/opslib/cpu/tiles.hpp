@@ -172,19 +172,21 @@ OPSLIB_INLINE index_t aligned_row(const panel& part) {
     return bytes_to_boundary(part.dst, bytes) / Tile::size;
 }
 
-template <index_t Count>
-OPSLIB_INLINE void prefetch_columns(std::uintptr_t top, const index_t* column_dst) {
+// One line of each of some rows or columns.
+template <index_t Count, auto Prefetch = prefetch>
+OPSLIB_INLINE void prefetch_each(std::uintptr_t base, const index_t* offsets) {
     OPSLIB_UNROLL
-    for (index_t i = 0; i < Count; ++i) prefetch(top + static_cast<std::uintptr_t>(column_dst[i]));
+    for (index_t i = 0; i < Count; ++i) Prefetch(base + static_cast<std::uintptr_t>(offsets[i]));
 }
 
 // Goes down the rows a strip of columns at a time. Tiles at the edges may overlap their neighbours.
 template <class Tile, class Rows>
 OPSLIB_NOINLINE void move_tiles(const panel& given, line_cursor& ahead) {
     constexpr index_t column_bytes = Tile::height * Tile::size;
+    constexpr index_t row_bytes = Tile::side * Tile::size;
     constexpr index_t tile_bytes = column_bytes * Tile::side;
     const panel part = given;
-    const bool prefetches = part.dst_ahead != 0 || ahead.next != ahead.end;
+    const bool prefetches = (part.dst_ahead | part.soon.src | part.soon.dst) != 0 || ahead.next != ahead.end;
     const index_t aligned = aligned_row<Tile>(part);
     index_t owed = 0;
     OPSLIB_NO_UNROLL
@@ -195,6 +197,7 @@ OPSLIB_NOINLINE void move_tiles(const panel& given, line_cursor& ahead) {
         for (index_t next = aligned == 0 ? 0 : aligned - Tile::height; next < part.rows;
              next += Tile::height) {
             const index_t row = std::min(std::max<index_t>(next, 0), part.rows - Tile::height);
+            const bool starts_line = (next * Tile::size & (cache_line - 1)) < column_bytes;
             const Rows top(part, row);
             std::byte* const dst = pinned(part.dst + row * Tile::size);
             OPSLIB_NO_UNROLL
@@ -203,9 +206,16 @@ OPSLIB_NOINLINE void move_tiles(const panel& given, line_cursor& ahead) {
                 rows.src = pinned(rows.src, part.column_src[column]);
                 Tile::move(rows, dst, pinned(part.column_dst + column), part.streaming);
                 if (!prefetches) continue;
-                if (part.dst_ahead != 0 && (next * Tile::size & (cache_line - 1)) < column_bytes)
-                    prefetch_columns<Tile::side>(address_of(dst, part.dst_ahead),
-                                                 part.column_dst + column);
+                const index_t* const column_dst = pinned(part.column_dst + column);
+                if (starts_line && part.soon.dst != 0)
+                    prefetch_each<Tile::side, prefetch_to_write>(address_of(dst, part.soon.dst),
+                                                                 column_dst);
+                if (starts_line && part.dst_ahead != 0)
+                    prefetch_each<Tile::side>(address_of(dst, part.dst_ahead), column_dst);
+                if (part.soon.src != 0 && (column * Tile::size & (cache_line - 1)) < row_bytes)
+                    prefetch_each<Tile::height, prefetch_to_read>(
+                        address_of(part.src, part.column_src[column] + part.soon.src),
+                        pinned(part.row_src + row));
                 if constexpr (tile_bytes >= line_cursor::streams * cache_line)
                     ahead.step<tile_bytes / cache_line>();
                 else
@@ -233,7 +243,7 @@ OPSLIB_NOINLINE void move_tiles_down(const panel& given) {
             for (std::byte* dst = part.dst + range.first * Tile::size; dst != end;
                  dst = pinned(dst + Tile::height * Tile::size)) {
                 if (part.dst_ahead != 0)
-                    prefetch_columns<Tile::side>(address_of(dst, part.dst_ahead), column_dst);
+                    prefetch_each<Tile::side>(address_of(dst, part.dst_ahead), column_dst);
                 Tile::move(rows, dst, pinned(column_dst), part.streaming);
             }
         } while (range.advance());

@@ -20,6 +20,7 @@ struct memory_policy {
     bool streams_lines;      // where whole cache lines scatter
     lookahead long_rows;     // along a row
     lookahead short_rows;    // from a row to a later one
+    lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // both sides of a block, while the one before it moves
 };
 
@@ -34,12 +35,12 @@ struct tuning {
 inline constexpr tuning tunings[] = {
     //                 streams         long rows     short rows    blocks
     //                 runs   lines    src   dst     src   dst
-    {"generic", 16,   {false, false, {   0,    0}, {1024, 1024}, false},
-                      {false, false, {   0,    0}, {2048, 1024}, true}},
-    {"zen", 22,       {false, false, {   0,    0}, {1024, 1024}, false},
-                      {true,  true,  {2048,    0}, {2048, 2048}, true}},
-    {"xeon", 16,      {false, false, {2048, 1024}, {2048, 1024}, true},
-                      {false, true,  {2048, 1024}, {2048, 1024}, true}},
+    {"generic", 16,   {false, false, {   0,    0}, {1024, 1024}, { 0,  0}, false},
+                      {false, false, {   0,    0}, {2048, 1024}, { 0,  0}, true}},
+    {"zen", 22,       {false, false, {   0,    0}, {1024, 1024}, { 0,  0}, false},
+                      {true,  true,  {2048,    0}, {2048, 2048}, { 0,  0}, true}},
+    {"xeon", 16,      {false, false, {2048, 1024}, {2048, 1024}, {16, 64}, true},
+                      {false, true,  {2048, 1024}, {2048, 1024}, { 0, 64}, true}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];
