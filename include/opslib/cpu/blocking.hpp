@@ -99,22 +99,20 @@ OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
     const index_t size = task.work.element;
     const index_t column_bytes = plan.shape.rows * size;
     if (!plan.mover.can_stream || task.work.loops[0].dst != size) return false;
+    // The longer an element is, the more its writes run in order.
+    if (!(size > 8 * cache_line ? task.policy.streams_runs : task.policy.streams_lines))
+        return false;
     if (size >= cache_line)
-        return task.policy.streams_runs && plan.dst_alignment >= lane_bytes &&
-               column_bytes >= 4 * cache_line;
-    // Short columns that follow each other are written in order.
-    const bool in_order =
-        plan.next_column.distance == 1 && plan.next_column.extent > 1 && column_bytes <= 1024;
-    return (in_order ? task.policy.streams_runs : task.policy.streams_lines) &&
-           plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
+        return plan.dst_alignment >= lane_bytes && column_bytes >= 4 * cache_line;
+    return plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
 }
 
 // `unit` is the rows of a cache line.
 OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
     const nest& work = task.work;
-    const bool can_stage = plan.mover.can_stream && work.element < lane_bytes;
+    const bool can_stage = task.policy.stages && plan.mover.can_stream && work.element < lane_bytes;
     plan.columns_collide = plan.staged = false;
-    if (work.bytes() <= 32768 || (plan.mover.side == 1 && work.element != lane_bytes)) return;
+    if (work.bytes() <= 32768 || !plan.mover.has_tiles) return;
     plan.columns_collide = sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, 8);
     // Stores that stream take no room in the sets.
     plan.staged = can_stage && plan.dense &&
@@ -142,11 +140,10 @@ OPSLIB_PLANNING constexpr index_t distance_down(std::span<const loop> rows, inde
 // Tiles that prefetch their own source need no help from the block before.
 OPSLIB_INLINE void choose_prefetches(const job& task, bool reads_densely, blocking& plan) {
     const memory_policy& policy = task.policy;
-    plan.soon = {};
-    if (plan.mover.side > 1 && !plan.staged)
-        plan.soon = {distance_down(plan.shape.of_rows(task.work), policy.tiles.src),
-                     policy.tiles.dst};
+    plan.soon = plan.mover.has_tiles && !plan.staged ? policy.tiles : lookahead{};
     const bool by_block = policy.prefetches_blocks && plan.soon.src == 0;
+    if (plan.soon.src != 0)
+        plan.soon.src = distance_down(plan.shape.of_rows(task.work), plan.soon.src);
     // Staging prefetches its own source, and leaves no runs that the processor would follow.
     plan.prefetches_dst = by_block || (plan.staged && task.level != residence::core);
     plan.prefetches_src = by_block && !plan.staged && reads_densely;
@@ -183,9 +180,15 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
         wanted.strip = cache_line / size;
         return wanted;
     }
-    if (plan.soon.src != 0) return {max_block_rows, plan.columns_collide ? 64 : 128};
+    // Short columns that follow each other are written nearly in order by the narrowest strips.
+    const bool is_short = plan.next_column.distance == 1 && plan.shape.rows * size <= 2 * kib;
+    const index_t prefetching_strip = is_short ? std::max<index_t>(cache_line / size, 16)
+                                               : std::clamp<index_t>(256 / size, 32, 64);
+    if (plan.soon.src != 0)
+        return {max_block_rows, plan.columns_collide ? 64 : 128, prefetching_strip};
     block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : 192 * kib,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
+    if (plan.soon.dst != 0) return {wanted.rows, wanted.columns, prefetching_strip};
     // Tiles that write parts of lines come back before the first cache has dropped them.
     const bool splits_lines = plan.dst_alignment < cache_line && plan.mover.can_stream;
     wanted.strip = plan.columns_collide && splits_lines ? 1

@@ -53,6 +53,7 @@ struct panel_mover {
     panel_function* move;
     index_t side;  // the fewest rows and columns of a panel
     bool can_stream;
+    bool has_tiles;
 };
 
 // Not inlined, so that its vectorised form is compiled once.

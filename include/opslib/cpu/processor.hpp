@@ -72,8 +72,9 @@ inline residence residence_of(index_t bytes_written) {
 }
 
 inline memory_policy policy_for(residence level) {
-    if (level == residence::core) return {};
-    return level == residence::shared ? current_tuning().in_cache : current_tuning().in_memory;
+    const tuning& tuned = current_tuning();
+    if (level == residence::core) return tuned.in_core;
+    return level == residence::shared ? tuned.in_cache : tuned.in_memory;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

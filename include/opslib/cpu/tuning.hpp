@@ -14,7 +14,7 @@ struct lookahead {
     index_t dst;
 };
 
-// How to treat tensors that have outgrown the caches of one core.
+// How to treat tensors that lie in one level of the memory.
 struct memory_policy {
     bool streams_runs;       // where writes run in order
     bool streams_lines;      // where whole cache lines scatter
@@ -22,25 +22,30 @@ struct memory_policy {
     lookahead short_rows;    // from a row to a later one
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // both sides of a block, while the one before it moves
+    bool stages;             // rows that collide in the first cache
 };
 
 struct tuning {
     std::string_view name;
     index_t cached_percent;  // of the last cache: a larger destination counts as being in memory
+    memory_policy in_core;
     memory_policy in_cache;
     memory_policy in_memory;
 };
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    //                 streams         long rows     short rows    blocks
-    //                 runs   lines    src   dst     src   dst
-    {"generic", 16,   {false, false, {   0,    0}, {1024, 1024}, { 0,  0}, false},
-                      {false, false, {   0,    0}, {2048, 1024}, { 0,  0}, true}},
-    {"zen", 22,       {false, false, {   0,    0}, {1024, 1024}, { 0,  0}, false},
-                      {true,  true,  {2048,    0}, {2048, 2048}, { 0,  0}, true}},
-    {"xeon", 16,      {false, false, {2048, 1024}, {2048, 1024}, {16, 64}, true},
-                      {false, true,  {2048, 1024}, {2048, 1024}, { 0, 64}, true}},
+    //                 streams         long rows     short rows    tiles    blocks stages
+    //                 runs   lines    src   dst     src   dst    src dst
+    {"generic", 16,   {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false},
+                      {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false},
+                      {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false}},
+    {"zen", 22,       {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true},
+                      {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true},
+                      {true,  true,  {2048,    0}, {2048, 2048}, { 0,   0}, true,  true}},
+    {"xeon", 16,      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false},
+                      {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false},
+                      {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

@@ -146,7 +146,7 @@ struct blocks_kernel {
                         else
                             return &move_elements<V, Mover>;
                     }),
-                1, size >= cache_line && size % lane_bytes == 0};
+                1, size >= cache_line && size % lane_bytes == 0, false};
     }
 
     OPSLIB_PLANNING static cost rate(const job& task) {

@@ -24,12 +24,15 @@ struct repeat_row {
             V::store(run, all);
             return copy_short(part.dst, run, bytes);
         }
+        const bool prefetches = part.hints.dst_ahead != 0 && !part.hints.streaming;
+        if (prefetches) prefetch_to_write(address_of(part.dst, part.hints.dst_ahead));
         V::store(part.dst, all);
         index_t done = bytes_to_boundary(part.dst, cache_line);
         const bool in_phase = (done & (size - 1)) == 0 && done + cache_line <= bytes;
         if (!in_phase) done = 0;
         for (index_t i = V::width; i < done; i += V::width) V::store(part.dst + i, all);
         for (; done + cache_line <= bytes; done += cache_line) {
+            if (prefetches) prefetch_to_write(address_of(part.dst, part.hints.dst_ahead + done));
             OPSLIB_UNROLL
             for (index_t i = done; i < done + cache_line; i += V::width)
                 if (part.hints.streaming && in_phase)

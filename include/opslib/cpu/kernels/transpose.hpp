@@ -55,10 +55,10 @@ struct transpose_kernel {
         if constexpr (V::has_lookup)
             if (auto* pixels = for_size<panel_function, Granule, 3, 6>(
                     size, [](auto bytes) { return &transpose_pixels<V, bytes>; }))
-                return {pixels, 12 / size, false};
+                return {pixels, 12 / size, false, true};
         return {for_size<panel_function, Granule, 1, 2, 4, 8, 16>(
                     size, [](auto bytes) { return &transpose_elements<V, bytes>; }),
-                lane_bytes / size, true};
+                lane_bytes / size, true, true};
     }
 
     static matrix arrange(nest& work) {
