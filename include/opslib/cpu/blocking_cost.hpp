@@ -23,10 +23,10 @@ OPSLIB_PLANNING inline cost blocking_cost(const job& task) {
     const cost listing = 15 * runs_listed(shape.of_rows(task.work), plan.rows, blocks) +
                          30 * runs_listed(shape.of_columns(task.work), plan.columns, blocks);
     const cost reads =
-        as_cost(task.work.bytes()) / as_cost(task.read_run) * (is_far(task) ? 2.7 : 0.14);
+        as_cost(task.work.bytes()) / as_cost(task.read_run) * task.policy.costs->block_run;
     // A streamed column that no other follows ends in part of a line.
-    const cost column_end = plan.streams ? 3 + 310 / as_cost(plan.next_column.extent) : 0;
-    return 110 + 150 * blocks + listing + reads + matrices * as_cost(shape.columns) * column_end +
+    const cost column_end = plan.streams ? 3 + 230 / as_cost(plan.next_column.extent) : 0;
+    return 110 + 270 * blocks + listing + reads + matrices * as_cost(shape.columns) * column_end +
            traffic_in_blocks(task, plan.streams);
 }
 

@@ -67,6 +67,19 @@ struct fetches {
     }
 };
 
+// How often the loops, in their order, come to a page of the source that the TLB has lost.
+OPSLIB_PLANNING inline cost page_jumps(const nest& work) {
+    constexpr index_t page = 4096;
+    constexpr index_t pages_held = 340;
+    const std::span<const loop> loops = work.loops;
+    for (std::size_t inner = 0;; ++inner) {
+        const source_runs reached(loops.first(inner), work.element, page);
+        if (inner == loops.size() || reached.count * divide_up(reached.length, page) > pages_held)
+            return as_cost(reached.count) * as_cost(divide_up(reached.length, page)) *
+                   as_cost(count_of(loops.subspan(inner)));
+    }
+}
+
 // Whether the tensors are as slow to reach as memory. Some processors' last cache is.
 inline bool is_far(const job& task) { return task.policy.prefetches_blocks; }
 
@@ -76,19 +89,23 @@ inline bool has_traffic(const job& task) {
 }
 
 OPSLIB_PLANNING inline cost writing_cost(const job& task, bool streams, cost lines_read) {
+    const memory_costs& costs = *task.policy.costs;
     const cost lines = as_cost(bytes_written(task.work)) / cache_line;
-    if (!is_far(task)) return task.level == residence::core ? 0 : 0.7 * lines;
     // An ordinary store reads its line first, in competition with the source.
-    return streams ? 4.4 * lines : 6.7 * lines + 4.6 * std::min(lines, lines_read);
+    return streams ? 3.6 * lines
+                   : costs.written * lines + costs.contended * std::min(lines, lines_read);
 }
 
 // For a kernel that follows the order of the loops.
 OPSLIB_PLANNING inline cost traffic_in_order(const job& task, bool streams) {
     if (!has_traffic(task)) return 0;
-    const cost into_first = 1.5 * fetches(task.work, first_cache_bytes).lines;
+    const memory_costs& costs = *task.policy.costs;
+    const cost into_first = costs.first_line * fetches(task.work, first_cache_bytes).lines;
     if (task.level == residence::core) return into_first;
-    const fetches second(task.work, 256 << 10);
-    return into_first + (is_far(task) ? 5.1 : 0.45) * second.lines + 1.6 * second.runs +
+    const fetches second(task.work, 384 << 10);
+    const bool scatters = task.work.element > 2 * cache_line && !reads_in_order(task.work);
+    return into_first + (costs.line + (scatters ? costs.long_line : 0)) * second.lines +
+           costs.run * second.runs + costs.page * page_jumps(task.work) +
            writing_cost(task, streams, second.lines);
 }
 
@@ -96,11 +113,10 @@ OPSLIB_PLANNING inline cost traffic_in_order(const job& task, bool streams) {
 OPSLIB_PLANNING inline cost traffic_in_blocks(const job& task, bool streams) {
     if (!has_traffic(task)) return 0;
     const cost lines = source_runs(task.work.loops, task.work.element).lines();
-    const cost each = is_far(task) ? 1.9 : task.level == residence::shared ? 2.4 : 1.6;
     // Where the loops' own order would do, blocks only disturb the processor's prefetching.
     const bool needless = is_far(task) && fetches(task.work, first_cache_bytes).lines < 1.2 * lines;
-    return each * lines + (needless ? as_cost(task.work.bytes()) / 32 : 0) +
-           writing_cost(task, streams, lines);
+    return task.policy.costs->block_line * lines +
+           (needless ? as_cost(task.work.bytes()) / 32 : 0) + writing_cost(task, streams, lines);
 }
 
 // Of one element of up to 32 bytes.

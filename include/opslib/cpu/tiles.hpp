@@ -186,7 +186,8 @@ OPSLIB_NOINLINE void move_tiles(const panel& given, line_cursor& ahead) {
     constexpr index_t row_bytes = Tile::side * Tile::size;
     constexpr index_t tile_bytes = column_bytes * Tile::side;
     const panel part = given;
-    const bool prefetches = (part.dst_ahead | part.soon.src | part.soon.dst) != 0 || ahead.next != ahead.end;
+    const bool prefetches =
+        (part.dst_ahead | part.soon.src | part.soon.dst) != 0 || ahead.next != ahead.end;
     const index_t aligned = aligned_row<Tile>(part);
     index_t owed = 0;
     OPSLIB_NO_UNROLL

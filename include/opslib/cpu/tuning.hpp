@@ -1,10 +1,11 @@
-// All that differs between processors: when to stream, and how far to prefetch each side.
-// docs/performance.md says where the figures come from.
+// All that differs between processors: when to stream, how far to prefetch each side, and what
+// memory costs. docs/performance.md says where the figures come from.
 #pragma once
 
 #include <string_view>
 
 #include <opslib/core/index.hpp>
+#include <opslib/cpu/memory_costs.hpp>
 
 namespace opslib::detail {
 
@@ -17,12 +18,13 @@ struct lookahead {
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
     bool streams_runs;       // where writes run in order
-    bool streams_lines;      // where whole cache lines scatter
+    bool streams_lines;      // where blocks write whole cache lines
     lookahead long_rows;     // along a row
     lookahead short_rows;    // from a row to a later one
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // both sides of a block, while the one before it moves
     bool stages;             // rows that collide in the first cache
+    const memory_costs* costs = &zen_core_costs;
 };
 
 struct tuning {
@@ -35,17 +37,20 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    //                 streams         long rows     short rows    tiles    blocks stages
-    //                 runs   lines    src   dst     src   dst    src dst
-    {"generic", 16,   {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false},
-                      {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false},
-                      {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false}},
-    {"zen", 22,       {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true},
-                      {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true},
-                      {true,  true,  {2048,    0}, {2048, 2048}, { 0,   0}, true,  true}},
-    {"xeon", 16,      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false},
-                      {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false},
-                      {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false}},
+    // streams       long rows     short rows    tiles      blocks stages
+    // runs  lines    src   dst     src   dst    src  dst
+    {"generic", 16,
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, &xeon_memory_costs}},
+    {"zen", 22,
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  &zen_cache_costs},
+     {true,  true,  {2048,    0}, {2048, 2048}, { 0,   0}, true,  true,  &zen_memory_costs}},
+    {"xeon", 16,
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

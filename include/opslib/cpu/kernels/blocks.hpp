@@ -157,10 +157,10 @@ struct blocks_kernel {
         const auto& plan = trial.notes<blocking>();
         const index_t size = task.work.element;
         const index_t rows = plan.shape.rows / plan.rows.parts;
-        cost each = size > 32 ? 0.05 * as_cost(size) : moving_cost(size);
-        if (is_far(task) && !plan.streams) each += 0.21 * as_cost(size);
+        cost each = size > 32 ? 0.075 * as_cost(size) : moving_cost(size);
+        if (!plan.streams) each += task.policy.costs->moved_line * as_cost(size) / cache_line;
         const cost strips = as_cost(rows / 4 + rows % 4) / as_cost(rows);
-        const cost strip_column = 1.7 + 10 / as_cost(std::min<index_t>(plan.shape.columns, 64));
+        const cost strip_column = 2.5 + 10 / as_cost(std::min<index_t>(plan.shape.columns, 64));
         return as_cost(task.work.count()) * (each + strips * strip_column) + blocking_cost(trial);
     }
 

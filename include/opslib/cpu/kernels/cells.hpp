@@ -23,18 +23,19 @@ struct cells_kernel {
         for (std::size_t i = 0; i < work.loops.size(); ++i)
             cells *= divide_up(work.loops[i].extent, shape.taken(i));
         const cost lanes = as_cost(round_up(cell_table_maker::lanes_of(shape), 2));
-        const cost load = crowding_of(work, shape) >= 2 ? 1.4 : 0.73;
+        const cost load = crowding_of(work, shape) >= 2 ? 2.5 : 0.73;
         const cost moving =
             as_cost(round_up(cells, cells_at_once)) * (8 + lanes * (0.5 + loads * load));
-        return 180 + moving + traffic_in_blocks(task, false) + sparse_cost(task);
+        return 180 + moving + traffic_in_blocks(task, false) + waiting_cost(task);
     }
 
-    // Lines of which little is used arrive later than cells want them.
-    OPSLIB_PLANNING static cost sparse_cost(const job& task) {
+    // Lines arrive later than cells want them, above all those of which little is used.
+    OPSLIB_PLANNING static cost waiting_cost(const job& task) {
         if (task.level == residence::core) return 0;
-        const cost unused = source_runs(task.work.loops, task.work.element).lines() -
-                            as_cost(task.work.bytes()) / cache_line;
-        return (is_far(task) ? 6 : 1) * std::max<cost>(unused, 0);
+        const memory_costs& costs = *task.policy.costs;
+        const cost lines = source_runs(task.work.loops, task.work.element).lines();
+        const cost unused = lines - as_cost(task.work.bytes()) / cache_line;
+        return costs.cell_line * lines + costs.unused_line * std::max<cost>(unused, 0);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {

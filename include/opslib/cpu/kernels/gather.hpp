@@ -55,7 +55,7 @@ struct gather_kernel {
         if (!only_moves(work)) return cannot;
         const cost each =
             work.element > 32 ? 0.042 * as_cost(work.element) : 1.05 * moving_cost(work.element);
-        return as_cost(work.count()) * each + stretches_cost(work, 0, 6.4) +
+        return as_cost(work.count()) * each + stretches_cost(work, 0, 5.8) +
                traffic_in_order(task, false);
     }
 

@@ -60,9 +60,8 @@ struct rows_kernel {
         const bool streams =
             streams_rows(work.element) &&
             (work.element >= 4096 ? task.policy.streams_runs : streams_from(task, 0));
-        const cost byte = is_far(task) && !reads_in_order(work) ? 0.067 : 0.023;
-        return as_cost(work.count()) * (byte * as_cost(work.element) + 5.2) +
-               stretches_cost(work, 0, 29) + traffic_in_order(task, streams);
+        return as_cost(work.count()) * (0.023 * as_cost(work.element) + 5.2) +
+               stretches_cost(work, 0, 53) + traffic_in_order(task, streams);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {

@@ -254,7 +254,7 @@ struct shuffle_kernel {
         const cost group =
             0.67 * as_cost(notes.loads) + (in_one_pass ? 0.17 : 1.7) * as_cost(notes.lanes);
         const index_t singles = (cell.extent - groups * notes.cells) * cell.dst;
-        return stretches_cost(work, along, as_cost(groups) * group + 1.7 * as_cost(singles) + 82) +
+        return stretches_cost(work, along, as_cost(groups) * group + 3.4 * as_cost(singles) + 90) +
                traffic_in_order(task, false);
     }
 

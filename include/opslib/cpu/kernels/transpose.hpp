@@ -92,7 +92,7 @@ struct transpose_kernel {
             vector = fits ? 2.4 : 4.4;
         }
         if (shape.row_loops > 1) vector += 0.5;
-        vector += plan.staged ? 0.4 : plan.columns_collide ? 1.6 : 0;
+        vector += plan.staged ? 0.4 : plan.columns_collide ? 1.45 : 0;
         const cost across =
             as_cost(divide_up(shape.columns, side)) * (as_cost(side) * vector + 1.7);
         return as_cost(down) * (across + 3.3 * as_cost(plan.columns.parts));
