@@ -43,6 +43,12 @@ struct blocking {
     bool prefetches_dst;
     lookahead soon;  // as in a panel
 
+    // Whether streaming pays where columns start within a line, so that some end in part of one.
+    constexpr bool streams_unaligned(index_t size) const {
+        return streams && (size >= cache_line || shape.rows * size >= 4 * cache_line ||
+                           next_column.extent > 4);
+    }
+
     // How many blocks lie side by side in the band that starts at a part of the columns.
     constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
 

@@ -24,10 +24,11 @@ OPSLIB_PLANNING inline cost blocking_cost(const job& task) {
                          30 * runs_listed(shape.of_columns(task.work), plan.columns, blocks);
     const cost reads =
         as_cost(task.work.bytes()) / as_cost(task.read_run) * task.policy.costs->block_run;
+    const bool streams = plan.streams_unaligned(task.work.element);
     // A streamed column that no other follows ends in part of a line.
-    const cost column_end = plan.streams ? 3 + 230 / as_cost(plan.next_column.extent) : 0;
+    const cost column_end = streams ? 3 + 230 / as_cost(plan.next_column.extent) : 0;
     return 110 + 270 * blocks + listing + reads + matrices * as_cost(shape.columns) * column_end +
-           traffic_in_blocks(task, plan.streams);
+           traffic_in_blocks(task, streams);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -38,9 +38,8 @@ OPSLIB_PLANNING inline route choose_route(const job& task, const std::byte* src,
 
     const index_t lead = bytes_to_boundary(dst, cache_line);
     if (plan.streams && lead % lane_bytes == 0) {
-        const succession& next = plan.next_column;
         if (size >= cache_line) return {true};
-        if (lead == 0 || plan.shape.rows * size >= 4 * cache_line || next.extent > 4)
+        if (lead == 0 || plan.streams_unaligned(size))
             return {true, lead / size, lead / size, chosen.column_shift};
     }
     if (plan.dst_alignment >= cache_line / 2)

@@ -5,6 +5,9 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// Memory serves the four quarters of a row this long faster side by side than in turn.
+inline constexpr index_t least_quartered = 4096;
+
 template <class Mover>
 struct gather_row {
     loop row;
@@ -15,9 +18,8 @@ struct gather_row {
     OPSLIB_INLINE void operator()(stretch part) const {
         index_t done = 0;
         if constexpr (Mover::most <= 32) {
-            // Memory serves the four quarters of a long row faster side by side than in turn.
             const index_t rounds = part.count / 4;
-            const bool in_quarters = part.count >= 4096;
+            const bool in_quarters = part.count >= least_quartered;
             const index_t apart = in_quarters ? rounds : 1;
             const index_t step = in_quarters ? 1 : 4;
             for (index_t i = 0; i < rounds; ++i) {
@@ -55,8 +57,11 @@ struct gather_kernel {
         if (!only_moves(work)) return cannot;
         const cost each =
             work.element > 32 ? 0.042 * as_cost(work.element) : 1.05 * moving_cost(work.element);
+        const bool gains = task.level == residence::memory && work.element <= 32 &&
+                           !work.loops.empty() && work.loops[0].extent >= least_quartered &&
+                           magnitude(work.loops[0].src) > 4 * work.element;
         return as_cost(work.count()) * each + stretches_cost(work, 0, 5.8) +
-               traffic_in_order(task, false);
+               (gains ? 0.75 : 1) * traffic_in_order(task, false);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {

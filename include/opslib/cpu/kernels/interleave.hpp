@@ -257,6 +257,9 @@ struct interleave_kernel {
         auto& notes = task.start_notes<stretch_notes>();
         prepare_stretches(task, notes, function(task), 1, 4 * cache_line);
         if (follows_source) notes.hints = {};
+        // A later row of all the planes would not stay in the first cache.
+        if (row * loops[0].extent > first_cache_bytes)
+            notes.hints.src_ahead = task.policy.long_rows.src;
     }
 };
 
