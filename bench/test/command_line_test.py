@@ -58,6 +58,8 @@ class CommandLine(unittest.TestCase):
             ([], "give a problem with --shape"),
             (["--shape", "2,", "3"], "put a value that has spaces in quotes"),
             (["--shape", "2,3", "--perm", "0,2"], "axis 2"),
+            (["--shape", "2,3", "--broadcast", "2,x"], "broadcast: 'x'"),
+            (["--shape", "2,3", "--broadcast", "2,6"], "broadcast"),
             (["--shape", "2,3", "--to", "nhwc"], "does not fit the shape 2,3"),
             ([*CROP, "--kernel", "zeros"], "not among those that can run this"),
             ([*CROP, "--backend", "reference", "--threads", "2"], "runs on one thread"),

@@ -65,6 +65,19 @@ TEST(BenchTable, ReadsWhatItWrites) {
     EXPECT_EQ(task.dst_bytes, 2 * 2 * 16 * 4 * 3);
 }
 
+TEST(BenchTable, BroadcastsBetweenTheSliceAndThePermutation) {
+    const std::vector<problem> rows = read_text(
+        "name\tdtype\tshape\tslice\tbroadcast\tperm\n"
+        "a\tu8\t3,2\t1:,1:\t[2, 3]\t1,0\n");
+    ASSERT_EQ(rows.size(), 1U);
+    std::byte src[6];
+    fill_source(src, 6);
+    const std::byte dst[] = {src[3], src[5], src[3], src[5], src[3], src[5]};
+    EXPECT_EQ(rows[0].output.extents, (numbers{3, 2}));
+    EXPECT_TRUE(is_output(rows[0], dst));
+    EXPECT_EQ(read_text(write_table(rows, {""})).at(0).repeated, (numbers{2, 3}));
+}
+
 TEST(BenchTable, NamesTheCause) {
     const std::pair<std::string, std::string> faults[] = {
         {"a f32 2,3 - 1,0 -", "this row has 1"},

@@ -138,12 +138,19 @@ TEST(Matrix, TakesSteppedColumnsOnlyForKernelsThatMoveSingleElements) {
 
 TEST(Cell, GrowsToRunsOnBothSides) {
     const nest square = nest_of(1, {{64, 64, 1}, {64, 1, 64}});
-    const cell tile(square, 16, 32, 16);
-    EXPECT_TRUE(tile.valid && tile.written == 16 && tile.read == 32 && tile.bytes() == 512);
+    const cell tile(square, 32);
+    EXPECT_TRUE(tile.valid && tile.written == 32 && tile.read == 16 && tile.runs == 16);
     EXPECT_TRUE(!tile.within_read(0) && tile.within_read(1));
 
     const nest scattered = nest_of(1, {{64, 6400, 1}, {64, 100, 64}});
-    EXPECT_FALSE(cell(scattered, 16, 32, 16).valid);
+    EXPECT_FALSE(cell(scattered, 32).valid);
+}
+
+TEST(Cell, ReadsARepeatedElementOnce) {
+    const nest repeated = nest_of(1, {{4, 0, 1}, {1000, 1, 4}});
+    const cell least(repeated, cell::least_run);
+    EXPECT_TRUE(least.valid && least.read == 16 && least.written == 64 && least.runs == 1);
+    EXPECT_TRUE(!least.within_read(0) && least.within_read(1));
 }
 
 TEST(Partition, CoversALengthWithPartsOfAtLeastOneUnit) {

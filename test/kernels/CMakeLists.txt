@@ -1,9 +1,10 @@
 include(CheckCXXSourceRuns)
 
 # One sweep, compiled once and linked with the kernels of each instruction set.
-add_library(opslib_sweep OBJECT families.cpp kernels_test.cpp movers.cpp sweep.cpp)
+add_library(opslib_sweep OBJECT
+  families.cpp kernels_test.cpp movers.cpp sweep.cpp tuning_test.cpp)
 target_compile_options(opslib_sweep PRIVATE -O1)
-set_source_files_properties(kernels_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(kernels_test.cpp tuning_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(sweep.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 target_link_libraries(opslib_sweep PUBLIC opslib_test_support GTest::gtest)
 
