@@ -47,9 +47,10 @@ bool merge(std::span<const std::byte> written, std::span<std::byte> merged) {
 
 std::span<const sweep::condition> sweep::conditions() {
     static const std::vector<condition> all = [] {
-        std::vector<condition> listed{{"in one core's caches", residence::core, {}}};
+        std::vector<condition> listed;
         for (const detail::tuning& row : detail::tunings) {
             const std::string tuned = ", tuned for " + std::string(row.name) + ',';
+            listed.push_back({"in one core's caches" + tuned, residence::core, row.in_core});
             listed.push_back({"in the last cache" + tuned, residence::shared, row.in_cache});
             listed.push_back({"in memory" + tuned, residence::memory, row.in_memory});
         }
@@ -115,7 +116,7 @@ void sweep::place(placement where) {
     } else {
         // Kernels peel to the cache line, so try what malloc gives as well as any byte.
         const std::size_t unit = std::size_t{1} << 2 * roll(3);
-        src_ = sources_.front(src_bytes + roll(64)).last(src_bytes);
+        src_ = sources_.front(src_bytes + roll(64) / unit * unit).last(src_bytes);
         around_dst_ = destinations_.front(dst_bytes + 3 * margin);
         dst_ = around_dst_.subspan(margin + roll(64) / unit * unit, dst_bytes);
     }

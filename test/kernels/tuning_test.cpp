@@ -1,4 +1,4 @@
-// Which row of the tunings a processor gets, and which kernels the rows choose.
+// Which row of the tunings a processor gets, which kernels the rows choose, and their edge cases.
 #include <gtest/gtest.h>
 
 #include <set>
@@ -7,6 +7,7 @@
 
 #include "kernels/movers.hpp"
 #include "support/architecture.hpp"
+#include "support/guarded_buffer.hpp"
 
 namespace opslib::test {
 namespace {
@@ -83,6 +84,39 @@ TEST_P(EveryTuning, ChoosesTheKernelThatIsMadeForAShape) {
 // In the destination's order, each row would come from another page.
 TEST_P(EveryTuning, ChoosesBlocksForShortRowsFarApartInMemory) {
     EXPECT_EQ(chosen(4, {2300, 380, 32}, {32, index_t{2300} * 32, 1}), "blocks");
+}
+
+// Blocks shift to the source's cache lines, and a staged one that is then too large is halved.
+TEST_P(EveryTuning, TransposesRowsThatLieAPageApart) {
+    constexpr index_t pitch = 4096;
+    constexpr index_t columns = 312;
+    constexpr index_t most_rows = 200;
+    const guarded_buffer memory(detail::as_size(most_rows * pitch));
+    const std::span<std::byte> pages = memory.front(detail::as_size(most_rows * pitch));
+    fill_pattern(pages);
+    for (index_t rows = 96; rows <= most_rows; ++rows) {
+        const move_case move =
+            plain_move("copy", tensor_spec::with_strides({columns, rows}, {1, pitch}),
+                       tensor_spec::dense({columns, rows}));
+        for (const index_t offset : {16, 48}) {
+            std::vector<std::byte> expected(detail::as_size(columns * rows));
+            std::vector<std::byte> written(expected.size());
+            const std::byte* const src = pages.data() + offset;
+            mover_of_size(1).plan(move, "reference")(src, expected.data()).check();
+            mover_of_size(1).plan(move, "transpose")(src, written.data()).check();
+            ASSERT_TRUE(written == expected) << rows << " rows at offset " << offset;
+        }
+    }
+}
+
+// The sanitized sweep stops at an overflow.
+TEST_P(EveryTuning, PlansTheLargestShapes) {
+    for (index_t count = index_t{1} << 40; count < index_t{1} << 55; count *= 3) {
+        EXPECT_NE(chosen(4, {count, 6}, {0, 256}), "reference");
+        EXPECT_NE(chosen(1, {count, 6}, {1, count}), "reference");
+        EXPECT_NE(chosen(1, {4 * count, 5}, {0, 4096}), "reference");
+    }
+    EXPECT_NE(chosen(1, {index_t{1} << 58, 3}, {1, index_t{1} << 58}), "reference");
 }
 
 INSTANTIATE_TEST_SUITE_P(Tuning, EveryTuning,

@@ -228,7 +228,8 @@ TEST(Gather, LargeOnThreads) {
     EXPECT_EQ(kernel({50, 251}, {2, 1100}, 0), "pick_rows");  // beyond the caches
     EXPECT_EQ(kernel({23, 3000}, {2500}, 1), "pick_elements");
     EXPECT_EQ(kernel({3, 25000}, {2}, 0), "rows");
-    EXPECT_EQ(kernel({4, 101, 130}, {4}, 0, "acb"), "transpose");
+    // Which moving kernel transposes each slice depends on the processor.
+    EXPECT_FALSE(kernel({4, 101, 130}, {4}, 0, "acb").starts_with("pick_"));
     EXPECT_EQ(kernel({2, 9, 2000}, {13}, 1, "aBc8b"), "pick_elements");
 }
 

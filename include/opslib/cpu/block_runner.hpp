@@ -164,7 +164,9 @@ private:
         if (part.columns < plan_.mover.side) return move_singly(part);
         const bool staged = plan_.staged && part.columns >= plan_.columns.unit;
         if (staged && !staging_.holds(part)) {
-            const index_t half = round_up(part.rows / 2, plan_.rows.unit);
+            // Rounded down, so that the lower half is not left shorter than a tile.
+            const index_t half =
+                std::max(round_down(part.rows / 2, plan_.rows.unit), plan_.rows.unit);
             panel lower = part.rows_from(half, part.rows - half);
             part.rows = half;
             move_lines(part, ahead);

@@ -1,7 +1,7 @@
 // How the kernels that work on matrices cut them into blocks.
 //
-// A block has runs of some cache lines on both sides, and two blocks fit the second cache. Blocks
-// go down the matrix in bands, which keeps the destination's pages in the TLB.
+// A block has runs of some cache lines on both sides, and two blocks fit the second cache. Narrow
+// blocks go down the matrix side by side, in bands whose pages stay in the TLB.
 #pragma once
 
 #include <bit>
@@ -161,7 +161,7 @@ struct block_shape {
     index_t strip = max_block_columns;
 };
 
-// Each case is a kind of block, not a shape.
+// The size of a block and of its strips, before `size_blocks` fits it to the matrix.
 OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     constexpr index_t kib = 1024;
     const index_t size = task.work.element;
@@ -192,14 +192,16 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
                                                : std::clamp<index_t>(256 / size, 32, 64);
     if (plan.soon.src != 0)
         return {max_block_rows, plan.columns_collide ? 64 : 128, prefetching_strip};
-    block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : 192 * kib,
+    // Threads share whole blocks, so a small job has small ones.
+    const index_t most = std::clamp(task.work.bytes() / 16, 64 * kib, 192 * kib);
+    block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : most,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
     if (plan.soon.dst != 0) return {wanted.rows, wanted.columns, prefetching_strip};
     // Tiles that write parts of lines come back before the first cache has dropped them.
     const bool splits_lines = plan.dst_alignment < cache_line && plan.mover.can_stream;
-    wanted.strip = plan.columns_collide && splits_lines ? 1
-                   : plan.columns_collide || size == 1  ? 64
-                                                        : 128;
+    wanted.strip = plan.columns_collide && splits_lines            ? 1
+                   : plan.columns_collide || is_short || size == 1 ? 64
+                                                                   : 128;
     return wanted;
 }
 
@@ -240,11 +242,13 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
     // The rows, or columns, of a cache line.
     const index_t unit = std::max<index_t>(cache_line >> std::bit_width(as_size(size - 1)), 1);
     judge_collisions(task, unit, plan);
-    choose_prefetches(task, span <= shape.columns * std::max(2 * size, cache_line), plan);
+    choose_prefetches(task, span / std::max(2 * size, cache_line) <= shape.columns, plan);
     size_blocks(wanted_shape(task, plan), unit, plan);
     // Narrow blocks share the pages of the source.
     const bool is_wide = size >= cache_line || plan.soon.src != 0 || (plan.streams && !plan.staged);
-    plan.band = is_wide ? 1 : divide_up(band_columns, shape.columns / plan.columns.parts);
+    // Two threads that meet in a band share a line or two of each of its columns.
+    const index_t in_band = std::min(band_columns, work.bytes() / 4096);
+    plan.band = is_wide ? 1 : std::max<index_t>(in_band / (shape.columns / plan.columns.parts), 1);
 
     task.read_run = shape.columns / plan.columns.parts * size;
     task.write_run = shape.rows / plan.rows.parts * size;

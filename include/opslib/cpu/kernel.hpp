@@ -34,7 +34,7 @@ struct job {
     std::string_view kernel_name;
     runner* run = nullptr;
     index_t units = 1;
-    // For printing: the bytes that one step reads and writes in a row. Zero without blocking.
+    // The bytes that one step reads and writes in a row. Zero without blocking.
     index_t read_run = 0;
     index_t write_run = 0;
 

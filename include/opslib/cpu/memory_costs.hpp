@@ -14,7 +14,7 @@ struct memory_costs {
     double block_line;
     double block_run;
     double moved_line;   // more where elements, not tiles, are moved and stored
-    double cell_line;    // more in cells, which prefetch nothing
+    double cell_line;    // more in cells
     double unused_line;  // as many bytes, fetched with those that are moved
     // Of a line that is written with ordinary stores.
     double written;

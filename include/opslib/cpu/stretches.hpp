@@ -95,9 +95,9 @@ OPSLIB_PLANNING constexpr index_t prefetch_distance(std::span<const loop> loops,
     if (covered > long_row) return loops[0].*side < 0 ? -in_long_rows : in_long_rows;
     for (const loop& rows : loops.subspan(1)) {
         // Rows that continue each other are one long row.
-        if (rows.*side == covered && covered * rows.extent > long_row && loops[0].*side > 0)
+        if (rows.*side == covered && rows.extent > long_row / covered && loops[0].*side > 0)
             return in_long_rows;
-        if (covered * rows.extent > 2 * wanted) return divide_up(wanted, covered) * rows.*side;
+        if (rows.extent > 2 * wanted / covered) return divide_up(wanted, covered) * rows.*side;
         covered *= rows.extent;
     }
     return 0;
@@ -112,9 +112,8 @@ OPSLIB_PLANNING constexpr index_t written_in_order(std::span<const loop> loops) 
 
 // Streaming pays on long runs of the destination, which later loops may continue.
 inline bool streams_from(const job& task, std::size_t along) {
-    if (!task.policy.streams_runs) return false;
-    const auto loops = std::span(task.work.loops);
-    return along == loops.size() || written_in_order(loops.subspan(along)) >= 4096;
+    return task.policy.streams_runs &&
+           written_in_order(std::span(task.work.loops).subspan(along)) >= 4096;
 }
 
 // The cost of all the stretches of loop `along`, at `each` for one.

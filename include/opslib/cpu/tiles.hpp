@@ -168,7 +168,7 @@ struct exact_pixel_tile {
 template <class Tile>
 OPSLIB_INLINE index_t aligned_row(const panel& part) {
     constexpr index_t bytes = Tile::height * Tile::size;
-    if (cache_line % bytes != 0 || !part.aligns || part.rows < 4 * Tile::height) return 0;
+    if (cache_line % bytes != 0 || !part.aligns || part.rows < 8 * Tile::height) return 0;
     return bytes_to_boundary(part.dst, bytes) / Tile::size;
 }
 

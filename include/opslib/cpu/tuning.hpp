@@ -22,7 +22,7 @@ struct memory_policy {
     lookahead long_rows;     // along a row
     lookahead short_rows;    // from a row to a later one
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
-    bool prefetches_blocks;  // both sides of a block, while the one before it moves
+    bool prefetches_blocks;  // while the one before moves; estimates then take the level as slow
     bool stages;             // rows that collide in the first cache
     const memory_costs* costs = &zen_core_costs;
 };
