@@ -46,7 +46,7 @@ inline constexpr tuning tunings[] = {
     {"zen", 22,
      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  &zen_core_costs},
      {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  &zen_cache_costs},
-     {true,  true,  {2048,    0}, {2048, 2048}, { 0,   0}, true,  true,  &zen_memory_costs}},
+     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  &zen_memory_costs}},
     {"xeon", 16,
      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &xeon_core_costs},
      {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, &xeon_cache_costs},

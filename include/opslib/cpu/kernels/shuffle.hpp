@@ -75,8 +75,37 @@ void shuffle_groups(const shuffle_notes::recipe* recipes, const std::byte* src, 
     for (; per_line > 1 && left > 0; --left) make_group();
 }
 
+// Groups of 12 bytes from one load are packed four at a time, so that their stores do not overlap.
 template <class V>
+inline constexpr bool packs_groups = V::width == 2 * lane_bytes;
+inline constexpr index_t packed_group = 12;
+
+// The number of groups is a multiple of four. Those that are `Adjacent` lie a lane apart.
+template <class V, bool Adjacent>
+void shuffle_packed(const shuffle_notes::recipe& recipe, const std::byte* src, std::byte* dst,
+                    loop groups, memory_hints hints) {
+    const auto positions = V::broadcast(recipe.positions[0]);
+    const std::byte* from = src + recipe.offsets[0];
+    const auto make_pair = [&] {
+        const auto read = Adjacent ? V::load(from) : load_lanes<V>(from, groups.src);
+        from = pinned(from, 2 * groups.src);
+        return V::lookup(read, positions);
+    };
+    OPSLIB_NO_UNROLL
+    for (const std::byte* const end = dst + groups.extent * packed_group; dst != end;
+         dst += 4 * packed_group) {
+        if (hints.prefetches()) {
+            prefetch_to_read(address_of(from, hints.src_ahead));
+            prefetch_to_write(address_of(dst, hints.dst_ahead));
+        }
+        const auto first = make_pair();
+        store_three_quarters<V>(dst, first, make_pair());
+    }
+}
+
+template <class Wide>
 struct shuffle_row {
+    using V = typename Wide::narrow;
     using maker = decltype(&shuffle_groups<V, 1, 1>);
     static constexpr maker by_loads[] = {&shuffle_groups<V, 1, 1>, &shuffle_groups<V, 1, 2>,
                                          &shuffle_groups<V, 1, 3>, &shuffle_groups<V, 1, 4>};
@@ -95,12 +124,26 @@ struct shuffle_row {
         part = {part.src + lead * cell.src, part.dst + lead * cell.dst, part.count - lead,
                 part.hints};
         const index_t groups = std::max<index_t>(part.count - notes.margin, 0) / notes.cells;
-        const loop all{groups, notes.cells * cell.src, notes.cells * cell.dst};
-        if (groups > 0 && notes.loads == notes.lanes)
-            by_lanes[notes.lanes - 1](notes.recipes, part.src, part.dst, all, part.hints);
-        else
-            move_lane_by_lane(part, all);
+        move_groups(part, {groups, notes.cells * cell.src, notes.cells * cell.dst});
         move_bytes(part, groups * notes.cells, part.count);
+    }
+
+    OPSLIB_INLINE void move_groups(stretch part, loop groups) const {
+        if (notes.loads != notes.lanes) return move_lane_by_lane(part, groups);
+        if constexpr (packs_groups<Wide>) {
+            if (groups.dst == packed_group && groups.extent >= 4) {
+                const loop packed{round_down(groups.extent, 4), groups.src, groups.dst};
+                (groups.src == lane_bytes ? shuffle_packed<Wide, true>
+                                          : shuffle_packed<Wide, false>)(notes.recipes[0], part.src,
+                                                                         part.dst, packed,
+                                                                         part.hints);
+                part.src += packed.extent * groups.src;
+                part.dst += packed.extent * groups.dst;
+                groups.extent -= packed.extent;
+            }
+        }
+        if (groups.extent > 0)
+            by_lanes[notes.lanes - 1](notes.recipes, part.src, part.dst, groups, part.hints);
     }
 
     // Lanes take turns on what the first cache holds, the last first.
@@ -210,7 +253,7 @@ OPSLIB_PLANNING inline bool plan_group(const nest& work, std::size_t along, inde
 
 // Lookups always succeed: one cell spans at most four lanes.
 OPSLIB_PLANNING inline bool plan_shuffle(const nest& work, std::size_t along, bool has_lookup,
-                                         shuffle_notes& notes) {
+                                         bool packs, shuffle_notes& notes) {
     const loop& cell = work.loops[along];
     const index_t pitch = magnitude(cell.src);
     notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
@@ -227,7 +270,8 @@ OPSLIB_PLANNING inline bool plan_shuffle(const nest& work, std::size_t along, bo
             return true;
     }
     // As many cells as one load holds, if they fill most of a lane, else as many as all loads do.
-    const index_t most = std::max<index_t>(lane_bytes / cell.dst, 1);
+    const index_t room = packs && cell.dst == 3 && pitch <= 4 ? packed_group : lane_bytes;
+    const index_t most = std::max<index_t>(room / cell.dst, 1);
     const index_t in_one_load = std::min(most, lane_bytes / pitch);
     index_t cells = 3 * in_one_load >= 2 * most
                         ? in_one_load
@@ -246,13 +290,17 @@ struct shuffle_kernel {
         const nest& work = task.work;
         const std::size_t along = work.writes_zeros ? max_loops : loop_along_cells(work);
         shuffle_notes notes;
-        if (along == max_loops || !plan_shuffle(work, along, V::has_lookup, notes)) return cannot;
+        if (along == max_loops || !plan_shuffle(work, along, V::has_lookup, packs_groups<V>, notes))
+            return cannot;
         const loop& cell = work.loops[along];
         const index_t groups =
             std::max<index_t>(cell.extent - notes.lead - notes.margin, 0) / notes.cells;
         const bool in_one_pass = notes.lanes == 1 || notes.loads == notes.lanes;
-        const cost group =
-            0.67 * as_cost(notes.loads) + (in_one_pass ? 0.17 : 1.7) * as_cost(notes.lanes);
+        const bool packed =
+            packs_groups<V> && notes.loads == 1 && notes.cells * cell.dst == packed_group;
+        const cost group = packed ? 0.6
+                                  : 0.67 * as_cost(notes.loads) +
+                                        (in_one_pass ? 0.17 : 1.7) * as_cost(notes.lanes);
         const index_t singles = (cell.extent - groups * notes.cells) * cell.dst;
         return stretches_cost(work, along, as_cost(groups) * group + 3.4 * as_cost(singles) + 90) +
                traffic_in_order(task, false);
@@ -261,9 +309,9 @@ struct shuffle_kernel {
     OPSLIB_PLANNING static void prepare(job& task) {
         auto& notes = task.start_notes<shuffle_notes>();
         const std::size_t along = loop_along_cells(task.work);
-        plan_shuffle(task.work, along, V::has_lookup, notes);
-        prepare_stretches(task, notes.stretch, &repeat_stretch<shuffle_row<typename V::narrow>>,
-                          along, 4 * cache_line);
+        plan_shuffle(task.work, along, V::has_lookup, packs_groups<V>, notes);
+        prepare_stretches(task, notes.stretch, &repeat_stretch<shuffle_row<V>>, along,
+                          4 * cache_line);
     }
 };
 
