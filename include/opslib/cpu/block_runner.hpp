@@ -162,7 +162,9 @@ private:
 
     OPSLIB_NOINLINE void move_lines(panel& part, line_cursor& ahead) {
         if (part.columns < plan_.mover.side) return move_singly(part);
-        const bool staged = plan_.staged && part.columns >= plan_.columns.unit;
+        if (plan_.staged != staging::none && part.streaming)
+            return staging_.stream_through(plan_, part, ahead);
+        const bool staged = plan_.staged == staging::rows && part.columns >= plan_.columns.unit;
         if (staged && !staging_.holds(part)) {
             // Rounded down, so that the lower half is not left shorter than a tile.
             const index_t half =
@@ -172,7 +174,7 @@ private:
             move_lines(part, ahead);
             return move_lines(lower, ahead);
         }
-        if (staged) staging_.stage(part, plan_.prefetches_dst);
+        if (staged) staging_.stage_rows(part, plan_.prefetches_dst);
         plan_.mover.move(part, ahead);
     }
 

@@ -14,6 +14,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // What a block may have, with the margins that alignment adds.
 inline constexpr index_t max_block_rows = 512;
 inline constexpr index_t max_block_columns = 1152;
+inline constexpr index_t most_block_rows = max_block_rows - 2 * cache_line;  // without them
 
 // Each column has a page of the destination to itself, and the TLB must hold them all.
 inline constexpr index_t band_columns = 1024;
@@ -23,6 +24,14 @@ struct succession {
     index_t distance;  // in columns, counted on through the batch
     index_t extent;    // 1 if no column follows another
     index_t src;
+};
+
+// What goes through a buffer: see staging.hpp.
+enum class staging {
+    none,
+    rows,     // before they are read
+    columns,  // before they are streamed
+    runs,     // of short columns that follow each other, before they are streamed as one
 };
 
 struct blocking {
@@ -37,8 +46,9 @@ struct blocking {
     index_t dst_alignment;  // of those between columns
     bool dense;             // as a panel is
     bool streams;           // if the destination's address allows
-    bool columns_collide;   // in the sets of the first cache
-    bool staged;
+    bool rows_collide;      // in the sets of the first cache
+    bool columns_collide;
+    staging staged;
     bool prefetches_src;  // of the next block
     bool prefetches_dst;
     lookahead soon;  // as in a panel
@@ -116,16 +126,28 @@ OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
 // `unit` is the rows of a cache line.
 OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
     const nest& work = task.work;
-    const bool can_stage = task.policy.stages && plan.mover.can_stream && work.element < lane_bytes;
-    plan.columns_collide = plan.staged = false;
-    if (work.bytes() <= 32768 || !plan.mover.has_tiles) return;
-    plan.columns_collide = sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, 8);
-    // Stores that stream take no room in the sets.
-    plan.staged = can_stage && plan.dense &&
-                  std::min(plan.shape.rows, plan.shape.columns) >= unit &&
-                  ((plan.columns_collide && !plan.streams) ||
-                   sets_collide(plan.shape.of_rows(work), &odometer::src,
-                                std::clamp<index_t>(unit, 16, 32), plan.streams ? 8 : 7));
+    const bool matters = work.bytes() > 32768 && plan.mover.has_tiles;
+    plan.rows_collide = matters && task.policy.stages &&
+                        sets_collide(plan.shape.of_rows(work), &odometer::src,
+                                     std::clamp<index_t>(unit, 16, 32), 7);
+    plan.columns_collide =
+        matters && sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, 8);
+}
+
+OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocking& plan) {
+    const index_t size = task.work.element;
+    const matrix& shape = plan.shape;
+    if (!task.policy.stages || !plan.mover.can_stream || !plan.mover.has_tiles || !plan.dense)
+        return staging::none;
+    if (plan.streams) return plan.columns_collide ? staging::columns : staging::none;
+    if (std::min(shape.rows, shape.columns) < unit) return staging::none;
+    // A smaller matrix is read in order, which leaves time for ordinary stores.
+    if (task.policy.streams_lines && plan.next_column.distance == 1 &&
+        shape.rows <= std::min(most_block_rows, 2048 / size) &&
+        shape.rows * plan.next_column.extent * size >= 256 << 10)
+        return staging::runs;
+    return size < lane_bytes && (plan.rows_collide || plan.columns_collide) ? staging::rows
+                                                                            : staging::none;
 }
 
 // The positions in one step of the last loop. Blocks that lie whole laps apart share their tables.
@@ -146,13 +168,14 @@ OPSLIB_PLANNING constexpr index_t distance_down(std::span<const loop> rows, inde
 // Tiles that prefetch their own source need no help from the block before.
 OPSLIB_INLINE void choose_prefetches(const job& task, bool reads_densely, blocking& plan) {
     const memory_policy& policy = task.policy;
-    plan.soon = plan.mover.has_tiles && !plan.staged ? policy.tiles : lookahead{};
+    const bool stages_rows = plan.staged == staging::rows;
+    plan.soon = plan.mover.has_tiles && !stages_rows ? policy.tiles : lookahead{};
     const bool by_block = policy.prefetches_blocks && plan.soon.src == 0;
     if (plan.soon.src != 0)
         plan.soon.src = distance_down(plan.shape.of_rows(task.work), plan.soon.src);
     // Staging prefetches its own source, and leaves no runs that the processor would follow.
-    plan.prefetches_dst = by_block || (plan.staged && task.level != residence::core);
-    plan.prefetches_src = by_block && !plan.staged && reads_densely;
+    plan.prefetches_dst = by_block || (stages_rows && task.level != residence::core);
+    plan.prefetches_src = by_block && !stages_rows && reads_densely;
 }
 
 struct block_shape {
@@ -177,7 +200,14 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     if (size >= cache_line)
         return plan.streams ? streamed(64 * kib, 2 * kib)
                             : of_width(32 * kib, divide_up(8 * kib, size), 8);
-    if (plan.staged) return {std::min<index_t>(512 / size, 128), std::max<index_t>(128 / size, 32)};
+    if (plan.staged == staging::rows)
+        return {std::min<index_t>(512 / size, 128), std::max<index_t>(128 / size, 32)};
+    if (plan.staged != staging::none) {
+        const index_t column = plan.staged == staging::runs ? 2 * kib : size == 1 ? 256 : 512;
+        block_shape wanted = streamed(64 * kib, column);
+        wanted.strip = cache_line / size;
+        return wanted;
+    }
     if (plan.streams && plan.shape.of_columns(task.work)[0].dst % 512 != 0)
         return streamed(64 * kib, cache_line);
     if (plan.streams) {
@@ -206,14 +236,13 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
 }
 
 OPSLIB_INLINE void size_blocks(block_shape wanted, index_t unit, blocking& plan) {
-    constexpr index_t most_rows = max_block_rows - 2 * cache_line;
     plan.columns =
         partition::of(plan.shape.columns,
                       std::clamp(wanted.columns, unit, max_block_columns - 2 * cache_line), unit);
-    index_t rows = std::clamp(wanted.rows, unit, most_rows);
+    index_t rows = std::clamp(wanted.rows, unit, most_block_rows);
     // Short columns stay whole, so that those which follow each other are written as one.
-    if (plan.shape.rows <= std::min(2 * rows, most_rows) && plan.next_column.distance == 1 &&
-        !plan.staged)
+    if (plan.shape.rows <= std::min(2 * rows, most_block_rows) && plan.next_column.distance == 1 &&
+        plan.staged != staging::rows)
         rows = plan.shape.rows;
     plan.rows = partition::of(plan.shape.rows, rows, unit);
     plan.strip = round_up(wanted.strip, plan.mover.side);
@@ -242,10 +271,13 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
     // The rows, or columns, of a cache line.
     const index_t unit = std::max<index_t>(cache_line >> std::bit_width(as_size(size - 1)), 1);
     judge_collisions(task, unit, plan);
+    plan.staged = choose_staging(task, unit, plan);
+    plan.streams |= plan.staged == staging::runs;
     choose_prefetches(task, span / std::max(2 * size, cache_line) <= shape.columns, plan);
     size_blocks(wanted_shape(task, plan), unit, plan);
     // Narrow blocks share the pages of the source.
-    const bool is_wide = size >= cache_line || plan.soon.src != 0 || (plan.streams && !plan.staged);
+    const bool is_wide =
+        size >= cache_line || plan.soon.src != 0 || (plan.streams && plan.staged == staging::none);
     // Two threads that meet in a band share a line or two of each of its columns.
     const index_t in_band = std::min(band_columns, work.bytes() / 4096);
     plan.band = is_wide ? 1 : std::max<index_t>(in_band / (shape.columns / plan.columns.parts), 1);

@@ -1,6 +1,9 @@
+// A buffer between a panel's tiles and one of its sides.
+//
 // Rows or columns that lie a multiple of a page apart, or nearly, share sets of the first cache,
-// which drops each line before tiles have finished with it. So the rows are first copied to a
-// buffer, from which tiles can go down a few columns at a time.
+// which drops each line before tiles have finished with it. From a copy of the rows, tiles can go
+// down a few columns at a time. Streaming wants whole lines, and queues those that go in turn to
+// like addresses, so there it is the columns that are collected, and then sent off in order.
 #pragma once
 
 #include <opslib/cpu/blocking.hpp>
@@ -13,7 +16,7 @@ public:
     static bool holds(const panel& part) { return part.rows * pitch_for(part) <= size; }
 
     // Makes a dense panel, whose rows are a cache line or more, read from the buffer.
-    OPSLIB_NOINLINE void stage(panel& part, bool prefetches) {
+    OPSLIB_NOINLINE void stage_rows(panel& part, bool prefetches) {
         const index_t length = part.columns * part.element;
         const index_t pitch = pitch_for(part);
         // The next block continues these rows.
@@ -35,15 +38,60 @@ public:
                 copy_line(done);
             copy_line(length - cache_line);
         }
-        if (pitch != pitch_) list_evenly(0, pitch, max_block_rows, offsets_);
+        set_pitch(pitch);
         part.src = pinned(bytes_, -left);
         part.row_src = offsets_;
-        part.src_pitch = pitch_ = pitch;
+        part.src_pitch = pitch;
         part.staged = true;
+    }
+
+    // Moves a dense panel, a group of columns at a time.
+    OPSLIB_NOINLINE void stream_through(const blocking& plan, const panel& whole,
+                                        line_cursor& ahead) {
+        const index_t length = whole.rows * whole.element;
+        set_pitch(plan.staged == staging::runs ? length : length | cache_line);
+        // Half the buffer leaves room in the first cache for the source, whose lines are read
+        // whole.
+        const index_t unit = plan.columns.unit;
+        const index_t wanted = std::max(round_down(size / 2 / pitch_, unit), unit);
+        const index_t group =
+            std::min({wanted, round_down(size / pitch_, plan.mover.side), max_block_rows});
+        for (index_t next = 0; next < whole.columns; next += group) {
+            const index_t end = std::min(next + group, whole.columns);
+            const index_t first = std::min(next, end - plan.mover.side);
+            panel part = whole.columns_from(first, end - first);
+            part.dst = bytes_;
+            part.column_dst = offsets_;
+            part.streaming = part.whole_lines = false;
+            part.low_tiles = plan.rows_collide;
+            line_cursor none;
+            plan.mover.move(part, none);
+            drain(whole.columns_from(next, end - next), bytes_ + offsets_[next - first], ahead);
+        }
     }
 
 private:
     static constexpr index_t size = 32768;
+
+    OPSLIB_INLINE void set_pitch(index_t pitch) {
+        if (pitch != pitch_) list_evenly(0, pitch, max_block_rows, offsets_);
+        pitch_ = pitch;
+    }
+
+    // Columns that adjoin on both sides leave as one run.
+    OPSLIB_INLINE void drain(const panel part, const std::byte* from, line_cursor& cursor) const {
+        const index_t length = part.rows * part.element;
+        line_cursor ahead = cursor;
+        index_t owed = 0;
+        for (index_t first = 0, end = 1; first < part.columns; first = end++) {
+            while (pitch_ == length && end < part.columns &&
+                   part.column_dst[end] == part.column_dst[end - 1] + length)
+                ++end;
+            stream_bytes<V>(part.dst + part.column_dst[first], from + offsets_[first],
+                            (end - first) * length, [&] { ahead.keep_pace(owed, cache_line); });
+        }
+        cursor = ahead;
+    }
 
     // An odd number of lines apart, rows do not collide.
     static index_t pitch_for(const panel& part) {

@@ -23,7 +23,7 @@ struct memory_policy {
     lookahead short_rows;    // from a row to a later one
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // while the one before moves; estimates then take the level as slow
-    bool stages;             // rows that collide in the first cache
+    bool stages;             // where rows or columns collide, or columns are too short to stream
     const memory_costs* costs = &zen_core_costs;
 };
 
