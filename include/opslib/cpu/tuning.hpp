@@ -43,7 +43,7 @@ inline constexpr tuning tunings[] = {
      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &zen_core_costs},
      {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, &zen_cache_costs},
      {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, &xeon_memory_costs}},
-    {"zen", 22,
+    {"zen", 26,
      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  &zen_core_costs},
      {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  &zen_cache_costs},
      {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  &zen_memory_costs}},

@@ -188,6 +188,11 @@ struct deinterleave_kernel {
         if (work.loops[0].src < 0) flip(work, work.loops[0]);
     }
 
+    // Lines that are streamed in turn to like addresses queue up.
+    static bool streams_planes(const loop& planes) {
+        return planes.extent == 1 || planes.dst % 2048 != 0;
+    }
+
     OPSLIB_PLANNING static cost rate(const job& task) {
         if (!function(task.work)) return cannot;
         job arranged = task.unprepared();
@@ -208,14 +213,17 @@ struct deinterleave_kernel {
         const cost row =
             as_cost(steps) * (loads + 1.25 * as_cost(planes.extent)) + 1.7 * as_cost(singles) + 17;
         const bool streams = networked && pixels.extent * size >= 16 * cache_line &&
-                             planes.dst % lane_bytes == 0 && streams_from(task, 0);
+                             planes.dst % lane_bytes == 0 && streams_planes(planes) &&
+                             streams_from(task, 0);
         return stretches_cost(arranged.work, 1, row) + traffic_in_order(arranged, streams);
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
         stretch_function* const chosen = function(task.work);
         put_planes_first(task.work);
-        prepare_stretches(task, task.start_notes<stretch_notes>(), chosen, 1, 4 * cache_line);
+        auto& notes = task.start_notes<stretch_notes>();
+        prepare_stretches(task, notes, chosen, 1, 4 * cache_line);
+        notes.hints.streaming &= streams_planes(task.work.loops[0]);
     }
 };
 

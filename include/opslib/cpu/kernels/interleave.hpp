@@ -56,6 +56,11 @@ struct interleave_steps : plane_source<V, Size> {
     static constexpr index_t bytes = network::count * V::width;
 
     OPSLIB_INLINE void make_pixels(const std::byte* src, vectors& v) const {
+        // Loads set the pace of doubling, since they straddle lines where the stores do not.
+        if (Channels == 2 && this->planes.src == 0) {
+            v[0] = v[1] = V::load(src);
+            return network::to_pixels(v);
+        }
         OPSLIB_UNROLL
         for (index_t k = 0; k < network::count; ++k) {
             const std::byte* const from = src + k % network::depth * V::width;
