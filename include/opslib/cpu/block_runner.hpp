@@ -153,7 +153,8 @@ private:
                     .aligns = plan_.dst_alignment >= cache_line / 2,
                     .whole_lines = route_.streams || plan_.columns_collide,
                     .streaming = route_.streams,
-                    .dense = plan_.dense};
+                    .dense = plan_.dense,
+                    .low_tiles = plan_.low_tiles};
         if (current.listed.wrapped != 0)
             move_wrapped(whole, current.matrix * plan_.shape.columns + current.column, ahead);
         else

@@ -46,8 +46,8 @@ struct blocking {
     index_t dst_alignment;  // of those between columns
     bool dense;             // as a panel is
     bool streams;           // if the destination's address allows
-    bool rows_collide;      // in the sets of the first cache
-    bool columns_collide;
+    bool columns_collide;   // in the sets of the first cache
+    bool low_tiles;         // as in a panel
     staging staged;
     bool prefetches_src;  // of the next block
     bool prefetches_dst;
@@ -123,22 +123,22 @@ OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
     return plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
 }
 
-// `unit` is the rows of a cache line.
-OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
-    const nest& work = task.work;
-    const bool matters = work.bytes() > 32768 && plan.mover.has_tiles;
-    plan.rows_collide = matters && task.policy.stages &&
-                        sets_collide(plan.shape.of_rows(work), &odometer::src,
-                                     std::clamp<index_t>(unit, 16, 32), 7);
-    plan.columns_collide =
-        matters && sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, 8);
+inline bool rows_collide(const nest& work, const matrix& shape, index_t count, index_t ways) {
+    return sets_collide(shape.of_rows(work), &odometer::src, count, ways);
+}
+
+// Tiles can dodge the collisions of one side, by going across the rows or down the columns, as long
+// as the lowest tile's own rows fit. `unit` is the rows of a cache line.
+OPSLIB_INLINE bool needs_staged_rows(const nest& work, index_t unit, const blocking& plan) {
+    if (work.element == lane_bytes) return false;
+    if (!plan.columns_collide) return rows_collide(work, plan.shape, unit / 2, 8);
+    return (work.element < 8 || plan.dst_alignment < cache_line) &&
+           rows_collide(work, plan.shape, std::clamp<index_t>(unit, 16, 32), 7);
 }
 
 OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocking& plan) {
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
-    if (!task.policy.stages || !plan.mover.can_stream || !plan.mover.has_tiles || !plan.dense)
-        return staging::none;
     if (plan.streams) return plan.columns_collide ? staging::columns : staging::none;
     if (std::min(shape.rows, shape.columns) < unit) return staging::none;
     // A smaller matrix is read in order, which leaves time for ordinary stores.
@@ -146,8 +146,21 @@ OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocki
         shape.rows <= std::min(most_block_rows, 2048 / size) &&
         shape.rows * plan.next_column.extent * size >= 256 << 10)
         return staging::runs;
-    return size < lane_bytes && (plan.rows_collide || plan.columns_collide) ? staging::rows
-                                                                            : staging::none;
+    return needs_staged_rows(task.work, unit, plan) ? staging::rows : staging::none;
+}
+
+OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
+    const nest& work = task.work;
+    plan.columns_collide = plan.low_tiles = false;
+    plan.staged = staging::none;
+    if (work.bytes() <= 32768 || !plan.mover.has_tiles) return;
+    // Where ordinary stores have remedies, those pay even for sets that are only just full.
+    const index_t ways = task.policy.stages && !plan.streams ? 7 : 8;
+    plan.columns_collide = sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, ways);
+    if (!task.policy.stages || !plan.mover.can_stream || !plan.dense) return;
+    plan.low_tiles = work.element == 4 && rows_collide(work, plan.shape, unit, 8);
+    plan.staged = choose_staging(task, unit, plan);
+    plan.streams |= plan.staged == staging::runs;
 }
 
 // The positions in one step of the last loop. Blocks that lie whole laps apart share their tables.
@@ -227,11 +240,13 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : most,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
     if (plan.soon.dst != 0) return {wanted.rows, wanted.columns, prefetching_strip};
+    wanted.strip = plan.columns_collide || is_short || size == 1 ? 64 : 128;
+    if (!plan.columns_collide || !plan.mover.can_stream) return wanted;
     // Tiles that write parts of lines come back before the first cache has dropped them.
-    const bool splits_lines = plan.dst_alignment < cache_line && plan.mover.can_stream;
-    wanted.strip = plan.columns_collide && splits_lines            ? 1
-                   : plan.columns_collide || is_short || size == 1 ? 64
-                                                                   : 128;
+    if (plan.dst_alignment < cache_line)
+        wanted.strip = 1;
+    else if (task.level != residence::core)
+        wanted.strip = 16;
     return wanted;
 }
 
@@ -271,8 +286,6 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
     // The rows, or columns, of a cache line.
     const index_t unit = std::max<index_t>(cache_line >> std::bit_width(as_size(size - 1)), 1);
     judge_collisions(task, unit, plan);
-    plan.staged = choose_staging(task, unit, plan);
-    plan.streams |= plan.staged == staging::runs;
     choose_prefetches(task, span / std::max(2 * size, cache_line) <= shape.columns, plan);
     size_blocks(wanted_shape(task, plan), unit, plan);
     // Narrow blocks share the pages of the source.

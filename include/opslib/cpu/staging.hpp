@@ -63,7 +63,6 @@ public:
             part.dst = bytes_;
             part.column_dst = offsets_;
             part.streaming = part.whole_lines = false;
-            part.low_tiles = plan.rows_collide;
             line_cursor none;
             plan.mover.move(part, none);
             drain(whole.columns_from(next, end - next), bytes_ + offsets_[next - first], ahead);
