@@ -139,7 +139,10 @@ OPSLIB_INLINE bool needs_staged_rows(const nest& work, index_t unit, const block
 OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocking& plan) {
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
-    if (plan.streams) return plan.columns_collide ? staging::columns : staging::none;
+    if (plan.streams)
+        return plan.columns_collide || shape.of_columns(task.work)[0].dst % 2048 == 0
+                   ? staging::columns
+                   : staging::none;
     if (std::min(shape.rows, shape.columns) < unit) return staging::none;
     // A smaller matrix is read in order, which leaves time for ordinary stores.
     if (task.policy.streams_lines && plan.next_column.distance == 1 &&

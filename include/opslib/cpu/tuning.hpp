@@ -23,7 +23,8 @@ struct memory_policy {
     lookahead short_rows;    // from a row to a later one
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // while the one before moves; estimates then take the level as slow
-    bool stages;             // where rows or columns collide, or columns are too short to stream
+    bool stages;             // what collides in the first cache, or is too short to stream
+    bool calls_memcpy;       // for each long row
     const memory_costs* costs = &zen_core_costs;
 };
 
@@ -37,20 +38,20 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    tiles      blocks stages
+    // streams       long rows     short rows    tiles      blocks stages memcpy
     // runs  lines    src   dst     src   dst    src  dst
     {"generic", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, false, &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, false, &xeon_memory_costs}},
     {"zen", 26,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  false, &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  false, &zen_memory_costs}},
     {"xeon", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, true,  &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, false, &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, false, &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

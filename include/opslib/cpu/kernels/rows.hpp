@@ -67,7 +67,7 @@ struct rows_kernel {
     OPSLIB_PLANNING static void prepare(job& task) {
         const index_t size = task.work.element;
         auto& notes = task.start_notes<stretch_notes>();
-        const bool suits_memcpy = task.level == residence::core || task.work.loops.empty();
+        const bool suits_memcpy = task.policy.calls_memcpy || task.work.loops.empty();
         unfold_element(task.work);
         prepare_stretches(task, notes, &repeat_stretch<copy_row<V>>, 0, 4096);
         notes.hints.streaming &= streams_rows(size);
