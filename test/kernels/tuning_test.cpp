@@ -6,6 +6,7 @@
 #include <opslib/cpu/processor.hpp>
 
 #include "kernels/movers.hpp"
+#include "kernels/sweep.hpp"
 #include "support/architecture.hpp"
 #include "support/guarded_buffer.hpp"
 
@@ -39,6 +40,28 @@ TEST(Tuning, TheGenericRowNeitherStreamsNorStages) {
     const detail::tuning& row = detail::generic_tuning;
     for (const detail::memory_policy& policy : {row.in_core, row.in_cache, row.in_memory})
         EXPECT_FALSE(policy.streams_runs || policy.streams_lines || policy.stages);
+}
+
+// Columns that lie 2048 bytes apart, and short ones that end within cache lines, in numbers that
+// leave the last group of the buffer narrower than a tile.
+TEST(Tuning, EveryRowTransposesColumnsThatAreHardToStream) {
+    sweep checks;
+    for (const index_t size : {1, 2, 4, 8, 16}) {
+        const index_t line = 64 / size;
+        const index_t long_column = 2048 / size;
+        const shape batches[] = {{2, long_column, 16 / size + 1},
+                                 {1, long_column, 4 * line + 1},
+                                 {2, line + 1, 4099},
+                                 {1, std::min<index_t>(long_column - 1, 383), 1027}};
+        for (const shape& from : batches) {
+            SCOPED_TRACE(testing::Message() << size << " bytes, " << from[1] << " x " << from[2]);
+            const shape to{from[0], from[2], from[1]};
+            const move_case move =
+                plain_move("copy", tensor_spec::with_strides(to, {from[1] * from[2], 1, from[2]}),
+                           tensor_spec::dense(to));
+            EXPECT_NO_THROW(checks.check(move, mover_of_size(detail::as_size(size)), true));
+        }
+    }
 }
 
 class EveryTuning : public testing::TestWithParam<const detail::tuning*> {

@@ -1,7 +1,7 @@
 // What a job in blocks costs besides its mover.
 #pragma once
 
-#include <opslib/cpu/blocking.hpp>
+#include <opslib/cpu/block_planner.hpp>
 #include <opslib/cpu/cost.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
