@@ -31,48 +31,91 @@ struct shuffle_notes {
     recipe recipes[max_lanes];
 };
 
-// Makes `Lanes` neighbouring lanes of `groups` groups. The last may reach into the next group.
-template <class V, index_t Lanes, index_t Loads>
-void shuffle_groups(const shuffle_notes::recipe* recipes, const std::byte* src, std::byte* dst,
-                    loop groups, memory_hints hints) {
-    lane positions[Lanes][Loads];
-    index_t offsets[Lanes][Loads];
-    OPSLIB_UNROLL
-    for (index_t k = 0; k < Lanes * Loads; ++k) {
-        positions[k / Loads][k % Loads] = V::load(recipes[k / Loads].positions[k % Loads]);
-        offsets[k / Loads][k % Loads] =
-            recipes[k / Loads].offsets[k % Loads] - recipes[0].offsets[0];
-    }
-    const std::byte* from = src + recipes[0].offsets[0];
-    const auto make_group = [&] {
-        OPSLIB_UNROLL
-        for (index_t i = 0; i < Lanes; ++i) {
-            lane bytes{};
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < Loads; ++k) {
-                const lane read = V::load(from + (i + k == 0 ? 0 : offsets[i][k]));
-                if constexpr (V::has_lookup)
-                    bytes |= V::lookup(read, positions[i][k]);
-                else
-                    bytes |= read & positions[i][k];
-            }
-            V::store(dst + i * lane_bytes, bytes);
-        }
+// Calls `make_group(from, to)` for each group, `PerLine` of them to a prefetch.
+template <index_t PerLine, class MakeGroup>
+OPSLIB_INLINE void for_each_group(const std::byte* from, std::byte* to, loop groups,
+                                  memory_hints hints, MakeGroup make_group) {
+    const auto step = [&] {
+        make_group(from, to);
         from = pinned(from + groups.src);
-        dst = pinned(dst + groups.dst);
+        to = pinned(to + groups.dst);
     };
-    constexpr index_t per_line = Lanes > 2 ? 1 : 4 / Lanes;
     index_t left = groups.extent;
-    for (; left >= per_line; left -= per_line) {
+    for (; left >= PerLine; left -= PerLine) {
         if (hints.prefetches()) {
             prefetch_to_read(address_of(from, hints.src_ahead));
-            prefetch_to_write(address_of(dst, hints.dst_ahead));
+            prefetch_to_write(address_of(to, hints.dst_ahead));
         }
         OPSLIB_UNROLL
-        for (index_t i = 0; i < per_line; ++i) make_group();
+        for (index_t i = 0; i < PerLine; ++i) step();
     }
     OPSLIB_NO_UNROLL
-    for (; per_line > 1 && left > 0; --left) make_group();
+    for (; PerLine > 1 && left > 0; --left) step();
+}
+
+template <class V>
+OPSLIB_INLINE typename V::vector pick_bytes(typename V::vector read, typename V::vector positions) {
+    if constexpr (V::has_lookup)
+        return V::lookup(read, positions);
+    else
+        return read & positions;
+}
+
+// Makes one lane of each group from `Loads` loads. It may reach into the next group.
+template <class V, index_t Loads>
+void shuffle_one_lane(const shuffle_notes::recipe* recipe, const std::byte* src, std::byte* dst,
+                      loop groups, memory_hints hints) {
+    lane positions[Loads];
+    index_t offsets[Loads];
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < Loads; ++k) {
+        positions[k] = V::load(recipe->positions[k]);
+        offsets[k] = recipe->offsets[k] - recipe->offsets[0];
+    }
+    for_each_group<4>(src + recipe->offsets[0], dst, groups, hints,
+                      [&](const std::byte* from, std::byte* to) {
+                          lane bytes{};
+                          OPSLIB_UNROLL
+                          for (index_t k = 0; k < Loads; ++k)
+                              bytes |= pick_bytes<V>(V::load(from + offsets[k]), positions[k]);
+                          V::store(to, bytes);
+                      });
+}
+
+// Makes all `Lanes` lanes of each group, from one load each, and stores whole vectors of them.
+template <class V, index_t Lanes>
+void shuffle_all_lanes(const shuffle_notes::recipe* recipes, const std::byte* src, std::byte* dst,
+                       loop groups, memory_hints hints) {
+    using narrow = typename V::narrow;
+    constexpr index_t per_vector = V::width / lane_bytes;
+    constexpr index_t vectors = Lanes / per_vector;
+    index_t offsets[Lanes];
+    OPSLIB_UNROLL
+    for (index_t i = 0; i < Lanes; ++i) offsets[i] = recipes[i].offsets[0] - recipes[0].offsets[0];
+    typename V::vector positions[vectors];
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < vectors; ++k) {
+        lane lanes[per_vector];
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < per_vector; ++i)
+            lanes[i] = narrow::load(recipes[k * per_vector + i].positions[0]);
+        positions[k] = V::join(lanes);
+    }
+    const lane last = narrow::load(recipes[Lanes - 1].positions[0]);
+    for_each_group<4 / Lanes>(
+        src + recipes[0].offsets[0], dst, groups, hints, [&](const std::byte* from, std::byte* to) {
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < vectors; ++k) {
+                lane read[per_vector];
+                OPSLIB_UNROLL
+                for (index_t i = 0; i < per_vector; ++i)
+                    read[i] = narrow::load(from + offsets[k * per_vector + i]);
+                V::store(to + k * V::width, pick_bytes<V>(V::join(read), positions[k]));
+            }
+            if constexpr (Lanes % per_vector != 0)
+                narrow::store(to + vectors * V::width,
+                              pick_bytes<narrow>(narrow::load(from + offsets[Lanes - 1]), last));
+        });
 }
 
 // Groups of 12 bytes from one load are packed four at a time, so that their stores do not overlap.
@@ -106,11 +149,11 @@ void shuffle_packed(const shuffle_notes::recipe& recipe, const std::byte* src, s
 template <class Wide>
 struct shuffle_row {
     using V = typename Wide::narrow;
-    using maker = decltype(&shuffle_groups<V, 1, 1>);
-    static constexpr maker by_loads[] = {&shuffle_groups<V, 1, 1>, &shuffle_groups<V, 1, 2>,
-                                         &shuffle_groups<V, 1, 3>, &shuffle_groups<V, 1, 4>};
-    static constexpr maker by_lanes[] = {&shuffle_groups<V, 1, 1>, &shuffle_groups<V, 2, 1>,
-                                         &shuffle_groups<V, 3, 1>, &shuffle_groups<V, 4, 1>};
+    using maker = decltype(&shuffle_one_lane<V, 1>);
+    static constexpr maker by_loads[] = {&shuffle_one_lane<V, 1>, &shuffle_one_lane<V, 2>,
+                                         &shuffle_one_lane<V, 3>, &shuffle_one_lane<V, 4>};
+    static constexpr maker by_lanes[] = {&shuffle_one_lane<V, 1>, &shuffle_all_lanes<Wide, 2>,
+                                         &shuffle_all_lanes<Wide, 3>, &shuffle_all_lanes<Wide, 4>};
 
     const shuffle_notes& notes;
     loop cell;
@@ -259,16 +302,11 @@ OPSLIB_PLANNING inline bool plan_shuffle(const nest& work, std::size_t along, bo
     notes.margin = divide_up(lane_bytes - 1, std::min(pitch, cell.dst));
     notes.lead = has_lookup ? 0 : notes.margin;
     const index_t direction = !has_lookup ? 0 : cell.src > 0 ? 1 : -1;
-    // Cells that grow need few loads, so they take the lanes that they fill best.
-    if (has_lookup && 2 * pitch <= cell.dst) {
-        index_t best = 1;
-        for (index_t lanes = 1; lanes <= shuffle_notes::max_lanes; ++lanes)
-            if (const index_t cells = lanes * lane_bytes / cell.dst;
-                cells * divide_up(best * cell.dst, lane_bytes) > best * lanes)
-                best = cells;
-        if (plan_group(work, along, direction, best, notes) && notes.loads == notes.lanes)
-            return true;
-    }
+    // Cells that grow need few loads, so they fill all the lanes.
+    if (has_lookup && 2 * pitch <= cell.dst &&
+        plan_group(work, along, direction, shuffle_notes::max_bytes / cell.dst, notes) &&
+        notes.loads == notes.lanes)
+        return true;
     // As many cells as one load holds, if they fill most of a lane, else as many as all loads do.
     const index_t room = packs && cell.dst == 3 && pitch <= 4 ? packed_group : lane_bytes;
     const index_t most = std::max<index_t>(room / cell.dst, 1);
@@ -298,8 +336,9 @@ struct shuffle_kernel {
         const bool in_one_pass = notes.lanes == 1 || notes.loads == notes.lanes;
         const bool packed =
             packs_groups<V> && notes.loads == 1 && notes.cells * cell.dst == packed_group;
+        const bool in_pairs = V::width > lane_bytes && notes.lanes > 1 && in_one_pass;
         const cost group = packed ? 0.6
-                                  : 0.67 * as_cost(notes.loads) +
+                                  : (in_pairs ? 0.45 : 0.67) * as_cost(notes.loads) +
                                         (in_one_pass ? 0.17 : 1.7) * as_cost(notes.lanes);
         const index_t singles = (cell.extent - groups * notes.cells) * cell.dst;
         return stretches_cost(work, along, as_cost(groups) * group + 3.4 * as_cost(singles) + 90) +
