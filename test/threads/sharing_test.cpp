@@ -130,12 +130,17 @@ void expect_fair_shares(const large_move& move) {
 }
 
 TEST(Sharing, LargeMovesDivideEvenlyAndShareFewCacheLines) {
-    for (const large_move& move : large_moves()) {
-        if (move.element_size == 1) expect_fair_shares<element<1>>(move);
-        if (move.element_size == 3) expect_fair_shares<element<3>>(move);
-        if (move.element_size == 4) expect_fair_shares<element<4>>(move);
-        if (move.element_size == 8) expect_fair_shares<element<8>>(move);
+    for (const detail::tuning& row : detail::tunings) {
+        SCOPED_TRACE(row.name);
+        detail::forced_tuning = &row;
+        for (const large_move& move : large_moves()) {
+            if (move.element_size == 1) expect_fair_shares<element<1>>(move);
+            if (move.element_size == 3) expect_fair_shares<element<3>>(move);
+            if (move.element_size == 4) expect_fair_shares<element<4>>(move);
+            if (move.element_size == 8) expect_fair_shares<element<8>>(move);
+        }
     }
+    detail::forced_tuning = nullptr;
 }
 
 TEST(Sharing, SmallMovesStayOnTheCallingThread) {

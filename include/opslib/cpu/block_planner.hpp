@@ -169,7 +169,7 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     if (plan.soon.src != 0)
         return {max_block_rows, plan.columns_collide ? 64 : 128, prefetching_strip};
     // Threads share whole blocks, so a small job has small ones.
-    const index_t most = std::clamp(task.work.bytes() / 16, 64 * kib, 192 * kib);
+    const index_t most = std::clamp(task.work.bytes() / 32, 64 * kib, 192 * kib);
     block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : most,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
     if (plan.soon.dst != 0) return {wanted.rows, wanted.columns, prefetching_strip};
