@@ -74,6 +74,27 @@ OPSLIB_INLINE Vector pixels_of_three(Vector a, Vector b, Vector c) {
     return shuffle<Size, blend_pattern<Index, 2>>(shuffle<Size, blend_pattern<Index, 1>>(a, b), c);
 }
 
+// Takes `b` at the positions that have `Bit`.
+template <int Bit>
+struct blend_at_bit_pattern {
+    static constexpr int at(int i, int n) { return (i & Bit) != 0 ? n + i : i; }
+};
+struct every_fourth_pattern {
+    static constexpr int at(int i, int n) { return 4 * i % n; }
+};
+
+// Of four vectors. It takes half the loads and a third of the shuffles that the network would.
+template <class V>
+OPSLIB_INLINE typename V::vector every_fourth_byte(const std::byte* src) {
+    const auto quarter = [&](index_t k) {
+        const auto pixels = V::load(src + k * V::width);
+        return shuffle<1, every_fourth_pattern>(pixels, pixels);
+    };
+    return zip_quarters(shuffle<4, blend_at_bit_pattern<2>>(
+        shuffle<4, blend_at_bit_pattern<1>>(quarter(0), quarter(1)),
+        shuffle<4, blend_at_bit_pattern<1>>(quarter(2), quarter(3))));
+}
+
 // Between pixels of `Channels` elements and planes, on `count` vectors. In the planar form, each
 // channel has `depth` vectors in a row.
 template <class V, index_t Size, index_t Channels>

@@ -244,6 +244,17 @@ OPSLIB_INLINE Vector lanes_in_turn(const Vector (&v)[Count]) {
     }
 }
 
+// The quarters of a vector's lanes, taken from each lane in turn.
+template <class Vector>
+OPSLIB_INLINE Vector zip_quarters(Vector bytes) {
+    if constexpr (sizeof(Vector) == lane_bytes) {
+        return bytes;
+    } else {
+        const auto words = typename vector_type<std::uint32_t, sizeof(Vector)>::type(bytes);
+        return Vector(__builtin_shufflevector(words, words, 0, 4, 1, 5, 2, 6, 3, 7));
+    }
+}
+
 // Loads lanes that lie `pitch` bytes apart.
 template <class V>
 OPSLIB_INLINE typename V::vector load_lanes(const std::byte* from, index_t pitch) {

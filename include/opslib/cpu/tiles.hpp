@@ -103,11 +103,6 @@ struct narrow_pattern {
     static constexpr int wide = Size / 3 * 4, side = 12 / Size;
     static constexpr int at(int i, int) { return (i / Size + Column) % side * wide + i % Size; }
 };
-// Takes `b` at the positions that have `Bit`.
-template <int Bit>
-struct blend_at_bit_pattern {
-    static constexpr int at(int i, int n) { return (i & Bit) != 0 ? n + i : i; }
-};
 
 // Position p of column c comes from row p - c.
 template <index_t Size, int Skipped, class Vector, std::size_t... I>

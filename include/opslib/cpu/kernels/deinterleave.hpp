@@ -83,7 +83,8 @@ struct deinterleave_row : pixel_source<Size> {
             }
             typename V::vector v[rounds][network::count];
             OPSLIB_UNROLL
-            for (index_t k = 0; k < rounds; ++k) load_planes(src + k * bytes / rounds, v[k]);
+            for (index_t k = 0; k < rounds; ++k)
+                load_planes<Planes>(src + k * bytes / rounds, v[k]);
             OPSLIB_UNROLL
             for (index_t plane = 0; plane < Planes; ++plane) {
                 if (plane != 0 && plane >= to.extent) break;
@@ -96,12 +97,17 @@ struct deinterleave_row : pixel_source<Size> {
         }
     }
 
+    template <index_t Planes>
     OPSLIB_INLINE static void load_planes(const std::byte* src,
                                           typename V::vector (&v)[network::count]) {
-        OPSLIB_UNROLL
-        for (index_t k = 0; k < network::count; ++k)
-            v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
-        network::to_planes(v);
+        if constexpr (Planes == 1 && Channels == 4 && Size == 1 && V::has_lookup) {
+            v[0] = every_fourth_byte<V>(src);
+        } else {
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < network::count; ++k)
+                v[k] = load_lanes<V>(src + k * lane_bytes, network::count * lane_bytes);
+            network::to_planes(v);
+        }
     }
 };
 
