@@ -12,6 +12,8 @@ inline constexpr index_t max_planned_rows = max_block_rows - 2 * cache_line;
 
 // Each column has a page of the destination to itself, and the TLB must hold them all.
 inline constexpr index_t band_columns = 1024;
+// Staged columns write a dozen lines at each visit to a page, and can afford to miss it.
+inline constexpr index_t staged_band_columns = 4096;
 
 // Whether more than `ways` of the first `count` positions of some loops share a set of the first
 // cache.
@@ -134,6 +136,8 @@ struct block_shape {
 OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     constexpr index_t kib = 1024;
     const index_t size = task.work.element;
+    // Threads share whole blocks, so a small job has small ones.
+    const index_t most = std::clamp(task.work.bytes() / 32, 64 * kib, 192 * kib);
     const auto of_width = [&](index_t bytes, index_t columns, index_t least_rows) -> block_shape {
         return {std::max(least_rows, bytes / (std::min(columns, plan.shape.columns) * size)),
                 columns};
@@ -149,8 +153,9 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
     if (plan.staged == staging::rows)
         return {std::min<index_t>(512 / size, 128), std::max<index_t>(128 / size, 32)};
     if (plan.staged != staging::none) {
-        const index_t column = plan.staged == staging::runs ? 2 * kib : size == 1 ? 256 : 512;
-        block_shape wanted = streamed(64 * kib, column);
+        block_shape wanted = plan.staged == staging::runs ? streamed(64 * kib, 2 * kib)
+                             : size == 1                  ? streamed(64 * kib, 256)
+                                         : streamed(std::min(most, 144 * kib), 768);
         wanted.strip = cache_line / size;
         return wanted;
     }
@@ -158,7 +163,7 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
         return streamed(64 * kib, cache_line);
     if (plan.streams) {
         // Lines that are streamed in turn to like addresses queue up, so each column gets two.
-        block_shape wanted = streamed(128 * kib, 2 * cache_line);
+        block_shape wanted = streamed(std::min(most, 128 * kib), 2 * cache_line);
         wanted.strip = cache_line / size;
         return wanted;
     }
@@ -168,8 +173,6 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
                                                : std::clamp<index_t>(256 / size, 32, 64);
     if (plan.soon.src != 0)
         return {max_block_rows, plan.columns_collide ? 64 : 128, prefetching_strip};
-    // Threads share whole blocks, so a small job has small ones.
-    const index_t most = std::clamp(task.work.bytes() / 32, 64 * kib, 192 * kib);
     block_shape wanted = of_width(plan.prefetches_dst ? 64 * kib : most,
                                   std::max<index_t>(128, 16 * kib / (plan.shape.rows * size)), 1);
     if (plan.soon.dst != 0) return {wanted.rows, wanted.columns, prefetching_strip};
@@ -225,7 +228,8 @@ OPSLIB_PLANNING inline void prepare_blocks(job& task, const matrix& shape,
     const bool is_wide =
         size >= cache_line || plan.soon.src != 0 || (plan.streams && plan.staged == staging::none);
     // Two threads that meet in a band share a line or two of each of its columns.
-    const index_t in_band = std::min(band_columns, work.bytes() / 4096);
+    const index_t in_band = std::min(
+        plan.staged == staging::columns ? staged_band_columns : band_columns, work.bytes() / 4096);
     plan.band = is_wide ? 1 : std::max<index_t>(in_band / (shape.columns / plan.columns.parts), 1);
 
     task.read_run = shape.columns / plan.columns.parts * size;
