@@ -145,9 +145,20 @@ OPSLIB_INLINE void copy_aligned(std::byte* to, const std::byte* from, index_t si
     index_t done = bytes_to_boundary(to, V::width);
     move_edge(0, 0, done);
     OPSLIB_NO_UNROLL
-    for (; done <= size - cache_line; done += cache_line) {
+    for (; done <= size - 2 * cache_line; done += 2 * cache_line) {
+        each_line(done);
+        each_line(done + cache_line);
+        constexpr index_t count = 2 * cache_line / V::width;
+        typename V::vector read[count];
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < count; ++i) read[i] = V::load(from + done + i * V::width);
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < count; ++i) V::store(pinned(to + done) + i * V::width, read[i]);
+    }
+    if (done <= size - cache_line) {
         each_line(done);
         long_move<V>::move_line(to + done, from + done);
+        done += cache_line;
     }
     each_line(size - 1);
     OPSLIB_UNROLL
