@@ -15,6 +15,15 @@ struct lookahead {
     index_t dst;
 };
 
+// In bytes, both ends included.
+struct row_lengths {
+    index_t least;
+    index_t most;
+};
+inline constexpr row_lengths no_rows{};
+inline constexpr row_lengths mid_rows{1024, 2048};
+inline constexpr row_lengths big_rows{8193, max_index};
+
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
     bool streams_runs;       // where writes run in order
@@ -24,7 +33,7 @@ struct memory_policy {
     lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_blocks;  // while the one before moves; estimates then take the level as slow
     bool stages;             // what collides in the first cache, or is too short to stream
-    bool calls_memcpy;       // for each long row
+    row_lengths by_memcpy;   // rows that the C library copies faster
     const memory_costs* costs = &zen_core_costs;
 };
 
@@ -41,17 +50,17 @@ inline constexpr tuning tunings[] = {
     // streams       long rows     short rows    tiles      blocks stages memcpy
     // runs  lines    src   dst     src   dst    src  dst
     {"generic", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, false, &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, false, &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, no_rows,  &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
     {"zen", 26,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  false, &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  false, &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  mid_rows, &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  no_rows,  &zen_memory_costs}},
     {"xeon", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, true,  &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, false, &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, false, &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, no_rows,  &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

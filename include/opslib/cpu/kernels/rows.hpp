@@ -67,14 +67,15 @@ struct rows_kernel {
     OPSLIB_PLANNING static void prepare(job& task) {
         const index_t size = task.work.element;
         auto& notes = task.start_notes<stretch_notes>();
-        const bool suits_memcpy = task.policy.calls_memcpy || task.work.loops.empty();
+        const bool is_one_run = task.work.loops.empty();
+        const auto [least, most] = task.policy.by_memcpy;
         unfold_element(task.work);
         prepare_stretches(task, notes, &repeat_stretch<copy_row<V>>, 0, 4096);
         notes.hints.streaming &= streams_rows(size);
         if (notes.hints.streaming)
             notes.function = &repeat_stretch<stream_row<V>>;
-        else if (size < cache_line ||
-                 (size > long_row && suits_memcpy && !notes.hints.prefetches()))
+        else if (size < cache_line || (least <= size && size <= most) ||
+                 (size > long_row && is_one_run && !notes.hints.prefetches()))
             notes.function = &repeat_stretch<memcpy_row>;
     }
 };
