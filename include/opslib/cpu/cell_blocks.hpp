@@ -145,8 +145,9 @@ private:
                 }
             }
         }
+        const index_t padded = round_up(count, cells_at_once);
         OPSLIB_NO_UNROLL
-        for (; count % cells_at_once != 0; ++count) {
+        for (; count < padded; ++count) {
             *pinned(cell_src + count) = cell_src[count - 1];
             cell_dst[count] = cell_dst[count - 1];
         }
