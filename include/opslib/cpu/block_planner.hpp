@@ -60,6 +60,11 @@ OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
     return plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
 }
 
+// Short columns that follow each other in the destination.
+OPSLIB_INLINE bool has_short_columns(const blocking& plan, index_t size) {
+    return plan.next_column.distance == 1 && plan.shape.rows * size <= 2048;
+}
+
 inline bool rows_collide(const nest& work, const matrix& shape, index_t count, index_t ways) {
     return sets_collide(shape.of_rows(work), &odometer::src, count, ways);
 }
@@ -77,14 +82,13 @@ OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocki
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
     if (plan.streams)
-        return plan.columns_collide || shape.of_columns(task.work)[0].dst % 2048 == 0
+        return plan.columns_collide || streams_queue_up(shape.of_columns(task.work)[0].dst)
                    ? staging::columns
                    : staging::none;
     if (std::min(shape.rows, shape.columns) < unit) return staging::none;
     // A smaller matrix is read in order, which leaves time for ordinary stores.
-    if (task.policy.streams_lines && plan.next_column.distance == 1 &&
-        shape.rows <= std::min(max_planned_rows, 2048 / size) &&
-        shape.rows * plan.next_column.extent * size >= 256 << 10)
+    if (task.policy.streams_lines && has_short_columns(plan, size) &&
+        shape.rows <= max_planned_rows && shape.rows * plan.next_column.extent * size >= 256 << 10)
         return staging::runs;
     return needs_staged_rows(task.work, unit, plan) ? staging::rows : staging::none;
 }
@@ -168,7 +172,7 @@ OPSLIB_INLINE block_shape wanted_shape(const job& task, const blocking& plan) {
         return wanted;
     }
     // Short columns that follow each other are written nearly in order by the narrowest strips.
-    const bool is_short = plan.next_column.distance == 1 && plan.shape.rows * size <= 2 * kib;
+    const bool is_short = has_short_columns(plan, size);
     const index_t prefetching_strip = is_short ? std::max<index_t>(cache_line / size, 16)
                                                : std::clamp<index_t>(256 / size, 32, 64);
     if (plan.soon.src != 0)

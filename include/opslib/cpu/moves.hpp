@@ -188,6 +188,9 @@ OPSLIB_INLINE void stream_lanes(std::byte* to, const std::byte* from, index_t si
     for (; done < size; done += lane_bytes) narrow::stream(to + done, narrow::load(from + done));
 }
 
+// Whether lines that are streamed in turn, this far apart, go to like addresses and so queue up.
+OPSLIB_INLINE bool streams_queue_up(index_t pitch) { return pitch % 2048 == 0; }
+
 // Copies a run, its whole cache lines past the caches, and calls `each_line()` as it goes.
 template <class V, class EachLine>
 OPSLIB_INLINE void stream_bytes(std::byte* to, const std::byte* from, index_t size,

@@ -13,12 +13,14 @@ namespace opslib::detail::inline OPSLIB_ISA {
 template <class V>
 class staging_buffer {
 public:
-    static bool holds(const panel& part) { return part.rows * pitch_for(part) <= size; }
+    static bool holds(const panel& part) {
+        return part.rows * pitch_for(part.columns * part.element) <= size;
+    }
 
     // Makes a dense panel, whose rows are a cache line or more, read from the buffer.
     OPSLIB_NOINLINE void stage_rows(panel& part, bool prefetches) {
         const index_t length = part.columns * part.element;
-        const index_t pitch = pitch_for(part);
+        const index_t pitch = pitch_for(length);
         // The next block continues these rows.
         const index_t ahead = prefetches ? length + cache_line - 1 : 0;
         const std::byte* const src = part.src;
@@ -49,7 +51,7 @@ public:
     OPSLIB_NOINLINE void stream_through(const blocking& plan, const panel& whole,
                                         line_cursor& ahead) {
         const index_t length = whole.rows * whole.element;
-        set_pitch(plan.staged == staging::runs ? length : length | cache_line);
+        set_pitch(plan.staged == staging::runs ? length : pitch_for(length));
         // Half the buffer leaves room in the first cache for the source, whose lines are read
         // whole.
         const index_t unit = plan.columns.unit;
@@ -92,10 +94,8 @@ private:
         cursor = ahead;
     }
 
-    // An odd number of lines apart, rows do not collide.
-    static index_t pitch_for(const panel& part) {
-        return round_up(part.columns * part.element, cache_line) | cache_line;
-    }
+    // An odd number of lines apart, rows or columns do not collide.
+    static index_t pitch_for(index_t length) { return round_up(length, cache_line) | cache_line; }
 
     index_t pitch_ = 0;
     index_t offsets_[max_block_rows];

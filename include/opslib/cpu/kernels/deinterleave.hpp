@@ -194,9 +194,8 @@ struct deinterleave_kernel {
         if (work.loops[0].src < 0) flip(work, work.loops[0]);
     }
 
-    // Lines that are streamed in turn to like addresses queue up.
     static bool streams_planes(const loop& planes) {
-        return planes.extent == 1 || planes.dst % 2048 != 0;
+        return planes.extent == 1 || !streams_queue_up(planes.dst);
     }
 
     OPSLIB_PLANNING static cost rate(const job& task) {
