@@ -4,6 +4,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <cstddef>
 
@@ -29,11 +30,13 @@ public:
         return slots < allowed ? slots : allowed;
     }
 
-    /// Calls `body(i)` for each `i` in `[0, count)`.
+    /// Calls `body(i)` for each `i` in `[0, count)`, even if the caller's task group is cancelled.
     template <class F>
     void parallel_for(std::size_t count, const F& body) const {
         const auto run_all = [&] {
-            tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) { body(i); });
+            tbb::task_group_context own(tbb::task_group_context::isolated);
+            const auto run_one = [&](std::size_t i) { body(i); };
+            tbb::parallel_for(std::size_t{0}, count, run_one, own);
         };
         if (arena_)
             arena_->execute(run_all);

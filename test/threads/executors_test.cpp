@@ -1,7 +1,10 @@
 #include <gtest/gtest.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <numeric>
 
+#include <opslib/accumulate.hpp>
+#include <opslib/gather.hpp>
 #include <opslib/openmp.hpp>
 #include <opslib/permute.hpp>
 #include <opslib/tbb.hpp>
@@ -21,7 +24,7 @@ static_assert(can_run_on<openmp_executor&> && !can_run_on<openmp_executor>,
 
 template <class Executor>
 void expect_working(Executor& threads) {
-    for (const std::size_t count : {0U, 1U, 3U, 100U}) {
+    for (const std::size_t count : {0U, 1U, 3U, 100U, 2500U}) {
         std::vector<int> calls(count);
         cpu.on(threads).parallel_for(count, [&](std::size_t i) { ++calls[i]; });
         EXPECT_EQ(calls, std::vector<int>(count, 1));
@@ -56,6 +59,24 @@ TEST(Executors, AnyConcurrencyWorks) {
     }
 }
 
+TEST(Executors, SkippedTasksRunExactlyOnce) {
+    for (const std::size_t period : {1U, 2U, 3U}) {
+        spawning_executor threads{.threads = 4, .skip_period = period};
+        expect_working(threads);
+
+        const std::vector<float> ones(std::size_t{1} << 18, 1);
+        std::vector<float> sums = ones;
+        const view src(ones, {512, 512});
+        const view dst(sums, {512, 512});
+        ASSERT_TRUE(run(cpu.on(threads), accumulate_op(1, 1), src, dst));
+        EXPECT_TRUE(sums == std::vector<float>(ones.size(), 2));
+
+        const std::vector<int> rows(512);
+        ASSERT_TRUE(gather(cpu.on(threads), src, view(rows, {512}), dst, 0));
+        EXPECT_TRUE(sums == ones);
+    }
+}
+
 TEST(Executors, OpenMpUsesTheThreadsThatItIsGiven) {
     const openmp_executor threads(3);
     EXPECT_EQ(threads.concurrency(), 3U);
@@ -83,6 +104,21 @@ TEST(Executors, TbbRunsInItsArena) {
     EXPECT_EQ(threads.concurrency(), 3U);
     threads.parallel_for(4, [](std::size_t) { EXPECT_EQ(tbb_executor().concurrency(), 3U); });
     expect_working(threads);
+}
+
+TEST(Executors, TbbOutlastsACancelledGroup) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 4);
+    tbb::task_arena(3).execute([] {
+        tbb::task_group group;
+        group.run_and_wait([&] {
+            group.cancel();
+            const tbb_executor threads;
+            std::vector<int> calls(5);
+            threads.parallel_for(calls.size(), [&](std::size_t i) { ++calls[i]; });
+            EXPECT_EQ(calls, std::vector<int>(5, 1));
+            expect_working(threads);
+        });
+    });
 }
 
 TEST(Executors, TbbObeysAGlobalLimit) {

@@ -29,6 +29,13 @@ TEST(Races, TasksOfOneCall) {
     }
 }
 
+TEST(Races, SkippedTasks) {
+    spawning_executor threads{.threads = 4, .skip_period = 3};
+    std::vector<int> calls(8);
+    cpu.on(threads).parallel_for(calls.size(), [&](std::size_t i) { ++calls[i]; });
+    EXPECT_EQ(calls, std::vector<int>(8, 1));
+}
+
 TEST(Races, CallersOfOnePlan) {
     const large_move move{sizeof(element), {400, 401}, {1, 0}};
     const std::vector<std::byte> src = patterned(move.source_bytes());

@@ -11,6 +11,7 @@ namespace opslib::test {
 struct spawning_executor {
     std::size_t threads;
     std::atomic<std::size_t> tasks_run = 0;
+    std::size_t skip_period = 0;  ///< Unless 0, the tasks at its multiples are left out.
 
     std::size_t concurrency() const { return threads; }
 
@@ -18,7 +19,9 @@ struct spawning_executor {
     void parallel_for(std::size_t count, const F& body) {
         tasks_run.fetch_add(count, std::memory_order_relaxed);
         std::vector<std::jthread> running;
-        for (std::size_t i = 0; i < count; ++i) running.emplace_back([&body, i] { body(i); });
+        for (std::size_t i = 0; i < count; ++i)
+            if (skip_period == 0 || i % skip_period != 0)
+                running.emplace_back([&body, i] { body(i); });
     }
 };
 

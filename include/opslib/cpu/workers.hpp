@@ -28,6 +28,25 @@ workers workers_of(Executor& threads) {
             }};
 }
 
+// Calls `body(i)` once for each `i` in `[0, count)`. What the executor skips, as one that is
+// cancelled may, runs on this thread. A large count is cut into ranges, so the flags fit the stack.
+OPSLIB_PLANNING inline void run_each(const workers& threads, std::size_t count,
+                                     workers::task body) {
+    bool started[1024];  // a byte for each task, so no two threads write the same
+    const std::size_t tasks = std::min(count, sizeof started);
+    std::fill_n(started, tasks, false);
+    const auto first = [&](std::size_t i) {
+        return count / tasks * i + std::min(i, count % tasks);
+    };
+    const auto run_task = [&](std::size_t task) {
+        started[task] = true;
+        for (std::size_t i = first(task), last = first(task + 1); i < last; ++i) body(i);
+    };
+    threads.parallel_for(threads.executor, tasks, run_task);
+    for (std::size_t task = 0; task < tasks; ++task)
+        if (!started[task]) run_task(task);
+}
+
 // Less than this per task, and waking a thread costs more than it saves.
 inline constexpr index_t least_bytes_per_task = index_t{256} << 10;
 
@@ -50,8 +69,7 @@ OPSLIB_PLANNING inline void share_out(const workers& threads, index_t bytes,
     if (shares > 1)
         shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
     if (shares <= 1) return body(0, 1);
-    threads.parallel_for(threads.executor, as_size(shares),
-                         [&](std::size_t share) { body(as_index(share), shares); });
+    run_each(threads, as_size(shares), [&](std::size_t share) { body(as_index(share), shares); });
 }
 
 OPSLIB_PLANNING inline void run_jobs_on(const workers& threads, std::span<const job> jobs,

@@ -17,11 +17,11 @@ public:
     parallel(const Backend& backend, Executor& threads)
         : Backend(backend), workers_(detail::workers_of(threads)) {}
 
-    /// The executor's own members, for the `run` overloads of custom ops.
+    /// The executor's members, for the `run` overloads of custom ops. No task is skipped.
     std::size_t concurrency() const { return workers_.concurrency(workers_.executor); }
     template <class F>
     void parallel_for(std::size_t count, const F& body) const {
-        workers_.parallel_for(workers_.executor, count, [&](std::size_t i) { body(i); });
+        detail::run_each(workers_, count, [&](std::size_t i) { body(i); });
     }
 
 private:
