@@ -11,9 +11,12 @@ function(_opslib_add_dispatch_file part arch)
   target_sources(opslib_dispatch PRIVATE "${file}")
   # The linker keeps one copy of each inline function. So opslib's get a namespace for this file
   # alone, and the standard library's must all be inlined, which link-time optimisation would undo.
+  # Clang before 16 warns when -fno-fast-math undoes a -ffast-math.
+  set(old_clang "$<AND:$<CXX_COMPILER_ID:Clang>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,16>>")
+  set(exact -fno-fast-math "$<${old_clang}:-Wno-overriding-t-option>")
   set_source_files_properties("${file}" PROPERTIES
     COMPILE_DEFINITIONS "OPSLIB_DISPATCH_ARCH=${arch};OPSLIB_ISA=dispatch_${arch}"
-    COMPILE_OPTIONS "-O3;-finline;-finline-functions;-fno-lto;${ARGN}")
+    COMPILE_OPTIONS "-O3;-finline;-finline-functions;-fno-lto;${exact};${ARGN}")
 endfunction()
 
 function(_opslib_add_dispatch)

@@ -5,9 +5,17 @@ opslib_add_test(convert_test
   LIBRARIES opslib::dispatch opslib_test_kernels)
 set_source_files_properties(recipe.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
+# Linking with the flag makes the processor flush subnormals.
+function(add_fast_math_test name)
+  opslib_add_test(${name} SOURCES fast_math_test.cpp OPTIONS -O2 -ffast-math ${ARGN})
+  target_link_options(${name} PRIVATE -ffast-math)
+endfunction()
+add_fast_math_test(fast_math)
+
 if(NOT OPSLIB_FULL_TESTS)
   return()
 endif()
+add_fast_math_test(fast_math_native -march=native)
 target_compile_definitions(convert_test PRIVATE OPSLIB_FULL_TESTS)
 
 # Flags that opslib::dispatch does not use.

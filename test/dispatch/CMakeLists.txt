@@ -1,4 +1,6 @@
 target_link_libraries(opslib_dispatch PRIVATE opslib_warnings)
+# As a user's flags may have it. The tests of NaN in convert/ show that it has no effect.
+target_compile_options(opslib_dispatch PRIVATE -ffast-math)
 opslib_add_test(dispatch_test SOURCES dispatch_test.cpp LIBRARIES opslib::dispatch)
 
 # The rest emulates older processors, which the sanitizers' runtimes do not survive.

@@ -49,8 +49,10 @@ std::complex<Work> times(const number& x, const coefficient& factor) {
     const auto value = nearest<std::complex<Work>>(x);
     const auto real = static_cast<Work>(factor.real);
     const auto imaginary = static_cast<Work>(factor.imaginary);
-    return {value.real() * real - value.imag() * imaginary,
-            value.imag() * real + value.real() * imaginary};
+    // Volatile, or -ffast-math would regroup these sums with the caller's.
+    const volatile Work parts[] = {value.real() * real - value.imag() * imaginary,
+                                   value.imag() * real + value.real() * imaginary};
+    return {parts[0], parts[1]};
 }
 
 template <class Work>

@@ -42,9 +42,9 @@ T saturated(const number& value) {
     if (value.is_integer)
         return value.bits > static_cast<std::uint64_t>(most) ? most : static_cast<T>(value.bits);
     const double rounded = __builtin_nearbyint(value.real);
-    if (__builtin_isnan(rounded)) return 0;
     if (rounded <= static_cast<double>(least)) return least;
-    return rounded >= static_cast<double>(most) ? most : static_cast<T>(rounded);
+    if (rounded >= static_cast<double>(most)) return most;
+    return rounded > static_cast<double>(least) ? static_cast<T>(rounded) : T{0};  // 0 for NaN
 }
 
 // Rounds once, to nearest even. To an integer it also saturates, and NaN gives 0.

@@ -45,7 +45,9 @@ inline namespace OPSLIB_ISA {
 template <class Work>
 status check_quantization(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
     const auto scale = static_cast<Work>(pair.a.real);
-    if (!__builtin_isfinite(scale) || (rule.kind == formula::quantize && scale == 0))
+    // By its bits, since -ffast-math takes every number for finite.
+    const bool is_finite = (~nearest_bits<binary64>(scale) & binary64::infinity) != 0;
+    if (!is_finite || (rule.kind == formula::quantize && scale == 0))
         return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
                          scale == 0 ? "0" : "not finite");
     const dtype type = rule.kind == formula::quantize ? rule.to : rule.from;

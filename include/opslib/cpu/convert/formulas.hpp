@@ -15,17 +15,17 @@ struct pair_pattern {
 // Negates the real parts for 0, and the imaginary parts for 1.
 template <int Part, class Work>
 OPSLIB_INLINE numbers<Work> negate_part(numbers<Work> x) {
-    const numbers<Work> plus{}, minus = -plus;
-    return numbers<Work>(ints(x) ^ ints(shuffle<sizeof(Work), zip_pattern<0>>(
-                                       Part == 0 ? minus : plus, Part == 0 ? plus : minus)));
+    const ints plus{}, minus = sign_bits<Work>();
+    return numbers<Work>(ints(x) ^ shuffle<sizeof(Work), zip_pattern<0>>(Part == 0 ? minus : plus,
+                                                                         Part == 0 ? plus : minus));
 }
 
 template <class Work>
 OPSLIB_INLINE numbers<Work> complex_product(numbers<Work> x, numbers<Work> factor) {
     const auto real = shuffle<sizeof(Work), pair_pattern<0, 0>>(factor, factor);
     const auto imaginary = shuffle<sizeof(Work), pair_pattern<1, 1>>(factor, factor);
-    return x * real +
-           shuffle<sizeof(Work), pair_pattern<1, 0>>(x, x) * negate_part<0, Work>(imaginary);
+    const auto swapped = shuffle<sizeof(Work), pair_pattern<1, 0>>(x, x);
+    return settled(x * real + swapped * negate_part<0, Work>(imaginary));
 }
 
 // `held` is the destination's, for `accumulate`.
@@ -35,7 +35,7 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
     if constexpr (Kind == formula::conjugate)
         return negate_part<1, Work>(x);
     else if constexpr (Kind == formula::quantize)
-        return round_to_whole<Work>(x / a) + b;
+        return round_to_whole<Work>(quotient<Work>(x, a)) + b;
     else if constexpr (Kind == formula::dequantize)
         return (x - b) * a;
     else if constexpr (Complex)
@@ -51,7 +51,11 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
 class quotient_bracket {
 public:
     OPSLIB_INLINE quotient_bracket(floats scale, floats zero_point)
-        : low_((1 - 0x1p-20F) / scale), high_(low_ * (1 + 0x1p-19F)), shift_(zero_point + shift) {}
+        : low_((1 - 0x1p-20F) / scale),
+          // NaN for a scale above 2^64, whose reciprocal a processor might flush to zero.
+          high_(floats(ints(low_ * (1 + 0x1p-19F)) | ((ints(scale) & 0x7fffffff) > 0x5f800000))),
+          // Added as integers, which -ffast-math cannot regroup with the products.
+          shift_(floats(ints(shift - floats{}) + __builtin_convertvector(zero_point, ints))) {}
 
     // False if `x` has to be divided after all.
     OPSLIB_INLINE bool quantize(const round_of<float>& x, round_of<std::int32_t>& whole) const {

@@ -49,15 +49,48 @@ OPSLIB_INLINE Vector load_numbers(const std::byte* from) {
     }
 }
 
-// Keeps a sum that is meant to round from being rearranged, as -ffast-math would.
+// Keeps -ffast-math from regrouping what gave `x` with what follows, which would round otherwise.
 template <class Vector>
 OPSLIB_INLINE Vector settled(Vector x) {
-#if defined(__SSE2__)
+#if defined(__GCC_IEC_559) && __GCC_IEC_559 > 0
+    // GCC says that it keeps to IEEE 754. Clang never says.
+#elif defined(__SSE2__)
     asm("" : "+x"(x));
 #elif defined(__aarch64__)
     asm("" : "+w"(x));
+#elif defined(__FAST_MATH__)
+    asm("" : "+m"(x));
 #endif
     return x;
+}
+
+// A true division. -ffast-math would multiply by a reciprocal, even in place of an intrinsic.
+template <class T>
+OPSLIB_INLINE numbers<T> quotient(numbers<T> x, numbers<T> y) {
+#if defined(__GCC_IEC_559) && __GCC_IEC_559 > 0
+    x /= y;
+#elif defined(__AVX__)
+    if (sizeof(T) == 4) asm("vdivps {%2, %1, %0|%0, %1, %2}" : "=x"(x) : "x"(x), "x"(y));
+    if (sizeof(T) == 8) asm("vdivpd {%2, %1, %0|%0, %1, %2}" : "=x"(x) : "x"(x), "x"(y));
+#elif defined(__SSE2__)
+    if (sizeof(T) == 4) asm("divps {%1, %0|%0, %1}" : "+x"(x) : "x"(y));
+    if (sizeof(T) == 8) asm("divpd {%1, %0|%0, %1}" : "+x"(x) : "x"(y));
+#elif defined(__aarch64__)
+    if (sizeof(T) == 4) asm("fdiv %0.4s, %1.4s, %2.4s" : "=w"(x) : "w"(x), "w"(y));
+    if (sizeof(T) == 8) asm("fdiv %0.2d, %1.2d, %2.2d" : "=w"(x) : "w"(x), "w"(y));
+#else
+#if defined(__FAST_MATH__)
+    asm volatile("" : "+m"(y));  // a new divisor each time has no reciprocal to share
+#endif
+    x /= y;
+#endif
+    return x;
+}
+
+// The sign bit of each T. -ffast-math may take a -0.0 for 0.
+template <class T>
+OPSLIB_INLINE ints sign_bits() {
+    return sizeof(T) == 4 ? ints(uints{} + (1U << 31)) : ints(ulongs{} + (std::uint64_t{1} << 63));
 }
 
 // Both keep a NaN.
@@ -116,10 +149,10 @@ OPSLIB_INLINE numbers<T> round_to_whole(numbers<T> x) {
 #else
     // Numbers of this size and more have no fraction.
     const numbers<T> large = 1 / std::numeric_limits<T>::epsilon() - numbers<T>{};
-    const ints sign = ints(x) & ints(-numbers<T>{});
+    const ints sign = ints(x) & sign_bits<T>();
     const ints is_small = ints(numbers<T>(ints(x) ^ sign) < large);
     const auto shift = numbers<T>((ints(large) | sign) & is_small);
-    return settled(x + shift) - shift;
+    return settled(settled(x + shift) - shift);
 #endif
 }
 

@@ -1,0 +1,66 @@
+// Compiled with -ffast-math, which must not change how finite numbers round.
+#include <gtest/gtest.h>
+
+#include <complex>
+#include <vector>
+
+#include <opslib/affine.hpp>
+#include <opslib/conjugate.hpp>
+#include <opslib/quantize.hpp>
+
+namespace opslib::test {
+namespace {
+
+constexpr index_t count = 100;  // whole vectors, and some left over
+
+template <class In, class Op>
+void expect_result(const Op& operation, In x, output_t<Op, In> expected) {
+    const std::vector<In> src(count, x);
+    const auto result_on = [&](auto backend) {
+        std::vector<output_t<Op, In>> dst(count);
+        run(backend, operation, view(src, {count}), view(dst, {count})).check();
+        return dst;
+    };
+    EXPECT_EQ(result_on(reference), std::vector(count, expected)) << x;
+    EXPECT_EQ(result_on(cpu), std::vector(count, expected)) << x;
+}
+
+template <class Q, class In>
+void expect_quantized(In x, In scale, Q zero_point, Q expected) {
+    expect_result(quantize_op<Q>(scale, zero_point), x, expected);
+    expect_result(
+        quantize_op<Q>::along(0, std::vector(count, scale), std::vector(count, zero_point)), x,
+        expected);
+}
+
+TEST(FastMath, QuantizeDivides) {
+    expect_quantized<std::int8_t>(-875.0F, 14.0F, 0, -62);
+    expect_quantized<std::int8_t>(-344.75F, 3.5F, 0, -98);
+    expect_quantized<std::int8_t>(73.5, 49.0, 0, 2);
+}
+
+TEST(FastMath, QuantizeRoundsBeforeItAddsTheZeroPoint) {
+    expect_quantized<std::int8_t>(0.500001F, 1.0F, 100, 101);
+    expect_quantized<std::int8_t>(2.5F, 1.0F, 1, 3);
+    expect_quantized<std::int8_t>(1.0F, 1.0F, -4, -3);
+}
+
+TEST(FastMath, QuantizeTakesAScaleWhoseReciprocalIsSubnormal) {
+    expect_quantized<std::int8_t>(3e38F, 1e38F, 0, 3);
+}
+
+TEST(FastMath, AScaleThatOverflowsIsRefused) {
+    const float x = 1;
+    std::int8_t q = 0;
+    EXPECT_EQ(run(cpu, quantize_op<std::int8_t>(1e300), view(&x, {1}), view(&q, {1})).code(),
+              errc::invalid_argument);
+}
+
+TEST(FastMath, ComplexNumbersKeepTheirSignsAndTheOrderOfSums) {
+    using complex = std::complex<float>;
+    expect_result(conjugate_op{}, complex(1, 2), complex(1, -2));
+    expect_result(affine_op(complex(1, 1), 1), complex(0x1p30F, 0x1p30F), complex(1, 0x1p31F));
+}
+
+}  // namespace
+}  // namespace opslib::test
