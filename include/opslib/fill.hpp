@@ -21,19 +21,19 @@ inline std::byte* describe_fill(const geometry& tensor, dtype type, index_t size
     step* const pad = call ? call->steps.append() : nullptr;
     if (!pad) return nullptr;
     call->output_type = type;
-    call->output_size = call->ends.element_size = size;
-    call->ends.op = whole.op;
-    call->ends.count = tensor.count;
-    call->ends.dst = tensor;
-    call->ends.to.cover(tensor.extents());
+    call->output_size = call->element_size = size;
+    call->op = whole.op;
+    call->count = tensor.count;
+    call->dst = tensor;
+    call->to.cover(tensor.extents());
     pad->kind = step_kind::pad;
     pad->in = {0};
     pad->out = {1};
     pad->before.push_back(0);
-    set_extents(pad->in, call->ends.src);
-    call->ends.from.cover(pad->in);
+    set_extents(pad->in, call->src);
+    call->from.cover(pad->in);
     pad->after.cover(pad->out);
-    pad->after.axes = call->ends.to.axes;
+    pad->after.axes = call->to.axes;
     for (window_axis& axis : pad->after.axes) axis.source = no_axis;
     return add_constant(*call);
 }

@@ -81,7 +81,7 @@ public:
     }
 
     status follow(const pipeline& call) {
-        status outcome = pairs_.failed() ? no_room : through_window(call.ends.from);
+        status outcome = pairs_.failed() ? no_room : through_window(call.from);
         for (const step& next : call.steps) {
             if (outcome && axis_ != no_axis)
                 outcome = next.kind == step_kind::pad ? through_pad(next) : through_reshape(next);

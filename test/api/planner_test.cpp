@@ -54,7 +54,7 @@ TEST(Simplify, SortsByDestination) {
 
 TEST(Simplify, MergesLoopsThatContinueOnBothSides) {
     nest work = nest_of(1, {{2, -3, 1}, {5, -6, 2}, {3, -30, 10}, {2, 1, 30}, {2, 2, 61}});
-    merge_loops(work);
+    merge_loops(work.loops);
     EXPECT_EQ(loops_of(work), (loops{{30, -3, 1}, {2, 1, 30}, {2, 2, 61}}));
 }
 

@@ -439,7 +439,7 @@ TEST(Pipelines, LowerToFewStrands) {
                          view<index_t>(nullptr, *infer_shape(operation, in)), whole)
             .check();
         int count = 0;
-        return lower(whole.parts[0], [&](const detail::strand&) { return ++count > 0; }) ? count
+        return lower(whole.parts[0], [&](const detail::table_nest&) { return ++count > 0; }) ? count
                                                                                          : -1;
     };
     const permute_op transpose({1, 0});

@@ -23,7 +23,7 @@ struct recipe_op : detail::built_in_op<recipe_op> {
 
     status map_source(detail::trace& view) const {
         view.call->output_type = call->from;
-        view.call->output_size = view.call->ends.element_size = detail::size_of(call->from);
+        view.call->output_size = view.call->element_size = detail::size_of(call->from);
         for (const auto& step : call->steps) {
             if (const auto* pad = std::get_if<pad_around>(&step)) {
                 detail::map_source(pad_op::constant(pad->amounts, pad->amounts, pad->value), view)

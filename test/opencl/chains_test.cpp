@@ -53,7 +53,7 @@ public:
     // The tensors start `lead` elements into their buffers.
     void check(const bundle_case& call, index_t lead = 0) {
         const detail::pipeline& part = call.whole.parts[0];
-        const index_t in_size = part.ends.element_size;
+        const index_t in_size = part.element_size;
         const bytes source = numbers_of(call.input, in_size, lead + call.src.storage);
         const bytes before =
             numbers_of(part.output_type, part.output_size, lead + call.dst.storage);
@@ -61,8 +61,8 @@ public:
         detail::reference_pipeline right(
             part, source.data() + (lead + call.src.origin) * in_size,
             expected.data() + (lead + call.dst.origin) * part.output_size);
-        right.run(0, part.ends.count);
-        if (part.ends.clears_padding && part.ends.dst.count != 0) right.clear_padding();
+        right.run(0, part.count);
+        if (part.clears_padding && part.dst.count != 0) right.clear_padding();
         check(call, lead, source, before, expected);
     }
 
@@ -157,7 +157,7 @@ bundle_case within(const move_case& move, const Op& middle) {
     const auto whole = move.slice | permute_op(move.order) | move.second_slice | middle |
                        into_op(move.into.value_or(slice_op()));
     bundle_case made = described<In>(case_text(move), whole, move.src, move.dst);
-    made.whole.parts[0].ends.clears_padding = !move.into;
+    made.whole.parts[0].clears_padding = !move.into;
     return made;
 }
 

@@ -82,4 +82,10 @@ private:
     bool failed_ = false;
 };
 
+template <class T>
+void erase(heap_list<T>& list, std::size_t position) {
+    for (std::size_t i = position + 1; i < list.size(); ++i) list[i - 1] = list[i];
+    list.truncate(list.size() - 1);
+}
+
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -23,7 +23,7 @@ public:
     // The bundle must outlive this.
     OPSLIB_PLANNING pipeline_jobs(const bundle& whole, const pipeline_engine& engine)
         : whole_(whole), engine_(engine) {
-        for (const pipeline& call : whole.parts) bytes_ += call.ends.count * call.output_size;
+        for (const pipeline& call : whole.parts) bytes_ += call.count * call.output_size;
         level_ = residence_of(bytes_);
         for (std::size_t part = 0; part < whole.parts.size(); ++part) add_part(part);
         add_moves();
@@ -67,17 +67,17 @@ private:
         const bool tuned = !engine_.choice.kernels.empty();
         bool leaves_padding = !converter_pads(call);
         if (!tuned || engine_.by_element ||
-            !lower(call, [&](const strand& piece) { return add_strand(call, piece, on); })) {
+            !lower(call, [&](const table_nest& piece) { return add_strand(call, piece, on); })) {
             tasks_.drop_jobs_from(jobs_before);
             moves_.truncate(moves_before);
             add_by_element(call, tuned);
             leaves_padding = true;
             in_place_ = false;
         }
-        if (leaves_padding && call.ends.clears_padding && !call.ends.dst.blocks.empty() &&
-            call.ends.dst.count != 0) {
+        if (leaves_padding && call.clears_padding && !call.dst.blocks.empty() &&
+            call.dst.count != 0) {
             if (tuned)
-                blocked_lowering::padding_of(call.ends.dst, call.output_size,
+                blocked_lowering::padding_of(call.dst, call.output_size,
                                              [&](const nest& zeros) { return add_nest(zeros); });
             else
                 add_reference(call, 1, &run_reference_padding);
@@ -86,24 +86,26 @@ private:
     }
 
     void add_by_element(const pipeline& call, bool tuned) {
-        if (call.ends.count == 0) return;
+        if (call.count == 0) return;
         const index_map map(call);
         const bool indexed = tuned && map.is_complete();
         if (indexed)
             add_indexed_job(call, map, tasks_.store);
         else
-            add_reference(call, call.ends.count, &run_reference);
-        consider_main(call.ends.count * call.output_size,
+            add_reference(call, call.count, &run_reference);
+        consider_main(call.count * call.output_size,
                       indexed ? indexed_kernel : reference_kernel, no_move);
     }
 
-    bool add_strand(const pipeline& call, const strand& piece, operands on) {
+    bool add_strand(const pipeline& call, const table_nest& piece, operands on) {
         const index_t bytes = piece.count() * call.output_size;
         on.constant = constant_of(call, piece);
         if (!converts(call, piece) || fold_constant(call, piece, on.constant)) {
             consider_main(bytes, {}, moves_.size());
             in_place_ = false;
-            return moves_.push_back({nest_of(piece, call.output_size), on});
+            nest work = without_tables(piece);
+            fold_into_element(work);
+            return moves_.push_back({work, on});
         }
         consider_main(bytes, convert_kernel, no_move);
         in_place_ &= stays_in_place(call, piece);
@@ -161,7 +163,7 @@ private:
         return tasks_.weaves.push_back({work, engine_.run_weave, on});
     }
 
-    bool fold_constant(const pipeline& call, const strand& piece, const std::byte*& constant) {
+    bool fold_constant(const pipeline& call, const table_nest& piece, const std::byte*& constant) {
         std::byte* const folded =
             is_uniform(call, piece) ? tasks_.store.keep<std::byte>(max_number_size) : nullptr;
         if (!folded) return false;

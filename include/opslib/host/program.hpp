@@ -70,9 +70,9 @@ private:
         for (std::size_t part = 0; part < whole_.parts.size(); ++part) {
             const pipeline& call = whole_.parts[part];
             if (!sources.at(whole_.source_of(part)) && call.reads_source())
-                return null_pointer("source", call.ends.count);
+                return null_pointer("source", call.count);
             if (!destinations.at(whole_.destination_of(part)) && !written_by(call).empty)
-                return null_pointer("destination", call.ends.dst.count);
+                return null_pointer("destination", call.dst.count);
         }
         return check_destinations_apart(whole_, [&](std::size_t first, std::size_t second) {
             return distance_between(destinations.at(first), destinations.at(second));
@@ -138,7 +138,7 @@ public:
         const std::string_view name = planned.kernel_name();
         bool indexable = !engine.choice.kernels.empty() && !planned.is_empty();
         for (const pipeline& call : whole.parts)
-            indexable &= call.ends.count == 0 || index_map(call).is_complete();
+            indexable &= call.count == 0 || index_map(call).is_complete();
         return able_kernels(planned.main_move(), engine.choice.kernels,
                             name == convert_kernel || name == weave_kernel ? name : "",
                             indexable ? indexed_kernel : "");

@@ -72,7 +72,7 @@ public:
                 order, limits, next.task, src(next), dst(next), constants_.get(), next.first_field);
         for (const walking& next : walks_)
             (*next.kernels)[0].enqueue_items(order, next.kernels->within(limits),
-                                             whole_.parts[next.part].ends.count, src(next),
+                                             whole_.parts[next.part].count, src(next),
                                              dst(next), constants_.get(), next.chain);
         for (const moving& next : moves_)
             enqueue_move(order, next, next.work.writes_zeros ? operand() : src(next), dst(next));
@@ -89,13 +89,13 @@ private:
 
     status add_part(std::size_t part, constant_pool& pool) {
         const pipeline& call = whole_.parts[part];
-        const geometry& tensor = call.ends.dst;
-        if (call.ends.clears_padding && !tensor.blocks.empty() && tensor.count != 0)
+        const geometry& tensor = call.dst;
+        if (call.clears_padding && !tensor.blocks.empty() && tensor.count != 0)
             blocked_lowering::padding_of(tensor, call.output_size, [&](const nest& zeros) {
                 add_move({part}, zeros);
                 return true;
             });
-        if (call.ends.count == 0) return {};
+        if (call.count == 0) return {};
         if (!tools_.choice.limits.has_doubles && needs_doubles(signature_of(call)))
             return {errc::unsupported,
                     "the device has no double precision, which a conversion needs for doubles, and "
@@ -105,7 +105,7 @@ private:
         if (!strands) return add_walk(part, pool);
 
         std::optional<index_t> fields;
-        for (const strand& next : *strands) {
+        for (const table_nest& next : *strands) {
             if (!converts(call, next) || is_uniform(call, next)) {
                 add_moved_strand(part, next, pool);
                 continue;
@@ -117,7 +117,7 @@ private:
         return {};
     }
 
-    void add_moved_strand(std::size_t part, const strand& moved, constant_pool& pool) {
+    void add_moved_strand(std::size_t part, const table_nest& moved, constant_pool& pool) {
         const pipeline& call = whole_.parts[part];
         const std::size_t size = as_size(call.output_size);
         const std::byte* constant = constant_of(call, moved);
@@ -126,7 +126,8 @@ private:
             convert_constant(call, moved, folded);
             constant = folded;
         }
-        nest work = nest_of(moved, call.output_size);
+        nest work = without_tables(moved);
+        fold_into_element(work);
         ends tensors{part};
         if (constant && std::count(constant, constant + size, std::byte{0}) == call.output_size) {
             work.writes_zeros = true;
@@ -148,7 +149,7 @@ private:
         });
     }
 
-    status add_converted_strand(std::size_t part, const strand& converted, index_t fields,
+    status add_converted_strand(std::size_t part, const table_nest& converted, index_t fields,
                                 constant_pool& pool) {
         const pipeline& call = whole_.parts[part];
         const signature forms = signature_of(call, converted.first_step);
@@ -162,7 +163,7 @@ private:
         const std::size_t skipped = signature_of(call).size() - forms.size();
         const index_t first_field = fields + as_index(skipped * sizeof(table_field));
         const kernel_choice choice{(*kernels)->within(tools_.choice.limits), tools_.choice.forced};
-        cut_to_fit(converted, in_size, call.output_size, choice.limits, [&](const strand& fitted) {
+        cut_to_fit(converted, in_size, call.output_size, choice.limits, [&](const table_nest& fitted) {
             const piece work = converting_piece(call, fitted, in_size);
             conversions_.push_back({tensors, *kernels, first_field, launch_of(work, choice)});
             consider_main(work.count() * work.out_size, conversions_.back().task, choice.limits);
@@ -177,7 +178,7 @@ private:
             tools_.kernels->converting_functions(signature_of(call));
         if (!kernels) return kernels.error();
         walks_.push_back({{part}, *kernels, pool.add_chain(call)});
-        consider_main(call.ends.count * call.output_size, std::nullopt, tools_.choice.limits);
+        consider_main(call.count * call.output_size, std::nullopt, tools_.choice.limits);
         in_place_ = false;
         return {};
     }

@@ -28,19 +28,19 @@ public:
         index_t bits = base.src | base.dst | row_ | format().stride;
         for (const loop& level : rows_.loops) bits |= level.src | level.dst;
         const index_t word = alignment_of(bits | rows_.src_offset | rows_.dst_offset);
-        strand words = rows_;
+        table_nest words = rows_;
         words.loops.clear();
         if (row_ > word) words.loops.push_back({{row_ / word, word, word}, {}});
-        for (const strand_loop& level : rows_.loops) words.loops.push_back(level);
+        for (const table_loop& level : rows_.loops) words.loops.push_back(level);
 
-        cut_to_fit(words, word, word, tools_.choice.limits, [&](const strand& part) {
+        cut_to_fit(words, word, word, tools_.choice.limits, [&](const table_nest& part) {
             piece work;
             work.gathers = true;
             work.element = word;
             work.src_offset = part.src_offset;
             work.dst_offset = part.dst_offset;
             work.table_offset = static_cast<std::uint32_t>(part.table_offset[0]);
-            for (const strand_loop& level : part.loops) {
+            for (const table_loop& level : part.loops) {
                 work.tables[work.loops.size()] = static_cast<std::uint32_t>(level.table[0]);
                 work.loops.push_back(level);
             }
@@ -85,11 +85,11 @@ private:
     // One loop for each axis of the destination, simplified as a nest's are.
     void find_loops() {
         const index_t size = call_.element_size;
-        strand all;
+        table_nest all;
         for (std::size_t axis = 0; axis < call_.dst.axes.size(); ++axis) {
             const index_t last = call_.dst.axes[axis].extent - 1;
             if (last == 0) continue;
-            strand_loop level{
+            table_loop level{
                 {last + 1, stride_along(call_.src, gather_record::source_axis(call_, axis)) * size,
                  stride_along(call_.dst, axis) * size},
                 {stride_along(call_.indices, gather_record::index_axis(call_, axis))}};
@@ -104,9 +104,9 @@ private:
         sort_loops(all.loops.begin(), all.loops.end(), [](const loop& level) { return level.dst; });
 
         row_ = size;
-        for (const strand_loop& level : all.loops) {
-            const strand_loop inner =
-                rows_.loops.empty() ? strand_loop{{row_, 1, 1}, {}} : rows_.loops.back();
+        for (const table_loop& level : all.loops) {
+            const table_loop inner =
+                rows_.loops.empty() ? table_loop{{row_, 1, 1}, {}} : rows_.loops.back();
             if (level.src != inner.src * inner.extent || level.dst != inner.dst * inner.extent ||
                 level.table[0] != inner.table[0] * inner.extent)
                 rows_.loops.push_back(level);
@@ -120,7 +120,7 @@ private:
     shared_functions kernels_;
     compute::buffer table_;  // null unless the reference kernel runs
     index_t row_ = 0;        // the bytes that lie together on both sides
-    strand rows_;            // the loops around those
+    table_nest rows_;            // the loops around those
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

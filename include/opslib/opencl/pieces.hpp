@@ -53,11 +53,7 @@ constexpr index_t half_of(index_t extent) {
 template <class Work>
 constexpr Work part_of(Work work, std::size_t position, index_t first, index_t count) {
     auto& level = work.loops[position];
-    work.src_offset += first * level.src;
-    work.dst_offset += first * level.dst;
-    if constexpr (requires { level.table; })
-        for (std::size_t k = 0; k < std::size(level.table); ++k)
-            work.table_offset[k] += first * level.table[k];
+    shift(work, level, first);
     level.extent = count;
     if (count == 1) erase(work.loops, position);
     return work;

@@ -16,19 +16,19 @@ constexpr index_t most_nests(index_t count, const device_limits& limits) {
 }
 
 // None if the pipeline is for the reference kernel.
-inline std::optional<std::vector<strand>> strands_of(const pipeline& call,
+inline std::optional<std::vector<table_nest>> strands_of(const pipeline& call,
                                                      const device_limits& limits) {
-    std::vector<strand> all;
-    const auto keep = [&](const strand& next) {
+    std::vector<table_nest> all;
+    const auto keep = [&](const table_nest& next) {
         all.push_back(next);
-        return as_index(all.size()) <= most_nests(call.ends.count, limits);
+        return as_index(all.size()) <= most_nests(call.count, limits);
     };
     if (!tables_fit(call) || !lower(call, keep)) return std::nullopt;
     return all;
 }
 
 // A strand's loops, with strides that count words of these sizes.
-inline piece loops_of(const strand& whole, index_t in_size, index_t out_size) {
+inline piece loops_of(const table_nest& whole, index_t in_size, index_t out_size) {
     piece work;
     work.element = 1;
     for (const loop& level : whole.loops)
@@ -37,8 +37,8 @@ inline piece loops_of(const strand& whole, index_t in_size, index_t out_size) {
 }
 
 // Calls `emit` for parts of a strand that each fit one launch.
-inline void cut_to_fit(const strand& whole, index_t in_size, index_t out_size,
-                       const device_limits& limits, callback<void(const strand&)> emit) {
+inline void cut_to_fit(const table_nest& whole, index_t in_size, index_t out_size,
+                       const device_limits& limits, callback<void(const table_nest&)> emit) {
     const std::size_t position = loop_to_halve(loops_of(whole, in_size, out_size), limits);
     if (position == max_loops) return emit(whole);
     const index_t extent = whole.loops[position].extent;
@@ -48,7 +48,7 @@ inline void cut_to_fit(const strand& whole, index_t in_size, index_t out_size,
 }
 
 // For a strand that fits one launch, and converts elements of `in_size` bytes.
-inline piece converting_piece(const pipeline& call, const strand& part, index_t in_size) {
+inline piece converting_piece(const pipeline& call, const table_nest& part, index_t in_size) {
     piece work = loops_of(part, in_size, call.output_size);
     work.in_size = in_size;
     work.out_size = call.output_size;

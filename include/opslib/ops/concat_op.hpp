@@ -71,7 +71,7 @@ status describe_concat(const Sources& sources, const Dst& dst, index_t axis, con
         return detail::add_part(each | into_op(slice_op::from_onnx({start}, {stop}, {axis})), src,
                                 dst, whole);
     });
-    if (outcome) whole.parts[0].ends.clears_padding = true;
+    if (outcome) whole.parts[0].clears_padding = true;
     return outcome;
 }
 

@@ -18,13 +18,13 @@ struct footprint {
 };
 
 inline footprint read_by(const pipeline& call) {
-    return {call.ends.src, call.ends.from, call.ends.element_size, !call.reads_source()};
+    return {call.src, call.from, call.element_size, !call.reads_source()};
 }
 
 inline footprint written_by(const pipeline& call) {
-    const bool pads = call.ends.clears_padding && call.ends.dst.count != 0;
-    return {call.ends.dst, call.ends.to, call.output_size,
-            call.ends.count == 0 && !(pads && !call.ends.dst.blocks.empty())};
+    const bool pads = call.clears_padding && call.dst.count != 0;
+    return {call.dst, call.to, call.output_size,
+            call.count == 0 && !(pads && !call.dst.blocks.empty())};
 }
 
 inline bool spans_meet(const footprint& first, const footprint& second, index_t distance) {
@@ -99,7 +99,7 @@ status check_destinations_apart(const bundle& whole, Distance distance) {
 // Makes a part read a dense copy of its window of the source, and gives the transfer that makes
 // the copy. What the window repeats is copied once: later steps may take little of a huge window.
 inline transfer read_from_copy(pipeline& call) {
-    transfer distinct = call.ends;
+    transfer distinct = call;
     const auto repeats = [&](const window_axis& axis) {
         return axis.extent > 1 &&
                (axis.source == no_axis ||
@@ -109,11 +109,11 @@ inline transfer read_from_copy(pipeline& call) {
         if (repeats(axis)) axis.extent = 1;
     detour steps(distinct);
     for (std::size_t i = 0; i < distinct.from.axes.size(); ++i)
-        if (const window_axis& axis = call.ends.from.axes[i]; repeats(axis))
+        if (const window_axis& axis = call.from.axes[i]; repeats(axis))
             steps.out.from.axes[i] = {axis.extent, 1, no_axis};
     steps.in.count = call.reads_source() ? steps.in.dst.count : 0;
     steps.in.clears_padding = true;
-    call.ends = steps.out;
+    static_cast<transfer&>(call) = steps.out;
     return steps.in;
 }
 

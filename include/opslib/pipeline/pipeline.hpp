@@ -46,10 +46,9 @@ struct step {
     std::size_t first_pair = 0;  // in `pairs`; a conversion has one at least
 };
 
-struct pipeline {
-    // `from` is the window on the source that the first step takes, and `count` counts the window
-    // `to`, whose extents are those of the last window. `element_size` is the source's.
-    transfer ends;
+// `from` is the window on the source that the first step takes, and `count` counts the window `to`,
+// whose extents are those of the last window. `element_size` is the source's.
+struct pipeline : transfer {
     dtype output_type = opaque;
     index_t output_size = 0;
     heap_list<step> steps;
@@ -60,7 +59,7 @@ struct pipeline {
     bool failed() const { return steps.failed() || pairs.failed() || constants.failed(); }
 
     // Whether any of the source is needed. An empty one can still be padded.
-    bool reads_source() const { return ends.count != 0 && ends.from.extents().count() != 0; }
+    bool reads_source() const { return count != 0 && from.extents().count() != 0; }
 
     bool accumulates() const {
         return !steps.empty() && steps.back().rule.kind == formula::accumulate;
@@ -116,10 +115,10 @@ inline std::byte* add_constant(pipeline& call) {
     return call.constants.append(as_size(round_up(call.output_size, max_number_size)));
 }
 
-// Each step was recorded with the window before it, and `ends.from` is the last. Moves them back.
+// Each step was recorded with the window before it, and `from` is the last. Moves them back.
 inline void finish_steps(pipeline& call) {
     for (std::size_t i = call.steps.size(); i-- > 0;)
-        std::swap(call.steps[i].after, call.ends.from);
+        std::swap(call.steps[i].after, call.from);
 }
 
 }  // namespace detail::inline OPSLIB_ISA

@@ -83,12 +83,12 @@ template <fusable_op Op, tensor_view Src, tensor_view Dst>
 status add_part(const Op& operation, const Src& src, const Dst& dst, bundle& whole) {
     pipeline* const call = whole.parts.append();
     if (!call) return blame(no_memory, *whole.op);
-    call->ends.op = whole.op;
+    call->op = whole.op;
     call->output_type = dtype_of<typename Src::value_type>;  // conversions update both
     call->output_size = sizeof(typename Src::value_type);
     trace from;
     from.call = call;
-    if (const status valid = detail::describe_ends(operation, src, dst, call->ends, from); !valid)
+    if (const status valid = detail::describe_ends(operation, src, dst, *call, from); !valid)
         return valid;
     finish_steps(*call);
     return {};

@@ -16,7 +16,7 @@ constexpr bool has_conversion() {
         return requires { typename Op::template output_type<float>; };
 }
 
-// Sets `steps` and `ends.from`, for a source with elements of type `T`.
+// Sets `steps` and `from`, for a source with elements of type `T`.
 template <class T, fusable_op Op>
 status record_steps(const Op& operation, const shape& in, pipeline& call) {
     call.output_type = dtype_of<T>;
@@ -25,7 +25,7 @@ status record_steps(const Op& operation, const shape& in, pipeline& call) {
     view.call = &call;
     view.cover(in);
     if (const status mapped = detail::map_source(operation, view); !mapped) return mapped;
-    call.ends.from = view;
+    call.from = view;
     finish_steps(call);
     return {};
 }

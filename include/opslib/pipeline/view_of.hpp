@@ -57,7 +57,7 @@ inline status view_padded(const step& pad, strided_part& part) {
 }
 
 inline status view_through(const pipeline& call, strided_part& part) {
-    const window& last = call.steps.empty() ? call.ends.from : call.steps.back().after;
+    const window& last = call.steps.empty() ? call.from : call.steps.back().after;
     if (last.unbound) return unbound_window();
     if (const status known = check_known(last.extents()); !known) return known;
     if (last.extents().count() == 0) {
@@ -68,7 +68,7 @@ inline status view_through(const pipeline& call, strided_part& part) {
     for (const step& next : call.steps)
         if (next.in.count() == 0)
             return {errc::unsupported, "strides cannot describe the result: it is all border"};
-    part.look_through(call.ends.from);
+    part.look_through(call.from);
     for (const step& next : call.steps) {
         const bool pads = next.kind == step_kind::pad;
         const status found = pads ? view_padded(next, part) : view_reshaped(next.out, part);

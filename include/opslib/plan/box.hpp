@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/plan/index_map.hpp>
+#include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -10,8 +11,14 @@ inline constexpr std::size_t max_columns = max_variables + 2 + max_tables;
 
 struct box_loop {
     index_t extent;
-    index_t stride[max_columns];
+    index_t stride[max_columns];  // 0 past the box's columns
 };
+
+constexpr bool continues(const box_loop& inner, const box_loop& outer) {
+    for (std::size_t c = 0; c < max_columns; ++c)
+        if (outer.stride[c] != add_product(0, inner.extent, inner.stride[c])) return false;
+    return true;
+}
 
 // Every loop has an extent of 2 or more.
 struct box {
@@ -24,7 +31,7 @@ struct box {
         for (std::size_t c = 0; c < columns; ++c)
             origin[c] = add_product(origin[c], first, loops[which].stride[c]);
         loops[which].extent = count;
-        if (count == 1) remove(which);
+        if (count == 1) erase(loops, which);
     }
 
     // Makes two loops of one, whose extent is a multiple of `period`.
@@ -37,40 +44,9 @@ struct box {
         loops.push_back(outer);
     }
 
-    void flip(box_loop& level) {
-        for (std::size_t c = 0; c < columns; ++c) {
-            origin[c] = add_product(origin[c], level.extent - 1, level.stride[c]);
-            level.stride[c] = add_product(0, -1, level.stride[c]);
-        }
-    }
-
     void clear_column(std::size_t column) {
         origin[column] = 0;
         for (box_loop& level : loops) level.stride[column] = 0;
-    }
-
-    // Joins loops of which one continues the other in every column.
-    void merge() {
-        // NOLINTNEXTLINE(modernize-loop-convert): the list shrinks
-        for (std::size_t inner = 0; inner < loops.size(); ++inner)
-            for (std::size_t outer = 0; outer < loops.size(); ++outer)
-                if (continues(loops[inner], loops[outer])) {
-                    loops[inner].extent *= loops[outer].extent;
-                    remove(outer);
-                    return merge();
-                }
-    }
-
-private:
-    bool continues(const box_loop& inner, const box_loop& outer) const {
-        for (std::size_t c = 0; c < columns; ++c)
-            if (outer.stride[c] != add_product(0, inner.extent, inner.stride[c])) return false;
-        return &inner != &outer;
-    }
-
-    void remove(std::size_t which) {
-        loops[which] = loops.back();
-        loops.truncate(loops.size() - 1);
     }
 };
 

@@ -5,11 +5,9 @@
 #pragma once
 
 #include <opslib/pipeline/pipeline.hpp>
+#include <opslib/plan/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// Conversions along an axis that a kernel can take at once.
-inline constexpr std::size_t max_tables = 4;
 
 inline constexpr std::size_t max_variables = 63;
 
@@ -77,13 +75,13 @@ inline std::size_t table_at(const pipeline& call, std::size_t position) {
 class index_map {
 public:
     // The call must not be empty.
-    OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.ends.to.extents()) {
+    OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
         too_large_ = table_at(call, call.steps.size()) > max_tables;
         if (too_large_) return;
         for (std::size_t axis = 0; axis < extents.size(); ++axis)
             index_[axis] = form::variable(axis);
-        go_through(call.ends.to);
-        dst_ = offset_in(call.ends.dst, call.output_size);
+        go_through(call.to);
+        dst_ = offset_in(call.dst, call.output_size);
         for (std::size_t axis = 0; axis < extents.size(); ++axis)
             index_[axis] = form::variable(axis);
         walk_back(call);
@@ -122,8 +120,8 @@ private:
             if (last.axis != no_axis) tables_[table_at(call, position)] = index_[last.axis];
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
-        go_through(call.ends.from);
-        src_ = offset_in(call.ends.src, call.ends.element_size);
+        go_through(call.from);
+        src_ = offset_in(call.src, call.element_size);
     }
 
     void find_needed_terms() {

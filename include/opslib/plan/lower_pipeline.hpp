@@ -52,11 +52,11 @@ private:
     const term& rule_;
 };
 
-using strand_sink = callback<bool(const strand&)>;
+using table_nest_sink = callback<bool(const table_nest&)>;
 
 class pipeline_lowering {
 public:
-    pipeline_lowering(const pipeline& call, const index_map& map, index_t budget, strand_sink emit)
+    pipeline_lowering(const pipeline& call, const index_map& map, index_t budget, table_nest_sink emit)
         : call_(call), map_(map), terms_(map.terms.size()), budget_(budget), emit_(emit) {}
 
     OPSLIB_PLANNING bool run() {
@@ -78,7 +78,7 @@ private:
     OPSLIB_PLANNING bool resolve(box& part, std::size_t first) {
         for (std::size_t t = first; t < terms_; ++t) {
             if (!map_.needs(t)) continue;
-            part.merge();
+            merge_loops(part.loops);
             if (!cut_to_fit(part, t)) return false;
             const linear_stretch here(map_.terms[t], part.origin[t]);
             if (map_.terms[t].kind == term_kind::guard && here.value != 0)
@@ -168,11 +168,8 @@ private:
             for (std::size_t k = 0; k < table_at(call_, first_step); ++k)
                 part.clear_column(tables + k);
         }
-        for (box_loop& level : part.loops)
-            if (level.stride[dst] < 0) part.flip(level);
-        part.merge();
-
-        strand piece;
+        table_nest piece;
+        piece.element = call_.output_size;
         piece.first_step = first_step;
         piece.src_offset = part.origin[src];
         piece.dst_offset = part.origin[dst];
@@ -181,8 +178,7 @@ private:
             piece.loops.push_back({{level.extent, level.stride[src], level.stride[dst]}, {}});
             std::copy_n(level.stride + tables, max_tables, piece.loops.back().table);
         }
-        sort_loops(piece.loops.begin(), piece.loops.end(),
-                   [](const loop& level) { return level.dst; });
+        simplify_loops(piece);
         return !part.loops.failed() && emit_(piece);
     }
 
@@ -190,7 +186,7 @@ private:
     const index_map& map_;
     std::size_t terms_;
     index_t budget_;
-    strand_sink emit_;
+    table_nest_sink emit_;
 };
 
 // Calls `emit` for each strand, until it returns false. The strands write disjoint elements, and
@@ -198,9 +194,9 @@ private:
 //
 // Returns whether all were emitted. If not, and `emit` did not refuse, the pipeline needs too many
 // strands to be worth planning, and must be evaluated element by element.
-OPSLIB_PLANNING inline bool lower(const pipeline& call, strand_sink emit) {
-    if (call.ends.count == 0) return true;
-    const index_t budget = std::clamp<index_t>(call.ends.count / 64, 256, 4096);
+OPSLIB_PLANNING inline bool lower(const pipeline& call, table_nest_sink emit) {
+    if (call.count == 0) return true;
+    const index_t budget = std::clamp<index_t>(call.count / 64, 256, 4096);
     const index_map map(call);
     return map.is_complete() && pipeline_lowering(call, map, budget, emit).run();
 }

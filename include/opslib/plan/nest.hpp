@@ -14,23 +14,31 @@ struct loop {
     OPSLIB_INLINE friend bool operator==(const loop&, const loop&) = default;
 };
 
+// Tables of coefficients, or of indices, that a kernel can step through at once.
+inline constexpr std::size_t max_tables = 4;
+
+struct table_loop : loop {
+    index_t table[max_tables];  // in entries
+};
+
 // Loops of extent 1 are never kept, so 62 loops already count past `index_t`.
 inline constexpr std::size_t max_loops = 64;
 using loop_list = inline_list<loop, max_loops>;
 
-// Moves `element` bytes for each index of the loops. All sizes and offsets are in bytes.
-struct nest {
-    loop_list loops;  // innermost first, once simplified
+// Writes `element` bytes for each index of the loops. All sizes and offsets are in bytes.
+template <class Loop>
+struct basic_nest {
     index_t element = 0;
     index_t src_offset = 0;
     index_t dst_offset = 0;
     // A partial block: each `run` contiguous bytes written are followed by `padding` zero bytes.
     index_t run = 0;
     index_t padding = 0;
-    bool writes_zeros = false;  // instead of reading a source
+    bool writes_zeros = false;           // instead of reading a source
+    inline_list<Loop, max_loops> loops;  // innermost first, once simplified
 
-    OPSLIB_INLINE constexpr nest() {}  // NOLINT: `= default` would zero every loop
-    OPSLIB_COPYABLE(nest);
+    OPSLIB_INLINE constexpr basic_nest() {}  // NOLINT: `= default` would zero every loop
+    OPSLIB_COPYABLE(basic_nest);
 
     OPSLIB_INLINE constexpr index_t count() const {
         index_t product = 1;
@@ -41,7 +49,57 @@ struct nest {
     OPSLIB_INLINE constexpr index_t bytes() const { return count() * element; }
 };
 
+using nest = basic_nest<loop>;
+
+struct table_nest : basic_nest<table_loop> {
+    index_t table_offset[max_tables] = {};
+    // The first step of the pipeline that applies. If not 0, the step before it is a pad, whose
+    // constant takes the place of the source: its offset and all its strides are 0.
+    std::size_t first_step = 0;
+};
+
 inline namespace OPSLIB_ISA {
+
+// These give a loop that takes `steps` at a time.
+constexpr loop scaled(const loop& level, index_t steps) {
+    return {level.extent, level.src * steps, level.dst * steps};
+}
+constexpr table_loop scaled(table_loop level, index_t steps) {
+    level.src *= steps;
+    level.dst *= steps;
+    for (index_t& stride : level.table) stride *= steps;
+    return level;
+}
+
+// These tell whether `outer` steps by the whole of `inner`, in every stride.
+constexpr bool continues(const loop& inner, const loop& outer) {
+    return outer.dst == inner.dst * inner.extent && outer.src == inner.src * inner.extent;
+}
+constexpr bool continues(const table_loop& inner, const table_loop& outer) {
+    for (std::size_t k = 0; k < max_tables; ++k)
+        if (outer.table[k] != inner.table[k] * inner.extent) return false;
+    return continues(static_cast<const loop&>(inner), outer);
+}
+
+// Starts a nest `steps` further along a loop.
+template <class Nest, class Loop>
+constexpr void shift(Nest& work, const Loop& level, index_t steps) {
+    work.src_offset += steps * level.src;
+    work.dst_offset += steps * level.dst;
+    if constexpr (requires { level.table; })
+        for (std::size_t k = 0; k < max_tables; ++k) work.table_offset[k] += steps * level.table[k];
+}
+
+constexpr nest without_tables(const table_nest& full) {
+    nest work;
+    work.element = full.element;
+    work.src_offset = full.src_offset;
+    work.dst_offset = full.dst_offset;
+    work.run = full.run;
+    work.padding = full.padding;
+    for (const loop& level : full.loops) work.loops.push_back(level);
+    return work;
+}
 
 OPSLIB_PLANNING constexpr index_t bytes_written(const nest& work) {
     return work.bytes() + (work.padding == 0 ? 0 : work.bytes() / work.run * work.padding);

@@ -9,11 +9,10 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Runs one loop from its other end.
-constexpr void flip(nest& work, loop& level) {
-    work.src_offset += (level.extent - 1) * level.src;
-    work.dst_offset += (level.extent - 1) * level.dst;
-    level.src = -level.src;
-    level.dst = -level.dst;
+template <class Nest, class Loop>
+constexpr void flip(Nest& work, Loop& level) {
+    shift(work, level, level.extent - 1);
+    level = scaled(level, -1);
 }
 
 // Moves a loop to an earlier position.
@@ -21,8 +20,9 @@ OPSLIB_PLANNING constexpr void bring_forward(loop_list& loops, std::size_t from,
     for (; from > to; --from) std::swap(loops[from], loops[from - 1]);
 }
 
-constexpr void write_forwards(nest& work) {
-    for (loop& level : work.loops)
+template <class Nest>
+constexpr void write_forwards(Nest& work) {
+    for (auto& level : work.loops)
         if (level.dst < 0) flip(work, level);
 }
 
@@ -37,7 +37,8 @@ constexpr void sort_loops(Loop* first, Loop* last, Key key) {
     }
 }
 
-constexpr void sort_by_destination(nest& work) {
+template <class Nest>
+constexpr void sort_by_destination(Nest& work) {
     sort_loops(work.loops.begin(), work.loops.end(), [](const loop& level) { return level.dst; });
 }
 
@@ -47,26 +48,31 @@ OPSLIB_PLANNING constexpr void sort_by_locality(loop* first, loop* last) {
                [](const loop& level) { return std::min(magnitude(level.src), level.dst); });
 }
 
-// Joins each loop to the one inside it, if it continues that one on both sides.
-constexpr void merge_loops(nest& work) {
-    std::size_t kept = 0;
-    for (const loop& level : work.loops) {
-        if (kept > 0) {
-            loop& inner = work.loops[kept - 1];
-            if (level.src == inner.src * inner.extent && level.dst == inner.dst * inner.extent) {
-                inner.extent *= level.extent;
+// Joins every loop to any that it continues. They may be in any order.
+template <class Loops>
+constexpr void merge_loops(Loops& loops) {
+    for (std::size_t inner = 0; inner < loops.size(); ++inner) {
+        for (std::size_t outer = 0; outer < loops.size();) {
+            if (outer == inner || !continues(loops[inner], loops[outer])) {
+                ++outer;
                 continue;
             }
+            loops[inner].extent *= loops[outer].extent;
+            erase(loops, outer);
+            inner -= outer < inner;
+            outer = 0;
         }
-        work.loops[kept++] = level;
     }
-    resize(work.loops, kept);
 }
 
 // A loop that is contiguous on both sides becomes part of the element: a pixel, or a whole row.
-constexpr void fold_into_element(nest& work) {
-    if (work.loops.empty() || work.loops[0].dst != work.element) return;
-    if (work.loops[0].src != work.element && !work.writes_zeros) return;
+template <class Nest>
+constexpr void fold_into_element(Nest& work) {
+    if (work.loops.empty()) return;
+    typename decltype(work.loops)::value_type bytes{};
+    static_cast<loop&>(bytes) = {work.element, 1, 1};
+    if (work.writes_zeros ? work.loops[0].dst != work.element : !continues(bytes, work.loops[0]))
+        return;
     work.element *= work.loops[0].extent;
     erase(work.loops, 0);
 }
@@ -78,10 +84,17 @@ constexpr void unfold_element(nest& work) {
     work.element = 1;
 }
 
-OPSLIB_NOINLINE constexpr void simplify(nest& work) {
+// Leaves the element as it is, which a conversion needs.
+template <class Nest>
+constexpr void simplify_loops(Nest& work) {
     write_forwards(work);
     sort_by_destination(work);
-    merge_loops(work);
+    merge_loops(work.loops);
+}
+
+template <class Nest>
+OPSLIB_NOINLINE constexpr void simplify(Nest& work) {
+    simplify_loops(work);
     fold_into_element(work);
 }
 

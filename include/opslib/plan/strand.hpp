@@ -6,29 +6,7 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct strand_loop : loop {
-    index_t table[max_tables];  // in pairs of coefficients
-};
-
-// Takes one element through the pipeline's conversions for each index of the loops.
-struct strand {
-    // Innermost first. They write forwards, and are merged where all their strides agree.
-    inline_list<strand_loop, max_loops> loops;
-    index_t src_offset = 0;
-    index_t dst_offset = 0;
-    index_t table_offset[max_tables] = {};
-    // The first step that applies. If not 0, the step before it is a pad, whose constant takes the
-    // place of the source: its offset and all its strides are 0.
-    std::size_t first_step = 0;
-
-    index_t count() const {
-        index_t product = 1;
-        for (const loop& level : loops) product *= level.extent;
-        return product;
-    }
-};
-
-inline bool converts(const pipeline& call, const strand& piece) {
+inline bool converts(const pipeline& call, const table_nest& piece) {
     for (std::size_t i = piece.first_step; i < call.steps.size(); ++i)
         if (call.steps[i].kind == step_kind::convert) return true;
     return false;
@@ -39,13 +17,13 @@ inline const std::byte* constant_before(const pipeline& call, std::size_t first_
 }
 
 // What a strand reads in place of the source, or null.
-inline const std::byte* constant_of(const pipeline& call, const strand& piece) {
+inline const std::byte* constant_of(const pipeline& call, const table_nest& piece) {
     return piece.first_step == 0 ? nullptr : constant_before(call, piece.first_step);
 }
 
 // Whether a strand writes one value everywhere.
-inline bool is_uniform(const pipeline& call, const strand& piece) {
-    for (const strand_loop& level : piece.loops)
+inline bool is_uniform(const pipeline& call, const table_nest& piece) {
+    for (const table_loop& level : piece.loops)
         for (const index_t stride : level.table)
             if (stride != 0) return false;
     return piece.first_step != 0 && !call.accumulates();
@@ -67,28 +45,17 @@ inline const std::byte* convert_from(const pipeline& call, std::size_t first_ste
 }
 
 // Gives the value of a uniform strand that converts, in `max_number_size` bytes.
-inline void convert_constant(const pipeline& call, const strand& piece, std::byte* value) {
+inline void convert_constant(const pipeline& call, const table_nest& piece, std::byte* value) {
     convert_from(call, piece.first_step, piece.table_offset, constant_of(call, piece), nullptr,
                  value);
 }
 
 // Whether each element goes to the bytes that it comes from, if the two tensors start together.
-inline bool stays_in_place(const pipeline& call, const strand& piece) {
+inline bool stays_in_place(const pipeline& call, const table_nest& piece) {
     for (const loop& level : piece.loops)
         if (level.src != level.dst) return false;
-    return piece.first_step == 0 && call.ends.element_size == call.output_size &&
+    return piece.first_step == 0 && call.element_size == call.output_size &&
            piece.src_offset == piece.dst_offset;
-}
-
-// The simplified nest of a strand that converts nothing.
-inline nest nest_of(const strand& piece, index_t element_size) {
-    nest work;
-    for (const loop& level : piece.loops) work.loops.push_back(level);
-    work.element = element_size;
-    work.src_offset = piece.src_offset;
-    work.dst_offset = piece.dst_offset;
-    simplify(work);
-    return work;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -10,7 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 inline std::string text_of_bundle(const bundle& whole, std::string_view kernel_name) {
     const auto shapes = [&](std::size_t count, geometry transfer::*side) {
         return joined(std::span(whole.parts.data(), count), [&](const pipeline& call) {
-            return opslib::to_string((call.ends.*side).extents());
+            return opslib::to_string((call.*side).extents());
         });
     };
     std::string text(*whole.op);

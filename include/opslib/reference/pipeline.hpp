@@ -13,17 +13,17 @@ public:
 
     // Writes a range of the destination's window, in row-major order.
     void run(index_t first, index_t last) {
-        const shape extents = call_.ends.to.extents();
+        const shape extents = call_.to.extents();
         for (index_t position = first; position < last; ++position) {
             const tensor_index index = unravel(position, extents);
             target_ =
-                dst_ + call_.ends.dst.offset(through(call_.ends.to, index)) * call_.output_size;
+                dst_ + call_.dst.offset(through(call_.to, index)) * call_.output_size;
             std::memmove(target_, element(call_.steps.size(), index), as_size(call_.output_size));
         }
     }
 
     void clear_padding() const {
-        const geometry& tensor = call_.ends.dst;
+        const geometry& tensor = call_.dst;
         shape padded;
         for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
             padded.push_back(tensor.padded_extent(axis));
@@ -40,8 +40,8 @@ private:
     // The element at an index of the window that follows the first `done` steps.
     const std::byte* element(std::size_t done, const tensor_index& in_window) {
         if (done == 0)
-            return src_ + call_.ends.src.offset(through(call_.ends.from, in_window)) *
-                              call_.ends.element_size;
+            return src_ + call_.src.offset(through(call_.from, in_window)) *
+                              call_.element_size;
         const step& last = call_.steps[done - 1];
         tensor_index index = through(last.after, in_window);
         if (last.kind == step_kind::reshape)

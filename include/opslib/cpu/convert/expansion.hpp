@@ -1,9 +1,9 @@
 // The pairs of a table, written out so that there is one for each element of a row.
 #pragma once
 
-#include <opslib/cpu/convert/strand_odometer.hpp>
 #include <opslib/cpu/convert/tile.hpp>
 #include <opslib/cpu/primitives.hpp>
+#include <opslib/plan/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -50,12 +50,12 @@ private:
         const index_t runs = several ? tile.loops[1].extent : 1;
         const index_t pitch = tile.loops[1].table[user.table] * Size;
         const index_t from_b = user.to_b;
-        strand_odometer outer({tile.loops.data() + 2, several ? tile.row_loops - 2 : 0},
+        table_odometer outer({tile.loops.data() + 2, several ? tile.row_loops - 2 : 0},
                               first / extent / runs);
         std::byte* to = bytes_;
         index_t i = first % extent;
         for (index_t run = first / extent % runs; count > 0; run = 0, outer.advance()) {
-            const std::byte* const base = a + outer.at.table[user.table] * Size;
+            const std::byte* const base = a + outer.table[user.table] * Size;
             for (; run < runs && count > 0; ++run, i = 0) {
                 const index_t length = extent - i < count ? extent - i : count;
                 const std::byte* const from = base + run * pitch + i * step;

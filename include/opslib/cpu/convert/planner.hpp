@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // The loops that lead from tile to tile. They follow the source, but the destination's finest comes
 // second at the latest.
-OPSLIB_PLANNING inline loop_positions outer_loops(const strand& piece, const tiling& cut) {
+OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const tiling& cut) {
     loop_positions order;
     for (const std::size_t i : cut.src.order)
         if (cut.extents[i] < piece.loops[i].extent) order.push_back(i);
@@ -21,7 +21,7 @@ OPSLIB_PLANNING inline loop_positions outer_loops(const strand& piece, const til
 
 // Where each step along the source reaches new pages of the destination, a band has as many of them
 // as the processor can remember the addresses of.
-inline index_t band_of(const strand& piece, const tiling& cut, const loop_positions& order) {
+inline index_t band_of(const table_nest& piece, const tiling& cut, const loop_positions& order) {
     constexpr index_t pages = 1024;
     if (order.size() < 2 || order[0] < order[1]) return 0;
     index_t runs = 1;
@@ -32,15 +32,15 @@ inline index_t band_of(const strand& piece, const tiling& cut, const loop_positi
 // Gives `plan` its outer loops and the shapes of its tiles.
 OPSLIB_PLANNING inline bool plan_tiles(const conversion_request& request, const tiling& cut,
                                        tiled_conversion& plan, job_store& store) {
-    const strand& piece = request.piece;
+    const table_nest& piece = request.piece;
     const loop_positions order = outer_loops(piece, cut);
-    strand_loop* const outer = store.keep<strand_loop>(order.size());
+    table_loop* const outer = store.keep<table_loop>(order.size());
     if (!outer) return false;
     for (std::size_t k = 0; k < order.size(); ++k) {
-        const strand_loop& level = piece.loops[order[k]];
+        const table_loop& level = piece.loops[order[k]];
         const index_t taken = cut.extents[order[k]];
-        outer[k] = {{divide_up(level.extent, taken), level.src * taken, level.dst * taken}, {}};
-        for (std::size_t t = 0; t < max_tables; ++t) outer[k].table[t] = level.table[t] * taken;
+        outer[k] = scaled(level, taken);
+        outer[k].extent = divide_up(level.extent, taken);
         if (level.extent % taken != 0) plan.ragged[plan.ragged_count++] = k;
     }
     plan.outer = {outer, order.size()};
@@ -65,7 +65,7 @@ OPSLIB_PLANNING inline bool plan_tiles(const conversion_request& request, const 
 // A `conversion_planner`, given the passes.
 OPSLIB_PLANNING inline bool plan_conversion(pass_list passes, conversion_request request,
                                             job_store& store) {
-    const strand& piece = request.piece;
+    const table_nest& piece = request.piece;
     job task;
     auto& plan = task.start_notes<tiled_conversion>();
     plan.stages = stage_planner(passes, request, store).plan();

@@ -11,7 +11,7 @@ inline constexpr std::string_view convert_kernel = "convert";
 
 struct conversion_request {
     const pipeline& call;  // outlives the jobs
-    const strand& piece;
+    const table_nest& piece;
     kernel_list movers;  // for the sizes of the pipeline's input and output
     residence level;
 };
@@ -21,11 +21,11 @@ struct conversion_request {
 inline bool converter_pads(const pipeline& call) {
     for (const step& each : call.steps)
         if (each.kind != step_kind::convert) return false;
-    const geometry& dst = call.ends.dst;
-    if (call.steps.empty() || !call.ends.clears_padding) return false;
+    const geometry& dst = call.dst;
+    if (call.steps.empty() || !call.clears_padding) return false;
     // One part of a concat clears the padding beside the other parts too.
-    if (call.ends.count != dst.count) return false;
-    if (!call.ends.src.blocks.empty() || dst.blocks.size() != 1) return false;
+    if (call.count != dst.count) return false;
+    if (!call.src.blocks.empty() || dst.blocks.size() != 1) return false;
     const block& lanes = dst.blocks[0];
     // Blocks that adjoin make one loop, and a tile must have room for a block.
     const auto& along = dst.axes[lanes.axis];

@@ -148,7 +148,7 @@ private:
         index_t above = 0;
         if (rule.varies) {
             first += piece_.table_offset[added.table];
-            for (const strand_loop& level : piece_.loops)
+            for (const table_loop& level : piece_.loops)
                 (level.table[added.table] < 0 ? below : above) +=
                     magnitude(level.table[added.table]) * (level.extent - 1);
         }
@@ -180,7 +180,7 @@ private:
 
     pass_list passes_;
     const pipeline& call_;
-    const strand& piece_;
+    const table_nest& piece_;
     job_store& store_;
     stage* stages_ = nullptr;
     std::size_t count_ = 0;

@@ -13,14 +13,14 @@ public:
 
     // `origin` gives the tile's place in the tables.
     void convert(const tile_shape& tile, const std::byte* from, std::byte* to,
-                 const strand_offsets& origin, bool streams) {
+                 const table_offsets& origin, bool streams) {
         tile_ = &tile;
         from_ = from;
         to_ = to;
         streams_ = streams;
-        strand_odometer blocks(std::span(tile.loops).subspan(tile.row_loops + 1), 0, origin);
+        table_odometer blocks(std::span(tile.loops).subspan(tile.row_loops + 1), 0, origin);
         do {
-            strand_offsets at = blocks.at;
+            table_offsets at = blocks;
             for (index_t left = tile.down().extent; left > 0; left -= tile.strip_rows) {
                 convert_rows(at, std::min(left, tile.strip_rows));
                 at.step(tile.down(), tile.strip_rows);
@@ -35,7 +35,7 @@ private:
         return count % max_round == 0 && (address_of(dst) | pitch) % lane_bytes == 0;
     }
 
-    void convert_rows(const strand_offsets& at, index_t rows) {
+    void convert_rows(const table_offsets& at, index_t rows) {
         const index_t row = tile_->row;
         index_t count = tile_->strip_length;
         // After a short first strip, the others start on a cache line.
@@ -46,9 +46,9 @@ private:
             convert_strip(at, rows, first, std::min(count, row - first));
     }
 
-    OPSLIB_INLINE void convert_strip(const strand_offsets& at, index_t rows, index_t first,
+    OPSLIB_INLINE void convert_strip(const table_offsets& at, index_t rows, index_t first,
                                      index_t count) {
-        const strand_loop& down = tile_->down();
+        const table_loop& down = tile_->down();
         std::byte* const dst = to_ + at.dst + first * stages_.back().out_size;
         const bool drains = streams_ && !are_whole(dst, rows, count);
         pass_rows part;
@@ -80,7 +80,7 @@ private:
                 to + row * pitch, from + row * row_bytes, row_bytes, [] {});
     }
 
-    row_coefficients pairs_of(const stage& user, const strand_offsets& at, index_t first,
+    row_coefficients pairs_of(const stage& user, const table_offsets& at, index_t first,
                               index_t count) {
         if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
         const std::byte* const a = user.a + at.table[user.table] * user.pair_size;

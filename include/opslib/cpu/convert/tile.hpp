@@ -27,7 +27,7 @@ struct tile_shape {
 
     // In the passes' order, and with the strides of the buffers where there are any. The first
     // `row_loops` make a row of `row` elements, and there is at least one more.
-    inline_list<strand_loop, max_count_bits + 1> loops;
+    inline_list<table_loop, max_count_bits + 1> loops;
     std::size_t row_loops = 0;
     index_t row = 1;
     index_t count = 1;
@@ -49,7 +49,7 @@ struct tile_shape {
     index_t pace = 0;
 
     // From row to row.
-    const strand_loop& down() const { return loops[row_loops]; }
+    const table_loop& down() const { return loops[row_loops]; }
 };
 
 struct tiled_conversion {
@@ -57,7 +57,7 @@ struct tiled_conversion {
     static constexpr std::size_t max_cuts = 2;
 
     std::span<const stage> stages;
-    std::span<const strand_loop> outer;  // from tile to tile
+    std::span<const table_loop> outer;  // from tile to tile
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
     std::size_t ragged[max_cuts] = {};  // positions in `outer`
     std::size_t ragged_count = 0;

@@ -28,7 +28,7 @@ private:
     void plan_buffers() {
         nest in, held, out;
         for (const std::size_t i : cut_.leader().order) {
-            strand_loop level = request_.piece.loops[i];
+            table_loop level = request_.piece.loops[i];
             level.extent = cut_.extents[i];
             if (level.extent == 1) continue;
             const index_t in_stride = tile_.count * cut_.src.size;
@@ -67,7 +67,7 @@ private:
     // A row takes in the loops that continue it, but not at the price of writing out long tables.
     void find_row() {
         for (spread& kind : tile_.spreads) kind = spread::linear;
-        for (const strand_loop& level : tile_.loops) {
+        for (const table_loop& level : tile_.loops) {
             if (level.src != tile_.row * cut_.src.size || level.dst != tile_.row * cut_.dst.size)
                 break;
             bool suits_tables = true;
@@ -105,7 +105,7 @@ private:
     }
 
     void plan_strips() {
-        const strand_loop& down = tile_.down();
+        const table_loop& down = tile_.down();
         index_t most = tile_.count;
         bool singly = false;
         for (const stage& user : stages_) {
@@ -124,7 +124,7 @@ private:
 
     void choose_streaming() {
         if (cut_.scatters || accumulates()) return;
-        const strand_loop& down = tile_.down();
+        const table_loop& down = tile_.down();
         const index_t row_bytes = tile_.row * cut_.dst.size;
         const index_t run = down.dst == row_bytes ? down.extent * row_bytes : row_bytes;
         tile_.streams = run >= 4 * cache_line;

@@ -21,15 +21,15 @@ private:
 
     void run(index_t first, index_t last) {
         if (plan_.from_constant) repeat_constant();
-        strand_odometer next(plan_.outer, position_of(first));
+        table_odometer next(plan_.outer, position_of(first));
         while (first++ < last) {
-            const strand_offsets at = next.at;
+            const table_offsets at = next;
             const tile_shape& tile = shape_at(next);
             next.seek(position_of(first));
             const tile_shape& coming = shape_at(next);
             ahead_ = {coming.lines.data(),
                       coming.lines.data() + coming.lines.size(),
-                      {address_of(src_, next.at.src), address_of(dst_, next.at.dst)},
+                      {address_of(src_, next.src), address_of(dst_, next.dst)},
                       coming.pace,
                       0};
             convert(tile, at);
@@ -49,7 +49,7 @@ private:
         return unit - within + in_band / width * across + start + in_band % width;
     }
 
-    const tile_shape& shape_at(const strand_odometer& position) const {
+    const tile_shape& shape_at(const table_odometer& position) const {
         std::size_t which = 0;
         for (std::size_t i = 0; i < plan_.ragged_count; ++i)
             if (position.is_last(plan_.ragged[i])) which |= std::size_t{1} << i;
@@ -70,7 +70,7 @@ private:
                       task->units);
     }
 
-    void convert(const tile_shape& tile, strand_offsets at) {
+    void convert(const tile_shape& tile, table_offsets at) {
         const std::byte* const src = src_ + std::exchange(at.src, 0);
         std::byte* const dst = dst_ + std::exchange(at.dst, 0);
         std::byte* const out_buffer = buffer_ + plan_.out_buffer;

@@ -13,7 +13,7 @@ struct tile_runs {
     index_t bytes;
     bool only_ends = false;  // of each run, whose other lines are streamed
 
-    OPSLIB_PLANNING tile_runs(const strand& piece, const tiling& cut, const side& seen)
+    OPSLIB_PLANNING tile_runs(const table_nest& piece, const tiling& cut, const side& seen)
         : bytes(seen.size) {
         for (const std::size_t i : seen.order) {
             const index_t stride = piece.loops[i].*seen.stride;

@@ -16,7 +16,7 @@ struct side {
     index_t size;          // of an element
     loop_positions order;  // the finest stride first, and zero strides last
 
-    OPSLIB_PLANNING side(const strand& piece, index_t loop::*member, index_t element_size)
+    OPSLIB_PLANNING side(const table_nest& piece, index_t loop::*member, index_t element_size)
         : stride(member), size(element_size) {
         for (std::size_t i = 0; i < piece.loops.size(); ++i) order.push_back(i);
         sort_loops(order.begin(), order.end(),
@@ -30,7 +30,7 @@ public:
         : src(request.piece, &loop::src, stages.front().in_size),
           dst(request.piece, &loop::dst, stages.back().out_size),
           piece_(request.piece) {
-        if (converter_pads(request.call)) find_partial_block(request.call.ends.dst.blocks[0].size);
+        if (converter_pads(request.call)) find_partial_block(request.call.dst.blocks[0].size);
         choose_buffers(stages.back().accumulates());
         grow(request.level);
         for (std::size_t i = 0; i < piece_.loops.size(); ++i) even_out(i);
@@ -141,7 +141,7 @@ private:
         extents[i] = round_up(divide_up(whole, tiles), unit);
     }
 
-    const strand& piece_;
+    const table_nest& piece_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -20,9 +20,7 @@ public:
             walk_.loops.push_back({extent, call.indices.offset(i, 1) * call.index_size,
                                    call.dst.offset(call.axis + i, 1) * call.element_size});
         }
-        write_forwards(walk_);
-        sort_by_destination(walk_);
-        merge_loops(walk_);
+        simplify_loops(walk_);
         if (walk_.loops.empty()) walk_.loops.push_back({1, 0, max_index});
     }
 

@@ -34,7 +34,7 @@ private:
     using values = index_t[batch];
 
     indexed_mover(const indexed_notes& notes, index_t position)
-        : notes_(notes), call_(*notes.call), extents_(call_.ends.to.extents()), index_(extents_) {
+        : notes_(notes), call_(*notes.call), extents_(call_.to.extents()), index_(extents_) {
         for (std::size_t axis = extents_.size(); axis-- > 0; position /= extents_[axis])
             index_[axis] = position % extents_[axis];
     }
@@ -126,7 +126,7 @@ OPSLIB_PLANNING inline bool add_indexed_job(const pipeline& call, const index_ma
     job task;
     task.kernel_name = indexed_kernel;
     task.work.element = call.output_size;
-    task.units = call.ends.count;
+    task.units = call.count;
     task.run = &indexed_mover::run;
     task.start_notes<indexed_notes>() = {&call, terms, variables, count, outputs};
     return store.jobs.push_back(task);

@@ -176,12 +176,11 @@ inline tensor_record record_of(const geometry& tensor, const window& view) {
 
 // `first_field` is where the `table_field` of its first conversion lies.
 inline chain_record record_of(const pipeline& call, index_t first_field) {
-    const transfer& ends = call.ends;
     chain_record made{
-        ends.count, ends.element_size,           as_index(call.steps.size()), first_field, {},
-        {},         record_of(ends.dst, ends.to)};
-    std::ranges::copy(ends.to.extents(), made.extents);
-    if (call.reads_source()) made.src = record_of(ends.src, ends.from);
+        call.count, call.element_size,           as_index(call.steps.size()), first_field, {},
+        {},         record_of(call.dst, call.to)};
+    std::ranges::copy(call.to.extents(), made.extents);
+    if (call.reads_source()) made.src = record_of(call.src, call.from);
     return made;
 }
 
