@@ -2,6 +2,6 @@
 #pragma once
 
 #include <opslib/half.hpp>
-#include <opslib/host/converters.hpp>
+#include <opslib/host/conversions.hpp>
 #include <opslib/ops/affine_op.hpp>
 #include <opslib/run.hpp>

@@ -1,7 +1,7 @@
 /// Joining tensors along an axis.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/concat_op.hpp>
 #include <opslib/run.hpp>
 
@@ -24,7 +24,7 @@ status concat(const Backend& backend, std::initializer_list<Src> sources, const 
 
 /// Every decision for one call of `concat`, and no tensor's address.
 template <class Backend, class In, class Out = In>
-class concat_plan {
+class concat_plan : public detail::plan_base<Backend> {
     using source = detail::pointer_for<Backend, const In>;
 
 public:
@@ -32,22 +32,19 @@ public:
     /// threads.
     template <detail::pointer_range<source> Sources = std::initializer_list<source>>
     status run(const Sources& sources, const detail::pointer_for<Backend, Out>& dst) const {
-        return detail::run_program(program_, std::ranges::size(sources),
-                                   detail::each_of<source>(sources), 1, detail::only(dst));
+        using address = typename detail::device_for<Backend>::address;
+        const std::size_t count = std::ranges::size(sources);
+        return this->inner().run(count, 1, [&](std::size_t i) {
+            return i == count ? address(dst)
+                              : address(source(std::ranges::begin(sources)[detail::as_index(i)]));
+        });
     }
-
-    /// The kernel that moves most of the bytes.
-    std::string_view kernel_name() const { return program_.kernel_name(); }
 
 private:
     friend detail::plan_access;
-    friend detail::internals;
 
-    const detail::program_for<Backend>& inner() const { return program_; }
-
-    explicit concat_plan(const detail::program_for<Backend>& made) : program_(made) {}
-
-    detail::program_for<Backend> program_;
+    explicit concat_plan(const detail::shared_schedule<Backend>& made)
+        : detail::plan_base<Backend>(made) {}
 };
 
 /// Plans a call of `concat` on a range of views, or a list in braces. Their pointers may be null.
@@ -57,9 +54,9 @@ result<concat_plan<Backend, typename detail::first_view_t<Sources>::value_type,
                    typename Dst::value_type>>
 make_concat_plan(const Backend& backend, const Sources& sources, const Dst& dst, index_t axis,
                  const Op& each = {}, const plan_options& options = {}) {
-    return detail::adopt<concat_plan<Backend, typename detail::first_view_t<Sources>::value_type,
-                                     typename Dst::value_type>>(
-        detail::plan_concat(backend, sources, dst, axis, each, options));
+    return detail::plan_access::adopt<concat_plan<
+        Backend, typename detail::first_view_t<Sources>::value_type, typename Dst::value_type>>(
+        detail::schedule_concat(backend, sources, dst, axis, each, options));
 }
 template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,
           class Op = copy_op>

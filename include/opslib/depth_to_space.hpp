@@ -1,6 +1,6 @@
 /// `depth_to_space_op`: from channels to blocks of pixels.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/depth_to_space_op.hpp>
 #include <opslib/run.hpp>

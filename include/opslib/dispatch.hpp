@@ -26,11 +26,11 @@ inline constexpr dispatch_t dispatch{};
 namespace detail::inline OPSLIB_ISA {
 
 template <index_t Granule>
-host_engine engine_of(dispatch_t, granule<Granule>) {
-    return {dispatched_kernels().kernels, {}};
+kernel_list movers_of(dispatch_t, granule<Granule>) {
+    return dispatched_kernels().moving;
 }
 
-inline weave::runner* weaver_of(dispatch_t, granule<1>) { return dispatched_kernels().run_weave; }
+inline kernel_list weavers_of(dispatch_t, granule<1>) { return dispatched_kernels().weaving; }
 
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

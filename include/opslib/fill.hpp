@@ -1,7 +1,7 @@
 /// Setting every element of a tensor to one value.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/run.hpp>
 
@@ -15,37 +15,36 @@ template <class T>
 using fill_value = std::conditional_t<numeric<T>, number, T>;
 
 // A fill pads an empty source with the constant, and broadcasts that. Gives the constant's room.
-inline std::byte* describe_fill(const geometry& tensor, dtype type, index_t size, bundle& whole) {
-    whole.op = &fill_name;
-    pipeline* const call = whole.parts.append();
-    step* const pad = call ? call->steps.append() : nullptr;
+inline std::byte* describe_fill(dtype type, index_t size, pipeline& made) {
+    step* const pad = made.steps.append();
     if (!pad) return nullptr;
-    call->output_type = type;
-    call->output_size = call->element_size = size;
-    call->op = whole.op;
-    call->count = tensor.count;
-    call->dst = tensor;
-    call->to.cover(tensor.extents());
+    made.op = &fill_name;
+    made.destination = 0;  // the call has no source
+    made.output_type = type;
+    made.output_size = made.element_size = size;
+    made.count = made.dst.count;
+    made.to.cover(made.dst.extents());
     pad->kind = step_kind::pad;
     pad->in = {0};
     pad->out = {1};
     pad->before.push_back(0);
-    set_extents(pad->in, call->src);
-    call->from.cover(pad->in);
+    set_extents(pad->in, made.src);
+    made.from.cover(pad->in);
     pad->after.cover(pad->out);
-    pad->after.axes = call->to.axes;
+    pad->after.axes = made.to.axes;
     for (window_axis& axis : pad->after.axes) axis.source = no_axis;
-    return add_constant(*call);
+    return add_constant(made);
 }
 
 template <class Backend, class Dst, class T = typename Dst::value_type>
-result<program_for<Backend>> plan_fill(const Backend& backend, const Dst& dst,
-                                       const fill_value<T>& value, const plan_options& options) {
+result<shared_schedule<Backend>> schedule_fill(const Backend& backend, const Dst& dst,
+                                               const fill_value<T>& value,
+                                               const plan_options& options) {
     static_assert(explain_call<Backend, copy_op, Dst, Dst>());
-    geometry placed;
-    if (const status valid = place_destination(dst, placed); !valid) return blame(valid, fill_name);
-    bundle whole;
-    std::byte* const constant = describe_fill(placed, dtype_of<T>, sizeof(T), whole);
+    pipeline only;
+    if (const status valid = place_destination(dst, only.dst); !valid)
+        return blame(valid, fill_name);
+    std::byte* const constant = describe_fill(dtype_of<T>, sizeof(T), only);
     if (!constant) return blame(no_memory, fill_name);
     if constexpr (numeric<T>) {
         if (const status fits = check_constant(value, dtype_of<T>); !fits)
@@ -54,7 +53,10 @@ result<program_for<Backend>> plan_fill(const Backend& backend, const Dst& dst,
     } else {
         std::memcpy(constant, &value, sizeof(T));
     }
-    return program_for<Backend>::template make<T, T, 0>(backend, std::move(whole), options);
+    checked_call call(fill_name, 0, 1);
+    call.set_destination(only);
+    call.add(only);
+    return detail::schedule_call<copy_op, T>(backend, std::move(call), options);
 }
 
 }  // namespace detail::inline OPSLIB_ISA
@@ -63,26 +65,18 @@ inline namespace OPSLIB_ISA {
 
 /// Every decision for one call of `fill`, its value too, and no tensor's address.
 template <class Backend, class T>
-class fill_plan {
+class fill_plan : public detail::plan_base<Backend> {
 public:
     /// Safe from many threads.
     status run(const detail::pointer_for<Backend, T>& dst) const {
-        const detail::pointer_for<Backend, const T> nothing{};
-        return detail::run_program(program_, 1, detail::only(nothing), 1, detail::only(dst));
+        return detail::run_on(this->inner(), dst);
     }
-
-    /// The kernel that writes most of the bytes.
-    std::string_view kernel_name() const { return program_.kernel_name(); }
 
 private:
     friend detail::plan_access;
-    friend detail::internals;
 
-    const detail::program_for<Backend>& inner() const { return program_; }
-
-    explicit fill_plan(const detail::program_for<Backend>& made) : program_(made) {}
-
-    detail::program_for<Backend> program_;
+    explicit fill_plan(const detail::shared_schedule<Backend>& made)
+        : detail::plan_base<Backend>(made) {}
 };
 
 /// Plans a call of `fill`. The pointer may be null.
@@ -90,8 +84,8 @@ template <detail::backend Backend, detail::tensor_view Dst>
 result<fill_plan<Backend, typename Dst::value_type>> make_fill_plan(
     const Backend& backend, const Dst& dst,
     const detail::fill_value<typename Dst::value_type>& value, const plan_options& options = {}) {
-    return detail::adopt<fill_plan<Backend, typename Dst::value_type>>(
-        detail::plan_fill(backend, dst, value, options));
+    return detail::plan_access::adopt<fill_plan<Backend, typename Dst::value_type>>(
+        detail::schedule_fill(backend, dst, value, options));
 }
 
 /// Sets every element to `value`. A number is rounded to the element type as by `cast_op`.

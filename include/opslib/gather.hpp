@@ -1,13 +1,12 @@
 /// Taking slices of a tensor by indices that are data.
 #pragma once
 
-#include <opslib/host/gatherer.hpp>
+#include <opslib/host/gather.hpp>
 #include <opslib/ops/gather_op.hpp>
 #include <opslib/print/op_parameters.hpp>
 #include <opslib/run.hpp>
 
-namespace opslib {
-inline namespace OPSLIB_ISA {
+namespace opslib::inline OPSLIB_ISA {
 
 /// ONNX Gather: `dst(a..., j..., b...) = src(a..., indices(j...), b...)`, with `axis` axes in `a`.
 /// The indices are integers of 32 or 64 bits, and negative ones count from the end. In host memory,
@@ -21,27 +20,22 @@ status gather(const Backend& backend, const Src& src, const Indices& indices, co
 
 /// Every decision for one call of `gather`, and neither a tensor's address nor an index's value.
 template <class Backend, class T, class Index>
-class gather_plan {
+class gather_plan : public detail::plan_base<Backend> {
     template <class Element>
-    using pointer = typename detail::gatherer_for<Backend>::template pointer<Element>;
+    using pointer = detail::pointer_for<Backend, Element>;
 
 public:
     /// Safe from many threads.
     status run(const pointer<const T>& src, const pointer<const Index>& indices,
                const pointer<T>& dst) const {
-        return gatherer_.run(src, indices, dst);
+        return detail::run_on(this->inner(), src, indices, dst);
     }
-
-    /// The kernel that moves most of the bytes.
-    std::string_view kernel_name() const { return gatherer_.kernel_name(); }
 
 private:
     friend detail::plan_access;
-    friend detail::printer<gather_plan>;
 
-    explicit gather_plan(const detail::gatherer_for<Backend>& made) : gatherer_(made) {}
-
-    detail::gatherer_for<Backend> gatherer_;
+    explicit gather_plan(const detail::shared_schedule<Backend>& made)
+        : detail::plan_base<Backend>(made) {}
 };
 
 /// Plans a call of `gather`. The pointers may be null. The option `kernel` may be "reference".
@@ -50,22 +44,9 @@ template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view 
 result<gather_plan<Backend, typename Src::value_type, typename Indices::value_type>>
 make_gather_plan(const Backend& backend, const Src& src, const Indices& indices, const Dst& dst,
                  index_t axis, const plan_options& options = {}) {
-    const auto made = detail::plan_gather(backend, src, indices, dst, axis, options);
-    if (!made) return made.error();
     return detail::plan_access::adopt<
-        gather_plan<Backend, typename Src::value_type, typename Indices::value_type>>(*made);
+        gather_plan<Backend, typename Src::value_type, typename Indices::value_type>>(
+        detail::schedule_gather(backend, src, indices, dst, axis, options));
 }
 
-}  // namespace OPSLIB_ISA
-
-namespace detail::inline OPSLIB_ISA {
-
-template <class Backend, class T, class Index>
-struct printer<gather_plan<Backend, T, Index>> {
-    static std::string text(const gather_plan<Backend, T, Index>& made) {
-        return made.gatherer_.text();
-    }
-};
-
-}  // namespace detail::inline OPSLIB_ISA
-}  // namespace opslib
+}  // namespace opslib::inline OPSLIB_ISA

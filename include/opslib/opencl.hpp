@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/opencl/custom.hpp>
-#include <opslib/opencl/gatherer.hpp>
 #include <opslib/opencl/plan.hpp>
 #include <opslib/opslib.hpp>
 

@@ -1,6 +1,6 @@
 /// `roll_op`: shifting axes in a circle.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/roll_op.hpp>
 #include <opslib/run.hpp>

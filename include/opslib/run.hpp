@@ -6,10 +6,8 @@
 
 #include <opslib/core.hpp>
 #include <opslib/core/custom_call.hpp>
-#include <opslib/core/plan_access.hpp>
 #include <opslib/host/custom.hpp>
 #include <opslib/host/plan.hpp>
-#include <opslib/host/print.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -22,13 +20,38 @@ template <class Backend, class Op, class Src, class Dst>
 concept runs_itself = traits_of<Backend, Op, Src, Dst>::has_overload;
 
 template <class Backend, class Op, class Src, class Dst>
-status run_fused(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
-    return road<Backend, Op, Src, Dst>::run(backend, operation, src, dst);
+result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op& operation,
+                                                const Src& src, const Dst& dst,
+                                                const plan_options& options) {
+    if constexpr (is_linear<Op>()) {
+        transfer call;
+        if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
+        return plan_access::make<plan_for<Backend, Src, Dst>>(backend, call, options.kernel);
+    } else {
+        return detail::schedule_steps(backend, operation, src, dst, options);
+    }
 }
 
 template <class Backend, class Op, class Src, class Dst>
+status run_fused(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
+    if constexpr (is_linear<Op>()) {
+        transfer call;
+        if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
+        return plan_access::move<plan_for<Backend, Src, Dst>>(backend, call, src, dst);
+    } else {
+        const auto made = detail::schedule_steps(backend, operation, src, dst, {});
+        return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
+    }
+}
+
+template <class Op, class Src, class Dst>
 status check_fused(const Op& operation, const Src& src, const Dst& dst) {
-    return road<Backend, Op, Src, Dst>::check(operation, src, dst);
+    if constexpr (is_linear<Op>()) {
+        transfer call;
+        return detail::describe(operation, src, dst, call);
+    } else {
+        return detail::check_steps(operation, src, dst);
+    }
 }
 
 template <class Backend, class Op, class... Src, class... Dst>
@@ -85,7 +108,8 @@ result<detail::plan_for<Backend, Src, Dst>> make_plan(const Backend& backend, co
                                                       const Src& src, const Dst& dst,
                                                       const plan_options& options = {}) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    return detail::road<Backend, Op, Src, Dst>::make_plan(backend, operation, src, dst, options);
+    return detail::plan_access::adopt<detail::plan_for<Backend, Src, Dst>>(
+        detail::schedule_fused(backend, operation, src, dst, options));
 }
 
 /// Whether the backend can run the op on these very shapes and, if not, why. Pointers may be null.
@@ -100,8 +124,8 @@ status can_run(const Backend&, const Op& operation, const Src& src, const Dst& d
     } else if constexpr (detail::runs_itself<Backend, Op, Src, Dst>) {
         return detail::check_custom_call(operation, detail::as_tuple(src), detail::as_tuple(dst));
     } else {
-        return detail::check_fused<Backend>(operation, std::get<0>(detail::as_tuple(src)),
-                                            std::get<0>(detail::as_tuple(dst)));
+        return detail::check_fused(operation, std::get<0>(detail::as_tuple(src)),
+                                   std::get<0>(detail::as_tuple(dst)));
     }
 }
 
@@ -110,7 +134,9 @@ template <detail::backend Backend, class Op, detail::tensor_view Src, detail::te
 result<std::vector<std::string_view>> kernels_for(const Backend& backend, const Op& operation,
                                                   const Src& src, const Dst& dst) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    return detail::road<Backend, Op, Src, Dst>::kernels(backend, operation, src, dst);
+    const auto made = detail::schedule_fused(backend, operation, src, dst, {});
+    if (!made) return made.error();
+    return (*made)->kernels();
 }
 
 }  // namespace OPSLIB_ISA

@@ -1,6 +1,6 @@
 /// `space_to_depth_op`: from blocks of pixels to channels.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/space_to_depth_op.hpp>
 #include <opslib/run.hpp>

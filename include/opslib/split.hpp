@@ -1,7 +1,7 @@
 /// Cutting a tensor along an axis.
 #pragma once
 
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/split_op.hpp>
 #include <opslib/run.hpp>
 
@@ -25,7 +25,7 @@ status split(const Backend& backend, const Src& src, std::initializer_list<Dst> 
 
 /// Every decision for one call of `split`, and no tensor's address.
 template <class Backend, class In, class Out = In>
-class split_plan {
+class split_plan : public detail::plan_base<Backend> {
     using destination = detail::pointer_for<Backend, Out>;
 
 public:
@@ -34,22 +34,18 @@ public:
     template <detail::pointer_range<destination> Destinations = std::initializer_list<destination>>
     status run(const detail::pointer_for<Backend, const In>& src,
                const Destinations& destinations) const {
-        return detail::run_program(program_, 1, detail::only(src), std::ranges::size(destinations),
-                                   detail::each_of<destination>(destinations));
+        using address = typename detail::device_for<Backend>::address;
+        return this->inner().run(1, std::ranges::size(destinations), [&](std::size_t i) {
+            if (i == 0) return address(src);
+            return address(destination(std::ranges::begin(destinations)[detail::as_index(i - 1)]));
+        });
     }
-
-    /// The kernel that moves most of the bytes.
-    std::string_view kernel_name() const { return program_.kernel_name(); }
 
 private:
     friend detail::plan_access;
-    friend detail::internals;
 
-    const detail::program_for<Backend>& inner() const { return program_; }
-
-    explicit split_plan(const detail::program_for<Backend>& made) : program_(made) {}
-
-    detail::program_for<Backend> program_;
+    explicit split_plan(const detail::shared_schedule<Backend>& made)
+        : detail::plan_base<Backend>(made) {}
 };
 
 /// Plans a call of `split` on a range of views, or a list in braces. The pointers may be null.
@@ -58,9 +54,9 @@ template <detail::backend Backend, detail::tensor_view Src, detail::view_range D
 result<split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>
 make_split_plan(const Backend& backend, const Src& src, const Destinations& destinations,
                 index_t axis, const Op& first = {}, const plan_options& options = {}) {
-    return detail::adopt<
+    return detail::plan_access::adopt<
         split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>(
-        detail::plan_split(backend, src, destinations, axis, first, options));
+        detail::schedule_split(backend, src, destinations, axis, first, options));
 }
 template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,
           class Op = copy_op>

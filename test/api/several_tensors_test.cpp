@@ -179,23 +179,6 @@ TEST(Split, FindsAnOverlapInAnyOrderOfAddresses) {
     }
 }
 
-TEST(Split, ChecksManyDestinationsInLinearTime) {
-    constexpr std::size_t parts = 100;
-    const std::vector pieces(parts, view<index_t>(nullptr, {1}));
-    detail::bundle whole;
-    ASSERT_TRUE(
-        detail::describe_split(view<index_t>(nullptr, {parts}), pieces, 0, copy_op{}, whole));
-    std::size_t comparisons = 0;
-    const auto distance = [&](std::size_t first, std::size_t second) {
-        ++comparisons;
-        return (as_index(second) - as_index(first)) * 8;
-    };
-    EXPECT_TRUE(detail::check_destinations_apart(whole, distance));
-    EXPECT_FALSE(detail::may_collide(
-        whole, [&](std::size_t, std::size_t part) { return 8000 + distance(0, part); }));
-    EXPECT_LE(comparisons, 2 * parts);
-}
-
 TEST(Split, ReadsTheSourceBeforeItWrites) {
     numbers all = counting(6);
     EXPECT_TRUE(
@@ -372,7 +355,7 @@ TEST(Pipelines, NeedNoScratchBetweenWindowsOfOneArray) {
     EXPECT_TRUE(outcome && all[1] == 0 && all[3] == 20 && all[5] == 40);
 }
 
-TEST(Pipelines, GoElementByElementWhenStrandsWouldBeTooMany) {
+TEST(Pipelines, GoElementByElementWhenNestsWouldBeTooMany) {
     const permute_op transpose({1, 0});
     const auto tangle = pad_op::constant({1, 0}, {0, 2}, 5) | transpose | reshape_op({301, 303}) |
                         transpose | pad_op({2, 3}, {1, 0}, pad_mode::reflect) |
@@ -428,29 +411,6 @@ TEST(Pipelines, ReportAFailedAllocationBeforeAnyWrite) {
     });
     check_every_failed_allocation(counting(2), {3, 3},
                                   [](index_t* all) { return fill(cpu, view(all, {2}), 3); });
-}
-
-// The cases that cost a kernel nothing must stay one nest, and none may fall back needlessly.
-TEST(Pipelines, LowerToFewStrands) {
-    const auto strands = [](const auto& operation, const shape& in) {
-        detail::bundle whole;
-        whole.op = &detail::name_of<copy_op>;
-        detail::add_part(operation, source(nullptr, in),
-                         view<index_t>(nullptr, *infer_shape(operation, in)), whole)
-            .check();
-        int count = 0;
-        return lower(whole.parts[0], [&](const detail::table_nest&) { return ++count > 0; }) ? count
-                                                                                         : -1;
-    };
-    const permute_op transpose({1, 0});
-    EXPECT_EQ(strands(reshape_op({1001, 1000}), {1000, 1001}), 1);
-    EXPECT_EQ(strands(transpose | reshape_op({1000, 1001}), {1000, 1001}), 1);
-    EXPECT_EQ(strands(reshape_op({1001, 1000}) | transpose, {1000, 1001}), 1);
-    EXPECT_EQ(strands(transpose | reshape_op({-1}) | slice_op({range{5, -5}}), {1000, 1001}), 3);
-    EXPECT_EQ(strands(pad_op({0, 0}, {900, 7000}, pad_mode::wrap), {100, 1000}), 1);
-    EXPECT_EQ(strands(pad_op({1, 2}, {3, 4}), {100, 1000}), 5);
-    EXPECT_EQ(strands(pad_op({1, 2}, {3, 4}, pad_mode::reflect), {100, 1000}), 9);
-    EXPECT_EQ(strands(transpose | reshape_op({10'000, 10'001}) | transpose, {10'000, 10'001}), -1);
 }
 
 }  // namespace

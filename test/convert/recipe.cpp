@@ -2,10 +2,10 @@
 
 #include <stdexcept>
 
-#include <opslib/cpu/convert/planner.hpp>
+#include <opslib/cpu/kernels/convert.hpp>
 #include <opslib/dispatch/compiled.hpp>
 #include <opslib/dtype.hpp>
-#include <opslib/host/program.hpp>
+#include <opslib/host/steps.hpp>
 #include <opslib/ops/coefficients.hpp>
 #include <opslib/ops/pad_op.hpp>
 
@@ -74,14 +74,15 @@ std::string text_of(const layout& order) {
     return order.index() == 0 ? "row-major" : std::get<std::string>(order);
 }
 
-// A planner has no state of its own.
+// A kernel has no state of its own.
 const engine* planning_for = nullptr;
 
-bool plan_as_told(const detail::conversion_request& request, detail::job_store& store) {
-    detail::conversion_request told = request;
-    told.level = std::max(request.level, planning_for->level);
-    return detail::plan_conversion(planning_for->code->passes, told, store);
-}
+struct convert_as_told : detail::convert_kernel<nullptr> {
+    static void prepare(detail::job& task) {
+        task.level = std::max(task.level, planning_for->level);
+        detail::prepare_conversion(planning_for->code->passes, task);
+    }
+};
 
 }  // namespace
 
@@ -122,7 +123,7 @@ const std::vector<instruction_set>& instruction_sets() {
     static const std::vector<instruction_set> able = [] {
         std::vector<instruction_set> sets;
         const auto add = [&](const detail::kernel_set& movers, detail::pass_list passes) {
-            sets.push_back({std::string(movers.name), passes, movers.kernels});
+            sets.push_back({std::string(movers.name), passes, movers.moving});
             return &movers != &detail::dispatched_kernels();
         };
         using namespace detail::compiled;
@@ -131,9 +132,9 @@ const std::vector<instruction_set>& instruction_sets() {
             add(avx2::kernels, avx2::passes) && add(avx512bw::kernels, avx2::passes);
 #if defined(OPSLIB_FULL_TESTS)
         if (sets.size() > 2)
-            sets.insert(sets.begin(), {{"x86-64", variants::baseline, sse2::kernels.kernels},
-                                       {"ivybridge", variants::ivy_bridge, sse4_2::kernels.kernels},
-                                       {"-mavx2", variants::avx2_alone, avx2::kernels.kernels}});
+            sets.insert(sets.begin(), {{"x86-64", variants::baseline, sse2::kernels.moving},
+                                       {"ivybridge", variants::ivy_bridge, sse4_2::kernels.moving},
+                                       {"-mavx2", variants::avx2_alone, avx2::kernels.moving}});
 #endif
 #else
         add(default_arch::kernels, default_arch::passes);
@@ -145,24 +146,30 @@ const std::vector<instruction_set>& instruction_sets() {
 
 void run_recipe(const recipe& call, const engine& how, const std::byte* src, std::byte* dst) {
     using namespace detail;
-    bundle whole;
-    whole.op = &recipe_op::name;
+    pipeline only;
     with_view(call.extents, call.src, [&](const auto& from) {
         with_view(call.result_extents(), call.dst, [&](const auto& to) {
-            add_part(recipe_op{{}, &call}, from, to, whole).check();
+            describe_pipeline(recipe_op::name, recipe_op{{}, &call}, from, to, only).check();
         });
     });
     src += reach(call.extents, call.src, false) * size_of(call.from);
     dst += reach(call.result_extents(), call.dst, false) * size_of(call.to());
 
     planning_for = &how;
-    const kernel_list movers = how.code ? how.code->movers : kernel_list();
-    const pipeline_jobs planned(
-        whole, {{movers, nullptr, true}, {}, weaver_of(cpu, granule<1>{}), &plan_as_told});
-    if (how.code && planned.kernel_name() == indexed_kernel)
+    host_device device = *device_of(reference, step_needs<char, char, 0>{});
+    if (how.code) {
+        device[family::moving] = how.code->movers;
+        device[family::weaving] = weavers_of(cpu, granule<1>{});
+        device[family::converting] = kernel_table<convert_as_told>;
+    }
+    checked_call whole(recipe_op::name, 1, 1);
+    whole.add_with_operands(only);
+    const auto planned = *schedule<host_device>::make(device, std::move(whole), &lower_steps, "");
+    if (how.code && planned->kernel_name() == reference_kernel && call.dst_bytes() != 0)
         throw std::runtime_error("evaluated element by element: " + call.text());
+    std::byte* const operands[] = {const_cast<std::byte*>(src), dst};
     for (index_t share = how.shares; share-- > 0;)
-        planned.tasks().run({1, only(src)}, {1, only(dst)}, share, how.shares);
+        planned->jobs()->run([&](std::size_t i) { return operands[i]; }, share, how.shares);
 }
 
 }  // namespace opslib::test

@@ -13,8 +13,8 @@ namespace {
 struct under_test : reference_t {};
 
 template <index_t Granule>
-detail::host_engine engine_of(under_test, detail::granule<Granule>) {
-    return {architecture_under_test().kernels[std::countr_zero(std::size_t{Granule})], {}};
+detail::kernel_list movers_of(under_test, detail::granule<Granule>) {
+    return architecture_under_test().kernels[std::countr_zero(std::size_t{Granule})];
 }
 
 template <class T>
@@ -44,19 +44,19 @@ runner plan_with(const move_case& move, std::string_view kernel) {
 
 template <class T>
 mover mover_of() {
-    return {sizeof(T), engine_of(under_test{}, detail::granule<detail::granule_of<T>>{}).kernels,
+    return {sizeof(T), movers_of(under_test{}, detail::granule<detail::granule_of<T>>{}),
             &list_kernels<T>, &plan_with<T>, &run_directly<T>};
 }
 
 template <std::size_t... Sizes>
-std::vector<mover> movers_of() {
+std::vector<mover> movers_for() {
     return {mover_of<element<Sizes>>()...};
 }
 
 }  // namespace
 
 std::span<const mover> movers() {
-    static const std::vector<mover> every = movers_of<1, 2, 3, 4, 6, 8, 12, 16, 21, 80>();
+    static const std::vector<mover> every = movers_for<1, 2, 3, 4, 6, 8, 12, 16, 21, 80>();
     return every;
 }
 

@@ -137,7 +137,7 @@ void sweep::check_everywhere(const std::string& how, const runner& call) {
 void sweep::check_jobs(const detail::kernel& forced, const condition& given) {
     const detail::transfer call = transfer_of(*move_, calls_->element_size);
     const detail::kernel_choice choice{calls_->kernels, &forced, roll(2) == 0};
-    std::vector<job> jobs;
+    std::deque<job> jobs;
     bool runs_any = false;
     const auto add_job = [&](const detail::nest& work) {
         job task;
@@ -145,7 +145,7 @@ void sweep::check_jobs(const detail::kernel& forced, const condition& given) {
         task.policy = given.policy;
         if (work.padding != 0 && forced.rate(task) == cannot) return false;
         runs_any |= forced.rate(task) < cannot;
-        jobs.push_back(task);
+        jobs.emplace_back(task, work);
         return true;
     };
     detail::lower(call, [&](detail::nest& work) {
@@ -163,7 +163,7 @@ void sweep::check_jobs(const detail::kernel& forced, const condition& given) {
 }
 
 // No source byte is the marker, so running a share alone shows which bytes it writes.
-void sweep::check_shares(const std::string& how, std::span<const job> jobs, index_t shares) {
+void sweep::check_shares(const std::string& how, const std::deque<job>& jobs, index_t shares) {
     std::vector<std::byte> merged(dst_.size(), marker);
     for (index_t share = 0; share < shares; ++share) {
         clear_destination();

@@ -1,6 +1,7 @@
 // Checks one case in every way that the library can be made to run it.
 #pragma once
 
+#include <deque>
 #include <random>
 #include <set>
 
@@ -44,7 +45,7 @@ private:
     void place(placement where);
     void check_everywhere(const std::string& how, const runner& call);
     void check_jobs(const detail::kernel& forced, const condition& given);
-    void check_shares(const std::string& how, std::span<const detail::job> jobs, index_t shares);
+    void check_shares(const std::string& how, const std::deque<detail::job>& jobs, index_t shares);
     void check_margins(const std::string& how) const;
     void clear_destination();
     void compare(const std::string& how, std::span<const std::byte> written) const;

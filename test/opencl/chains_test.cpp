@@ -10,24 +10,24 @@
 namespace opslib::test {
 namespace {
 
-struct bundle_case {
+struct pipeline_case {
     std::string label;
     tensor_spec src;
     tensor_spec dst;
     dtype input;
-    detail::bundle whole = {};
+    detail::pipeline only = {};
 };
 
 template <class In, class Op>
-bundle_case described(const std::string& label, const Op& operation, const tensor_spec& src,
-                      const tensor_spec& dst) {
-    bundle_case made{label, src, dst, detail::dtype_of<In>};
-    made.whole.op = &detail::name_of<Op>;
+pipeline_case described(const std::string& label, const Op& operation, const tensor_spec& src,
+                        const tensor_spec& dst) {
+    pipeline_case made{label, src, dst, detail::dtype_of<In>};
     with_layout(src, [&](const auto& from) {
         return with_layout(dst, [&](const auto& to) {
-            return detail::add_part(
-                operation, view(static_cast<const In*>(nullptr), src.extents, from),
-                view(static_cast<output_t<Op, In>*>(nullptr), dst.extents, to), made.whole);
+            return detail::describe_pipeline(
+                detail::name_of<Op>, operation,
+                view(static_cast<const In*>(nullptr), src.extents, from),
+                view(static_cast<output_t<Op, In>*>(nullptr), dst.extents, to), made.only);
         });
     }).check();
     return made;
@@ -51,18 +51,17 @@ public:
         : backend_(detail::ocl::with_limits(opencl(queue()), within_device(most))) {}
 
     // The tensors start `lead` elements into their buffers.
-    void check(const bundle_case& call, index_t lead = 0) {
-        const detail::pipeline& part = call.whole.parts[0];
+    void check(const pipeline_case& call, index_t lead = 0) {
+        const detail::pipeline& part = call.only;
         const index_t in_size = part.element_size;
         const bytes source = numbers_of(call.input, in_size, lead + call.src.storage);
         const bytes before =
             numbers_of(part.output_type, part.output_size, lead + call.dst.storage);
         bytes expected = before;
-        detail::reference_pipeline right(
-            part, source.data() + (lead + call.src.origin) * in_size,
-            expected.data() + (lead + call.dst.origin) * part.output_size);
-        right.run(0, part.count);
-        if (part.clears_padding && part.dst.count != 0) right.clear_padding();
+        std::byte* const dst = expected.data() + (lead + call.dst.origin) * part.output_size;
+        detail::reference_pipeline(part, source.data() + (lead + call.src.origin) * in_size, dst)
+            .run(0, part.count);
+        if (part.pads()) detail::clear_padding(part.dst, part.output_size, dst);
         check(call, lead, source, before, expected);
     }
 
@@ -81,16 +80,20 @@ private:
         return {all.begin(), all.end()};
     }
 
-    void check(const bundle_case& call, index_t lead, const bytes& source, const bytes& before,
+    void check(const pipeline_case& call, index_t lead, const bytes& source, const bytes& before,
                const bytes& expected) {
         const device_ptr<std::byte> src(upload(source), lead + call.src.origin);
-        const auto names = *detail::program_for<opencl>::kernels<int, int, 0>(backend_, call.whole);
-        for (const std::string_view name : names) {
+        const auto schedule_with = [&](std::string_view name) {
+            detail::pipeline only = call.only;
+            detail::checked_call whole(*only.op, 1, 1);
+            whole.add_with_operands(only);
+            return *detail::schedule_call<copy_op, int>(backend_, std::move(whole), {name});
+        };
+        for (const std::string_view name : *schedule_with("")->kernels()) {
             const device_ptr<std::byte> dst(upload(before), lead + call.dst.origin);
-            const auto plan =
-                *ocl::bundle_schedule::make(backend_, detail::bundle(call.whole), {name});
+            const auto plan = schedule_with(name);
             ASSERT_EQ(plan->kernel_name(), name);
-            plan->run(src, dst, nullptr).error().check();
+            detail::run_on(*plan, src, dst).check();
             ASSERT_TRUE(download<std::byte>(dst.buffer) == expected) << name << ", " << call.label;
             ran.emplace(name);
         }
@@ -153,10 +156,10 @@ shape shape_before_into(const move_case& move) {
 
 // `middle` goes between the steps of a linear case and its destination.
 template <class In, class Op>
-bundle_case within(const move_case& move, const Op& middle) {
+pipeline_case within(const move_case& move, const Op& middle) {
     const auto whole = move.slice | permute_op(move.order) | move.second_slice | middle |
                        into_op(move.into.value_or(slice_op()));
-    bundle_case made = described<In>(case_text(move), whole, move.src, move.dst);
+    pipeline_case made = described<In>(case_text(move), whole, move.src, move.dst);
     made.whole.parts[0].clears_padding = !move.into;
     return made;
 }
@@ -186,7 +189,7 @@ void check_random(chain_sweep& sweep, std::uint64_t first_seed, std::uint64_t co
     }
 }
 
-bundle_case converted_permutation(const shape& extents, const axes& order, std::uint64_t seed) {
+pipeline_case converted_permutation(const shape& extents, const axes& order, std::uint64_t seed) {
     const shape out = *infer_shape(permute_op(order), extents);
     stirrer random(seed);
     const affine_op first = random.affine(extents);
@@ -257,7 +260,7 @@ TEST(Chains, PadAnEmptySourceThatHasNoBuffer) {
 TEST(Chains, WithTablesThatOutgrowOneOffsetGoToTheReference) {
     const std::vector<float> scales(70'000, 2);
     const affine_op each = affine_op::along(0, scales);
-    const bundle_case call = described<std::uint8_t>(
+    const pipeline_case call = described<std::uint8_t>(
         "long tables", cast_op<float>{} | each | each | cast_op<half>{} | slice_op({range{69'990}}),
         tensor_spec::dense({70'000}), tensor_spec::dense({10}));
     chain_sweep sweep;

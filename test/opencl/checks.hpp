@@ -41,7 +41,7 @@ struct fault {
 };
 
 inline ocl::device_limits within_device(ocl::device_limits most) {
-    const ocl::device_limits real = (*ocl::engine_of(queue()))->limits();
+    const ocl::device_limits real = (*ocl::library_of(queue()))->limits();
     most.group_size = std::min(most.group_size, real.group_size);
     most.local_bytes = std::min(most.local_bytes, real.local_bytes);
     most.has_doubles &= real.has_doubles;

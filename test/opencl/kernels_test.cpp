@@ -40,14 +40,19 @@ public:
         expected.insert(expected.begin(), as_size(dst_lead * size), marker);
         const device_ptr<std::byte> src(upload(source), src_lead + move.src.origin);
 
-        for (const std::string_view name : ocl::able_kernels(call, limits_)) {
+        const auto schedule_with = [&](std::string_view name) {
+            return *detail::plan_access::make<plan<opencl, std::byte>>(
+                ocl::with_limits(opencl(queue()), limits_), call, name);
+        };
+        for (const std::string_view name : *schedule_with("")->kernels()) {
             const device_ptr<std::byte> dst(upload(bytes(expected.size(), marker)),
                                             dst_lead + move.dst.origin);
-            const auto plan = *ocl::schedule::make(
-                detail::ocl::with_limits(opencl(queue()), limits_), call, {name});
+            const auto plan = schedule_with(name);
             ASSERT_EQ(plan->kernel_name(), name);
-            note(plan->launches(ocl::alignment_of((src.offset | dst.offset) * size)));
-            plan->run(src, dst, nullptr).error().check();
+            if (plan->jobs())
+                plan->jobs()->for_each_launch(ocl::alignment_of((src.offset | dst.offset) * size),
+                                              [&](const ocl::launch& task) { note(task); });
+            detail::run_on(*plan, src, dst).check();
             ASSERT_TRUE(download<std::byte>(dst.buffer) == expected)
                 << name << ", " << size << "-byte elements at " << src_lead << " and " << dst_lead
                 << ", " << case_text(move);
@@ -74,12 +79,10 @@ public:
     }
 
 private:
-    void note(std::span<const ocl::launch> launches) {
-        for (const ocl::launch& task : launches) {
-            EXPECT_LE(task.local_bytes, limits_.local_bytes);
-            launched_.insert(std::string(task.chosen->name) +
-                             ocl::suffix_of({task.work.element, task.lanes, ""}));
-        }
+    void note(const ocl::launch& task) {
+        EXPECT_LE(task.local_bytes, limits_.local_bytes);
+        launched_.insert(std::string(task.chosen->name) +
+                         ocl::suffix_of({task.work.element, task.lanes, ""}));
     }
 
     ocl::device_limits limits_;

@@ -209,34 +209,35 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
             static_cast<Index>(i * 7 % extent - (std::is_signed_v<Index> && i % 2 ? extent : 0)));
     const std::vector<element> before(as_size(dst.storage), 0xa5a5);
 
-    detail::gather_call call;
-    const auto place = [](const tensor_spec& given, detail::geometry& placed) {
-        with_layout(given, [&](const auto& layout) {
-            return detail::place_view(view(static_cast<int*>(nullptr), given.extents, layout),
-                                      placed);
-        }).check();
+    // Calls `body` with views of the three tensors.
+    const auto with_views = [&](const element* from, const Index* by, element* to, auto body) {
+        with_layout(src, [&](const auto& a) {
+            with_layout(indices, [&](const auto& b) {
+                with_layout(dst, [&](const auto& c) {
+                    body(view(from, src.extents, a), view(by, indices.extents, b),
+                         view(to, dst.extents, c));
+                });
+            });
+        });
     };
-    call.element_size = sizeof(element);
-    call.index_size = sizeof(Index);
-    call.signed_indices = std::is_signed_v<Index>;
-    call.axis = as_size(axis);
-    place(src, call.src);
-    place(indices, call.indices);
-    place(dst, call.dst);
     std::vector<element> expected = before;
-    detail::reference_gather(call,
-                             reinterpret_cast<const std::byte*>(&picks[as_size(indices.origin)]))
-        .run(reinterpret_cast<const std::byte*>(&source[as_size(src.origin)]),
-             reinterpret_cast<std::byte*>(&expected[as_size(dst.origin)]));
+    with_views(&source[as_size(src.origin)], &picks[as_size(indices.origin)],
+               &expected[as_size(dst.origin)],
+               [&](const auto&... views) { gather(reference, views..., axis).check(); });
 
     const bool has_blocks = !(src.tag + indices.tag + dst.tag).empty();
     for (const std::string_view kernel : {"", "gather_rows", "cpu_gather", "reference"}) {
         if (has_blocks && !kernel.empty()) continue;
         const device_ptr<element> out(upload(before), dst.origin);
-        detail::gatherer_for<opencl>::make<element>(
-            detail::ocl::with_limits(opencl(queue()), within_device(limits)), call, {kernel})
-            ->run(device_ptr<element>(upload(source), src.origin),
-                  device_ptr<Index>(upload(picks), indices.origin), out)
+        detail::checked_call call(detail::gather_name, 2, 1);
+        with_views(nullptr, nullptr, nullptr, [&](const auto&... views) {
+            detail::describe_gather(views..., axis, call).check();
+        });
+        const auto made = *detail::schedule<ocl::device>::make(
+            ocl::device_on(ocl::with_limits(opencl(queue()), within_device(limits))),
+            std::move(call), &detail::lower_gather, kernel);
+        detail::run_on(*made, device_ptr<element>(upload(source), src.origin),
+                       device_ptr<Index>(upload(picks), indices.origin), out)
             .check();
         EXPECT_EQ(download<element>(out.buffer), expected)
             << kernel << " to " << dst.extents << " along " << axis;

@@ -25,10 +25,7 @@ std::vector<launch> launches_of(const shape& extents, const axes& order, index_t
         .check();
     call.element_size = element_size;
     std::vector<launch> all;
-    for_each_launch(call, {}, {limits}, [&](const launch& task) {
-        all.push_back(task);
-        return true;
-    });
+    for_each_launch(call, {}, {limits}, [&](const launch& task) { all.push_back(task); });
     return all;
 }
 

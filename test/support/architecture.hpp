@@ -31,9 +31,9 @@ status run_words(const move_case& move, const std::byte* src, std::byte* dst) {
 
 template <class Arch>
 constexpr architecture architecture_of() {
-    using detail::cpu_kernels;
-    return {{cpu_kernels<Arch, 1>(), cpu_kernels<Arch, 2>(), cpu_kernels<Arch, 4>(),
-             cpu_kernels<Arch, 8>(), cpu_kernels<Arch, 16>()},
+    using detail::moving_kernels;
+    return {{moving_kernels<Arch, 1>, moving_kernels<Arch, 2>, moving_kernels<Arch, 4>,
+             moving_kernels<Arch, 8>, moving_kernels<Arch, 16>},
             !std::same_as<Arch, xsimd::sse2>,
             &run_words<simd<Arch>>};
 }

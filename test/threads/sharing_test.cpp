@@ -122,9 +122,7 @@ void expect_fair_shares(const large_move& move) {
         EXPECT_EQ(record.bytes_written_twice, 0U);
         EXPECT_LE(record.longest_path, bytes / threads + largest_unit);
         // Where two shares meet, a kernel that works in blocks cuts across the destination's rows.
-        const bool in_blocks =
-            std::ranges::any_of(detail::internals::of(plan).jobs(),
-                                [](const detail::job& task) { return task.write_run != 0; });
+        const bool in_blocks = to_string(plan).find("written in a row") != std::string::npos;
         EXPECT_LE(record.shared_lines / (threads - 1), bytes / line_size / (in_blocks ? 30 : 500));
     }
 }
@@ -175,15 +173,15 @@ void expect_disjoint_units(const move_case& move) {
         });
     });
     for (const auto& plan : plans) {
-        const auto jobs = detail::internals::of(plan).jobs();
-        if (jobs.empty()) continue;
+        const detail::host_jobs* const jobs = detail::internals::of(plan).jobs();
+        if (!jobs || plan.kernel_name() == "reference") continue;
         constexpr index_t shares = 5;
         recorder record(shares, expected.size(), sizeof(T));
+        std::byte* const operands[] = {src.data() + move.src.origin * index_t{sizeof(T)},
+                                       record.destination() + move.dst.origin * index_t{sizeof(T)}};
         record.parallel_for(shares, [&](std::size_t share) {
-            for (const detail::job& task : jobs)
-                detail::run_share(task, src.data() + move.src.origin * index_t{sizeof(T)},
-                                  record.destination() + move.dst.origin * index_t{sizeof(T)},
-                                  static_cast<index_t>(share), shares);
+            jobs->run([&](std::size_t i) { return operands[i]; }, static_cast<index_t>(share),
+                      shares);
         });
         ASSERT_TRUE(record.wrote(expected)) << case_text(move) << "\n" << plan;
         ASSERT_EQ(record.bytes_written_twice, 0U) << case_text(move) << "\n" << plan;

@@ -90,7 +90,8 @@ concept tensor_view = std::derived_from<V, arrangement<typename V::layout_type>>
 
 inline namespace OPSLIB_ISA {
 
-[[gnu::cold]] constexpr status why_outside(const geometry& placed, bounds limits) {
+template <class Tensor>
+[[gnu::cold]] constexpr status why_outside(const Tensor& placed, bounds limits) {
     if (placed.lowest < limits.lowest)
         return {errc::buffer_too_small,
                 "the {text} reaches {} elements below its first, but its memory has {} there",

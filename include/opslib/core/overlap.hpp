@@ -1,13 +1,13 @@
-// Whether a call's source and destination meet, and the detour that makes that harmless.
+// Whether two tensors have a byte in common. `distance` is always the second's address less the
+// first's, in bytes.
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include <opslib/core/transfer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// In these functions `distance` is the destination's address less the source's, in bytes.
 
 // The distances at which the two tensors' spans of bytes intersect.
 struct danger_zone {
@@ -26,88 +26,84 @@ struct danger_zone {
     constexpr bool holds(index_t distance) const { return distance > after && distance < before; }
 };
 
-// Searches for an element of each window that the other touches. Axes of equal stride become one
-// term, so windows of one array take a few steps per axis. Other cases can exhaust the budget,
-// and then count as a collision.
-class collision_search {
-public:
-    constexpr explicit collision_search(const transfer& call) : element_size_(call.element_size) {
-        add_window(call.src, call.from, 1);
-        add_window(call.dst, call.to, -1);
-    }
-
-    constexpr bool collides(index_t distance) { return reaches(distance - lowest_, 0, span_); }
-
-private:
-    struct term {
+// The bytes of a window: `lowest`, plus up to `steps` of each `stride`. All count bytes.
+struct footprint {
+    struct axis {
         index_t stride;
         index_t steps;
     };
+    using axis_list = inline_list<axis, max_rank + 1>;
 
-    OPSLIB_PLANNING constexpr void add_window(const geometry& tensor, const window& view,
-                                              index_t sign) {
-        lowest_ += sign * tensor.offset(view.origin) * element_size_;
-        for (const window_axis& axis : view.axes) {
-            const index_t stride = sign * stride_of(tensor, axis) * element_size_;
-            if (axis.extent == 1 || stride == 0) continue;
-            if (stride < 0) lowest_ += stride * (axis.extent - 1);
-            add_term({magnitude(stride), axis.extent - 1});
+    index_t lowest = 0;
+    index_t end = 0;
+    std::span<const axis> axes;
+
+    footprint() = default;
+
+    // Of a window that is not empty; with blocks, of the whole tensor. `room` must outlive this.
+    OPSLIB_PLANNING footprint(const geometry& tensor, const window& view, index_t element_size,
+                              axis_list& room) {
+        const bool strided = tensor.blocks.empty();
+        lowest = (strided ? tensor.offset(view.origin) : 0) * element_size;
+        end = lowest + (strided ? 1 : tensor.end) * element_size;
+        room.push_back({1, end - lowest - 1});
+        for (const window_axis& along : view.axes) {
+            if (!strided || along.extent == 1) continue;
+            const index_t stride = stride_of(tensor, along) * element_size;
+            (stride < 0 ? lowest : end) += stride * (along.extent - 1);
+            if (stride != 0) room.push_back({magnitude(stride), along.extent - 1});
         }
+        axes = {room.data(), room.size()};
     }
 
-    // Keeps the terms sorted from the largest stride down.
-    constexpr void add_term(term added) {
-        span_ += added.stride * added.steps;
-        for (term& known : terms_) {
+    bool empty() const { return lowest == end; }
+};
+
+// Searches for a byte of both footprints. Axes of equal stride become one, so windows of one array
+// take a few steps per axis. Other cases can exhaust the budget, and then count as a collision.
+class collision_search {
+public:
+    OPSLIB_PLANNING collision_search(const footprint& first, const footprint& second) {
+        for (const footprint::axis& added : first.axes) add(added);
+        for (const footprint::axis& added : second.axes) add(added);
+    }
+
+    // Whether steps along the axes from `first` on, which span `span`, sum to `target`.
+    OPSLIB_PLANNING bool reaches(index_t target, std::size_t first, index_t span) {
+        if (first == count_ || --budget_ < 0) return true;
+        const auto [stride, steps] = axes_[first];
+        const index_t rest = span - stride * steps;
+        const index_t most = std::min(steps, target / stride);
+        for (index_t n = divide_up(std::max<index_t>(target - rest, 0), stride); n <= most; ++n)
+            if (reaches(target - n * stride, first + 1, rest)) return true;
+        return false;
+    }
+
+private:
+    // Keeps the axes sorted from the largest stride down.
+    void add(footprint::axis added) {
+        for (footprint::axis& known : std::span(axes_, count_)) {
             if (known.stride == added.stride) {
                 known.steps += added.steps;
                 return;
             }
             if (known.stride < added.stride) std::swap(known, added);
         }
-        terms_.push_back(added);
+        axes_[count_++] = added;
     }
 
-    // Whether the terms from `first` on, which span `span`, sum to within an element of `target`.
-    OPSLIB_PLANNING constexpr bool reaches(index_t target, std::size_t first, index_t span) {
-        const index_t slack = element_size_ - 1;
-        if (target < -slack || target > span + slack) return false;
-        if (first == terms_.size() || --budget_ < 0) return true;
-        const auto [stride, steps] = terms_[first];
-        const index_t rest = span - stride * steps;
-        const index_t most = std::min(steps, (target + slack) / stride);
-        for (index_t n = divide_up(std::max<index_t>(target - slack - rest, 0), stride); n <= most;
-             ++n)
-            if (reaches(target - n * stride, first + 1, rest)) return true;
-        return false;
-    }
-
-    inline_list<term, 2 * max_rank> terms_;
-    index_t element_size_;
-    index_t lowest_ = 0;
-    index_t span_ = 0;
+    footprint::axis axes_[2 * max_rank + 1];
+    std::size_t count_ = 0;
     int budget_ = 1 << 14;
 };
 
-// False only if no byte that the call reads is also written. The call must not be empty.
-constexpr bool may_collide(const transfer& call, index_t distance) {
-    return danger_zone(call).holds(distance) &&
-           (call.has_blocks() || collision_search(call).collides(distance));
+// False only if the two have no byte in common.
+inline bool may_collide(const footprint& first, const footprint& second, index_t distance) {
+    const danger_zone zone(first, 1, second, 1);
+    if (first.empty() || second.empty() || !zone.holds(distance)) return false;
+    // Up from the first's lowest byte, and down from the second's highest.
+    return collision_search(first, second)
+        .reaches(distance - zone.after - 1, 0, zone.before - zone.after - 2);
 }
-
-// The same call in two steps, through a dense buffer of `count` elements.
-struct detour {
-    transfer in;
-    transfer out;
-
-    OPSLIB_PLANNING constexpr explicit detour(const transfer& call) : in(call), out(call) {
-        const shape extents = call.from.extents();
-        in.dst = {};
-        set_extents(extents, in.dst);
-        in.to.cover(extents);
-        out.src = in.dst;
-        out.from = in.to;
-    }
-};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

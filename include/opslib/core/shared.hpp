@@ -40,6 +40,7 @@ public:
     }
 
     OPSLIB_INLINE constexpr explicit operator bool() const { return object_ != nullptr; }
+    OPSLIB_INLINE constexpr T* get() const { return object_; }
     OPSLIB_INLINE constexpr T& operator*() const { return *object_; }
     OPSLIB_INLINE constexpr T* operator->() const { return object_; }
 

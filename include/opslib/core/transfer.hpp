@@ -11,14 +11,26 @@ struct transfer {
     const std::string_view* op = nullptr;  // for `blame`
     index_t element_size = 0;
     index_t count = 0;           // elements moved
-    bool clears_padding = true;  // false when only a part of the destination is written
+    bool clears_padding = true;  // of the whole destination; false under `into_op`
     geometry src;
     geometry dst;
     window from;
     window to;
 
+    template <class Self, class Visit>
+    static void fields(Self& self, Visit& visit) {
+        visit(self.op, self.element_size, self.count, self.clears_padding, self.src, self.dst,
+              self.from, self.to);
+    }
+
     constexpr bool has_blocks() const { return !src.blocks.empty() || !dst.blocks.empty(); }
+    constexpr bool pads() const { return clears_padding && !dst.blocks.empty() && dst.count != 0; }
 };
+
+// With the padding of a destination that it fills.
+constexpr index_t bytes_written(const transfer& call, index_t output_size) {
+    return (call.pads() && call.count == call.dst.count ? call.dst.end : call.count) * output_size;
+}
 
 constexpr status unbound_window() {
     return {errc::not_known, "a deferred bound has no value: bind it before running"};

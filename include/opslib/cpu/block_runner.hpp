@@ -204,18 +204,18 @@ private:
         const panel bodies = whole.rows_from(0, full_rows);
 
         // Each pass takes a range of columns from every period that the block has.
-        enum class action { fetch, lines, rest };
+        enum class treatment { fetch, lines, rest };
         const struct {
-            action what;
+            treatment what;
             const panel& part;
             index_t begin;
             index_t end;
-        } passes[] = {{action::fetch, heads, 0, distance},
-                      {action::fetch, tails, period - distance, period},
-                      {action::lines, whole, 0, period - distance},
-                      {action::lines, bodies, period - distance, full_rows == 0 ? 0 : period},
-                      {action::rest, heads, 0, distance},
-                      {action::rest, tails, period - distance, period}};
+        } passes[] = {{treatment::fetch, heads, 0, distance},
+                      {treatment::fetch, tails, period - distance, period},
+                      {treatment::lines, whole, 0, period - distance},
+                      {treatment::lines, bodies, period - distance, full_rows == 0 ? 0 : period},
+                      {treatment::rest, heads, 0, distance},
+                      {treatment::rest, tails, period - distance, period}};
         const index_t first_start = -(first_column % period);
         for (const auto& pass : passes) {
             for (index_t start = first_start; start < whole.columns; start += period) {
@@ -226,9 +226,9 @@ private:
                 if (&pass.part == &bodies)
                     from = std::max<index_t>(std::min(from, to - plan_.mover.side), 0);
                 panel part = pass.part.columns_from(from, to - from);
-                if (pass.what == action::fetch)
+                if (pass.what == treatment::fetch)
                     prefetch_tops(part);
-                else if (pass.what == action::lines)
+                else if (pass.what == treatment::lines)
                     move_lines(part, ahead);
                 else
                     move_part_of_line(part, ahead);

@@ -1,36 +1,63 @@
-// The jobs of a pipeline, and whatever their notes have no room for.
+// All that the jobs of one call keep, and what a kernel that needs more than a nest is given.
 #pragma once
 
-#include <memory>
-
-#include <opslib/core/heap_list.hpp>
-#include <opslib/cpu/kernel.hpp>
+#include <opslib/core/arena.hpp>
+#include <opslib/cpu/selection.hpp>
+#include <opslib/plan/task.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-class job_store {
+class job_store : public arena {
 public:
-    heap_list<job> jobs;
+    using arena::keep;
 
-    // Objects that last as long as the store, and never move. Null if there is no memory.
-    template <class T>
-    T* keep(std::size_t count = 1) {
-        static_assert(std::is_trivially_destructible_v<T> &&
-                      alignof(T) <= alignof(std::max_align_t));
-        std::unique_ptr<std::byte[]>* const block = blocks_.append();
-        if (block) block->reset(new (std::nothrow) std::byte[count * sizeof(T)]);
-        failed_ |= !block || !*block;
-        if (failed_) return nullptr;
-        T* const first = reinterpret_cast<T*>(block->get());
-        for (std::size_t i = 0; i < count; ++i) ::new (static_cast<void*>(first + i)) T;
-        return first;
+    // These two give null if there is no memory.
+    const job* keep(const job& prepared) {
+        std::byte* const room = allocate(prepared.kept_size(), sizeof(job));
+        return room ? prepared.keep_at(room) : nullptr;
+    }
+    OPSLIB_PLANNING const pipeline* keep(const pipeline& given) {
+        const pipeline* const last = pipelines_.empty() ? nullptr : &pipelines_.back()->copy;
+        if (last && last->source == given.source && last->destination == given.destination)
+            return last;
+        const shared<kept_pipeline> made = share_new<kept_pipeline>(given);
+        if (!made || made->copy.failed() || !pipelines_.push_back(made)) fail();
+        return failed() ? nullptr : &made->copy;
     }
 
-    bool failed() const { return failed_ || jobs.failed(); }
+    // The bytes that `make()` gave for these pairs and this type, if that was lately.
+    template <class Make>
+    const std::byte* table_of(const coefficient_pair* pairs, dtype type, Make make) {
+        for (const table& known : tables_)
+            if (known.pairs == pairs && known.type == type) return known.bytes;
+        table& added = tables_[oldest_table_++ % std::size(tables_)];
+        added = {pairs, type, make()};
+        return added.bytes;
+    }
 
 private:
-    heap_list<std::unique_ptr<std::byte[]>> blocks_;
-    bool failed_ = false;
+    struct kept_pipeline : counted {
+        explicit kept_pipeline(const pipeline& given) : copy(given) {}
+        pipeline copy;
+    };
+
+    struct table {
+        const coefficient_pair* pairs;
+        dtype type;
+        const std::byte* bytes;
+    };
+
+    heap_list<shared<kept_pipeline>> pipelines_;
+    table tables_[max_tables] = {};
+    std::size_t oldest_table_ = 0;
+};
+
+// The notes that the job of a `convert`, `pick` or `per_element` task starts with. If memory runs
+// out in `prepare`, the store tells.
+struct request {
+    const task* given;
+    job_store* store;  // null in `rate`
+    const kernel_choice* movers;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

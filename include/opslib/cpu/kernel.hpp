@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <span>
 #include <string_view>
@@ -21,50 +22,73 @@ enum class residence {
     memory,
 };
 
-// A nest and every decision about it.
+// A nest and every decision about it. One that is kept has only the loops and notes in use, which
+// is why they come last.
 struct job {
     // Runs units [first, last). Units take about equally long and write disjoint bytes.
     using runner = void(const job&, const std::byte* src, std::byte* dst, index_t first,
                         index_t last);
+    // The same on up to `max_pairs` pairs of tensors.
+    using joint_runner = void(const job&, const std::byte* const* sources,
+                              std::byte* const* destinations, index_t first, index_t last);
+    static constexpr std::size_t max_pairs = 64;
 
-    nest work;  // a kernel may rearrange it; its offsets are already in a runner's pointers
     residence level = residence::core;
-    memory_policy policy = {};  // the tuning for that level
     bool reused = false;        // by a plan, so that slow preparation pays
+    memory_policy policy = {};  // the tuning for that level
     std::string_view kernel_name;
     runner* run = nullptr;
+    joint_runner* run_jointly = nullptr;  // in place of `run`
     index_t units = 1;
     // The bytes that one step reads and writes in a row. Zero without blocking.
     index_t read_run = 0;
     index_t write_run = 0;
+    std::uint32_t notes_start = 0;  // from the job's first byte
+    std::uint32_t notes_size = 0;   // a kernel may lower it to what it uses
+    nest work;  // a kernel may rearrange it; its offsets are already in a runner's pointers
+    alignas(index_t) std::byte room_for_notes[2560];
 
     OPSLIB_INLINE job() {}  // NOLINT: `= default` would zero the notes
-    OPSLIB_INLINE job(const job&) = default;
-    OPSLIB_INLINE job& operator=(const job&) = default;
+    job(const job&) = delete;
 
-    // A copy to try a kernel's preparation on.
-    OPSLIB_INLINE job unprepared() const {
-        job copy;
-        copy.work = work;
-        copy.level = level;
-        copy.policy = policy;
-        copy.reused = reused;
-        return copy;
-    }
+    // Starts a job to try a kernel's preparation on.
+    OPSLIB_INLINE job(const job& other, const nest& tried)
+        : level(other.level), reused(other.reused), policy(other.policy), work(tried) {}
+    OPSLIB_INLINE job unprepared() const { return {*this, work}; }
 
     // Room for what `prepare` wants to tell the runner.
     template <class Notes>
     OPSLIB_INLINE Notes& start_notes() {
-        static_assert(sizeof(Notes) <= sizeof(notes_) && std::is_trivially_copyable_v<Notes>);
-        return *::new (static_cast<void*>(notes_)) Notes;
+        static_assert(sizeof(Notes) <= sizeof room_for_notes &&
+                      std::is_trivially_copyable_v<Notes>);
+        notes_start = static_cast<std::uint32_t>(room_for_notes - bytes());
+        notes_size = sizeof(Notes);
+        return *::new (static_cast<void*>(room_for_notes)) Notes;
     }
     template <class Notes>
     OPSLIB_INLINE const Notes& notes() const {
-        return *__builtin_launder(reinterpret_cast<const Notes*>(notes_));
+        return *__builtin_launder(reinterpret_cast<const Notes*>(bytes() + notes_start));
+    }
+
+    OPSLIB_INLINE std::size_t kept_size() const { return loops_end() + notes_size; }
+
+    // Writes `kept_size()` bytes. `sizeof(job)` must be there to read, as compilers may load early.
+    OPSLIB_INLINE const job* keep_at(std::byte* room) const {
+        std::memcpy(room, bytes(), loops_end());
+        std::memcpy(room + loops_end(), bytes() + notes_start, notes_size);
+        job* const kept = __builtin_launder(reinterpret_cast<job*>(room));
+        kept->notes_start = static_cast<std::uint32_t>(loops_end());
+        return kept;
     }
 
 private:
-    alignas(index_t) std::byte notes_[2560];
+    OPSLIB_INLINE const std::byte* bytes() const {
+        return reinterpret_cast<const std::byte*>(this);
+    }
+    OPSLIB_INLINE std::size_t loops_end() const {
+        return static_cast<std::size_t>(reinterpret_cast<const std::byte*>(work.loops.end()) -
+                                        bytes());
+    }
 };
 
 // An estimate of the cycles that a job takes. Only its order among the kernels matters.
@@ -75,11 +99,15 @@ struct kernel {
     std::string_view name;
     cost planning;  // what it takes to rate and prepare, which counts for a job that runs once
     cost (*rate)(const job&);
-    void (*prepare)(job&);  // sets `run` and `units`
+    void (*prepare)(job&);  // sets a runner and `units`
 };
 
 // A nest gets the cheapest.
 using kernel_list = std::span<const kernel>;
 inline constexpr std::size_t max_kernels = 32;
+
+// Kernels that take the same tasks. A file compiles only the families that its ops need.
+enum class family { moving, weaving, converting, picking, indexing, reference };
+inline constexpr std::size_t families = 6;
 
 }  // namespace opslib::detail

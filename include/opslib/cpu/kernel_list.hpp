@@ -1,4 +1,4 @@
-// The one list of CPU kernels, which drives selection, the tests and the benchmarks.
+// The one list of CPU kernels, by family. It drives selection, the tests and the benchmarks.
 #pragma once
 
 #include <opslib/cpu/kernels/blocks.hpp>
@@ -16,20 +16,46 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-template <class V, index_t Granule, template <class, index_t> class... Kernels>
-    requires(sizeof...(Kernels) <= max_kernels)
-inline constexpr kernel kernel_table[] = {{Kernels<V, Granule>::name, Kernels<V, Granule>::planning,
-                                           &Kernels<V, Granule>::rate,
-                                           &Kernels<V, Granule>::prepare}...};
+// Only the ops that need these include them.
+template <class V>
+struct weave_kernel;
+template <auto Passes>
+struct convert_kernel;
+template <class V, index_t Granule>
+struct pick_elements_kernel;
+template <class V, index_t Granule>
+struct pick_rows_kernel;
+struct pick_nests_kernel;
+struct indexed_kernel;
 
-// The kernels of one architecture, for elements whose size is a multiple of `Granule`.
+template <class... Kernels>
+    requires(sizeof...(Kernels) <= max_kernels)
+inline constexpr kernel kernel_table[] = {
+    {Kernels::name, Kernels::planning, &Kernels::rate, &Kernels::prepare}...};
+
+template <class Arch, index_t Granule, template <class, index_t> class... Kernels>
+inline constexpr kernel_list sized_kernels = kernel_table<Kernels<registers_for<Arch>, Granule>...>;
+
+// For elements whose size is a multiple of `Granule`.
 template <class Arch, index_t Granule>
-constexpr kernel_list cpu_kernels() {
-    return kernel_table<registers_for<Arch>, Granule, zeros_kernel, rows_kernel, repeat_kernel,
-                        reverse_kernel, deinterleave_kernel, interleave_kernel, tiny_kernel,
-                        gather_kernel, shuffle_kernel, transpose_kernel, blocks_kernel,
-                        cells_kernel>;
-}
+inline constexpr kernel_list moving_kernels =
+    sized_kernels<Arch, Granule, zeros_kernel, rows_kernel, repeat_kernel, reverse_kernel,
+                  deinterleave_kernel, interleave_kernel, tiny_kernel, gather_kernel,
+                  shuffle_kernel, transpose_kernel, blocks_kernel, cells_kernel>;
+
+template <class Arch>
+inline constexpr kernel_list weaving_kernels = kernel_table<weave_kernel<registers_for<Arch>>>;
+
+// `Passes()` gives a `pass_list`.
+template <auto Passes>
+inline constexpr kernel_list converting_kernels = kernel_table<convert_kernel<Passes>>;
+
+template <class Arch, index_t Granule, class V = registers_for<Arch>>
+inline constexpr kernel_list picking_kernels =
+    kernel_table<pick_elements_kernel<V, Granule>, pick_rows_kernel<V, Granule>, pick_nests_kernel>;
+
+template <class Indexed = indexed_kernel>
+inline constexpr kernel_list indexing_kernels = kernel_table<Indexed>;
 
 // The largest power of two, up to 16, that divides the size of an element.
 template <class T>

@@ -1,9 +1,10 @@
-// Choosing kernels for the nests of a transfer.
+// Choosing kernels for nests.
 #pragma once
 
+#include <opslib/core/callback.hpp>
 #include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/processor.hpp>
-#include <opslib/plan/lower.hpp>
+#include <opslib/plan/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -29,11 +30,6 @@ OPSLIB_PLANNING inline const kernel* best_kernel(const kernel_choice& choice, co
     return best;
 }
 
-inline residence residence_of(const transfer& call) {
-    const index_t written = call.clears_padding && call.has_blocks() ? call.dst.end : call.count;
-    return residence_of(std::max(written, call.count) * call.element_size);
-}
-
 OPSLIB_PLANNING inline void start_job(residence level, const kernel_choice& choice,
                                       const nest& work, job& task) {
     task.work = work;
@@ -47,53 +43,30 @@ inline void prepare_job(const kernel& chosen, job& task) {
     chosen.prepare(task);
 }
 
-using job_sink = callback<bool(const job&)>;
+using job_sink = callback<void(const job&)>;
 
-// Calls `emit` for each prepared job of a nest, until it returns false.
-OPSLIB_PLANNING inline bool for_each_job(const nest& work, residence level,
+// Calls `emit` for each prepared job of a nest. If its padding needs one of its own, that is first.
+OPSLIB_PLANNING inline void for_each_job(const nest& work, residence level,
                                          const kernel_choice& choice, job_sink emit) {
     job task;
     start_job(level, choice, work, task);
     const kernel* chosen = best_kernel(choice, task);
     const bool wants_forced = choice.forced && chosen != choice.forced;
     if (work.padding != 0 && (!chosen || wants_forced)) {
-        if (!for_each_job(split_off_padding(task.work), level, choice, emit)) return false;
+        for_each_job(split_off_padding(task.work), level, choice, emit);
         chosen = best_kernel(choice, task);
     }
     prepare_job(*chosen, task);
-    return emit(task);
+    emit(task);
 }
 
-OPSLIB_PLANNING inline bool for_each_job(const transfer& call, const kernel_choice& choice,
-                                         job_sink emit) {
-    const residence level = residence_of(call);
-    return lower(call, [&](const nest& work) { return for_each_job(work, level, choice, emit); });
-}
-
-// The nest that moves the most bytes, whose kernel gives a call its name. Not yet prepared.
-OPSLIB_PLANNING inline job main_job(const transfer& call, const kernel_choice& choice) {
-    job task;
-    lower(call, [&](const nest& work) {
-        if (!work.writes_zeros && work.bytes() > task.work.bytes())
-            start_job(residence_of(call), choice, work, task);
-        return true;
-    });
-    return task;
-}
-
-// What a nest costs on a kernel, if need be with the padding left to another.
-OPSLIB_PLANNING inline cost rate_with_help(const kernel& candidate, job task) {
+// What a nest costs on a kernel. One that leaves the padding to another comes after all the rest.
+OPSLIB_PLANNING inline cost rate_with_help(const kernel& candidate, const job& task) {
     const cost alone = candidate.rate(task);
     if (alone < cannot || task.work.padding == 0) return alone;
-    split_off_padding(task.work);
-    return std::min(2 * candidate.rate(task), cannot);
-}
-
-// The kernel that a job gets, if need be with its padding left to another.
-OPSLIB_PLANNING inline const kernel& main_kernel(const kernel_choice& choice, job task) {
-    if (choice.forced && rate_with_help(*choice.forced, task) < cannot) return *choice.forced;
-    if (!best_kernel(choice, task)) split_off_padding(task.work);
-    return *best_kernel(choice, task);
+    job helped = task.unprepared();
+    split_off_padding(helped.work);
+    return candidate.rate(helped) < cannot ? (candidate.rate(helped) + 1) * 1e100 : cannot;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -7,23 +7,15 @@
 
 namespace opslib::detail {
 
-inline constexpr std::string_view weave_kernel = "weave";
-
-// Plain data, like a job.
+// The notes of the job, which is rated and prepared with them in place. A unit is a row.
 struct weave {
-    static constexpr std::size_t max_nests = 64;
+    static constexpr std::size_t max_nests = job::max_pairs;
     static constexpr index_t max_row_bytes = 16384;
 
-    // Runs rows [first, last), with a pair of tensors for each nest.
-    using runner = void(const weave&, const std::byte* const* sources,
-                        std::byte* const* destinations, index_t first, index_t last);
-
-    const nest* nests;
+    const nest_view* nests;
     std::size_t size;
     shared_side side;
-    bool streams;
     index_t row_bytes;  // of all the nests together
-    index_t rows;
 };
 
 }  // namespace opslib::detail

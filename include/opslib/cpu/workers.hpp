@@ -72,20 +72,4 @@ OPSLIB_PLANNING inline void share_out(const workers& threads, index_t bytes,
     run_each(threads, as_size(shares), [&](std::size_t share) { body(as_index(share), shares); });
 }
 
-OPSLIB_PLANNING inline void run_jobs_on(const workers& threads, std::span<const job> jobs,
-                                        const std::byte* src, std::byte* dst) {
-    index_t bytes = 0;
-    for (const job& task : jobs) bytes += bytes_written(task.work);
-    share_out(threads, bytes, [&](index_t share, index_t shares) {
-        for (const job& task : jobs) run_share(task, src, dst, share, shares);
-    });
-}
-
-OPSLIB_INLINE void run_jobs(const workers& threads, std::span<const job> jobs, const std::byte* src,
-                            std::byte* dst) {
-    if (threads.executor) return run_jobs_on(threads, jobs, src, dst);
-    for (const job& task : jobs)
-        task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, 0, task.units);
-}
-
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,15 +1,15 @@
 // What the library behind `opslib::dispatch` exports.
 #pragma once
 
-#include <opslib/cpu/weave.hpp>
+#include <opslib/cpu/kernel.hpp>
 
 namespace opslib::detail {
 
 // The kernels of one instruction set, for every element size.
 struct kernel_set {
     std::string_view name;
-    kernel_list kernels;
-    weave::runner* run_weave;
+    kernel_list moving;
+    kernel_list weaving;
 };
 
 // Undefined at link time unless the program links the CMake target opslib::dispatch.

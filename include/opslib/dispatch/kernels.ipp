@@ -11,7 +11,6 @@ namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH {
 using arch = xsimd::OPSLIB_DISPATCH_ARCH;
 
 // A constant, so that no code of this file runs on a processor that lacks its instructions.
-extern constexpr kernel_set kernels{arch::name(), cpu_kernels<arch, 1>(),
-                                    &weaver<registers_for<arch>>::run};
+extern constexpr kernel_set kernels{arch::name(), moving_kernels<arch, 1>, weaving_kernels<arch>};
 
 }  // namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH

@@ -6,46 +6,28 @@
 #include <opslib/core/custom_call.hpp>
 #include <opslib/core/overlap.hpp>
 #include <opslib/core/view.hpp>
-#include <opslib/host/scratch.hpp>
+#include <opslib/host/addresses.hpp>
 #include <opslib/plan/odometer.hpp>
 #include <opslib/plan/simplify.hpp>
+#include <opslib/schedule/detour.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// From a checked view's lowest byte to its highest.
-struct byte_span {
-    const std::byte* first = nullptr;
-    index_t size = 0;
-    index_t before_origin = 0;
+// The bytes of a checked view.
+struct view_bytes {
+    footprint::axis_list axes;
+    footprint touched;
 
     template <tensor_view V>
-    explicit byte_span(const V& tensor) {
+    explicit view_bytes(const V& tensor) {
         geometry placed;
         if (!place_view(tensor, placed) || placed.count == 0) return;
-        constexpr index_t element = sizeof(typename V::value_type);
-        before_origin = -placed.lowest * element;
-        first = reinterpret_cast<const std::byte*>(tensor.data()) - before_origin;
-        size = (placed.end - placed.lowest) * element;
+        window whole;
+        whole.cover(tensor.shape());
+        touched = {placed, whole, sizeof(typename V::value_type), axes};
     }
-
-    bool meets(const byte_span& other) const {
-        const index_t distance = distance_between(first, other.first);
-        return size != 0 && other.size != 0 && distance < size && -distance < other.size;
-    }
+    view_bytes(const view_bytes&) = delete;
 };
-
-// False only if the views have no byte in common.
-template <tensor_view Src, tensor_view Dst>
-bool may_meet(const Src& source, const Dst& destination) {
-    if (!byte_span(source).meets(byte_span(destination))) return false;
-    transfer both;
-    both.element_size = sizeof(typename Src::value_type);
-    both.from.cover(source.shape());
-    both.to.cover(destination.shape());
-    return both.element_size != sizeof(typename Dst::value_type) || !place_view(source, both.src) ||
-           !place_view(destination, both.dst) ||
-           may_collide(both, distance_between(source.data(), destination.data()));
-}
 
 // Copies a strided view's elements to the same offsets from `copy`. The gaps are not ours to read.
 template <class T>
@@ -67,19 +49,22 @@ void copy_elements(const view<const T, strided>& source, std::byte* copy) {
 
 // Points a source at a copy of itself if it meets a destination.
 template <class T, class Layout, class... Dst>
-status set_aside(view<const T, Layout>& source, scratch& copy, const Dst&... destinations) {
-    if (!(detail::may_meet(source, destinations) || ...)) return {};
-    const byte_span read(source);
-    const std::size_t room = as_size(read.size) + alignof(T);
-    copy = allocate_scratch(as_index(room));
-    if (!copy) return no_scratch(read.size);
+status set_aside(view<const T, Layout>& source, heap_list<std::byte>& copy,
+                 const Dst&... destinations) {
+    const view_bytes read(source);
+    if (!(may_collide(read.touched, view_bytes(destinations).touched,
+                      distance_between(source.data(), destinations.data())) ||
+          ...))
+        return {};
+    const index_t size = read.touched.end - read.touched.lowest;
+    if (!copy.append(as_size(size) + alignof(T))) return no_scratch(size);
     std::byte* const first =
-        copy.get() + (0 - reinterpret_cast<std::uintptr_t>(copy.get())) % alignof(T);
-    std::byte* const origin = first + read.before_origin;
+        copy.data() + (0 - reinterpret_cast<std::uintptr_t>(copy.data())) % alignof(T);
+    std::byte* const origin = first - read.touched.lowest;
     if constexpr (std::same_as<Layout, strided>)
         detail::copy_elements(source, origin);
     else
-        std::memcpy(first, read.first, as_size(read.size));
+        std::memcpy(origin, source.data(), as_size(size));
     source = internals::moved_to(source, reinterpret_cast<const T*>(origin));
     return {};
 }
@@ -99,10 +84,10 @@ status run_custom(host_memory, const Backend& backend, const Op& operation,
     status outcome = check_pointers(sources, "source");
     if (outcome) outcome = check_pointers(std::tie(destinations...), "destination");
     if (!outcome) return outcome;
-    scratch copies[sizeof...(Src)];
+    heap_list<std::byte> copies[sizeof...(Src)];
     return std::apply(
         [&](Src&... source) {
-            scratch* copy = copies;
+            heap_list<std::byte>* copy = copies;
             if (!((outcome = set_aside(source, *copy++, destinations...)) && ...)) return outcome;
             return operation.run(backend, std::as_const(source)..., destinations...);
         },

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/fixed_move.hpp>
-#include <opslib/host/scratch.hpp>
+#include <opslib/host/addresses.hpp>
 #include <opslib/host/tags.hpp>
 #include <opslib/plan/lower.hpp>
 

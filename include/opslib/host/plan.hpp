@@ -1,25 +1,11 @@
-// Plans for the backends that run on host memory.
+// Plans for host memory.
 #pragma once
 
-#include <opslib/core/plan_access.hpp>
-#include <opslib/core/printer.hpp>
-#include <opslib/host/schedule.hpp>
+#include <opslib/host/device.hpp>
+#include <opslib/host/references.hpp>
 #include <opslib/host/small.hpp>
-
-namespace opslib::detail::inline OPSLIB_ISA {
-
-// All that a plan knows of an op that is not linear, so that it compiles none of its code.
-class planned_pipeline : public counted {
-public:
-    virtual status run(const std::byte* src, std::byte* dst) const = 0;
-    virtual std::string_view kernel_name() const = 0;
-    virtual std::string text() const = 0;
-
-protected:
-    ~planned_pipeline() = default;
-};
-
-}  // namespace opslib::detail::inline OPSLIB_ISA
+#include <opslib/host/tags.hpp>
+#include <opslib/schedule/plans.hpp>
 
 namespace opslib::inline OPSLIB_ISA {
 
@@ -27,76 +13,77 @@ namespace opslib::inline OPSLIB_ISA {
 /// Copies share their decisions.
 ///
 /// Direct calls reach the kernels through this class too, so a file that declares
-/// `extern template class opslib::plan<opslib::cpu_t, float>;` compiles none of them.
+/// `extern template class opslib::plan<opslib::cpu_t, float>;` compiles none of those that move.
 template <class Backend, class In, class Out>
-class plan {
+class plan : public detail::plan_base<Backend> {
 public:
     /// Safe from many threads at once, at any alignment that the element types allow.
     status run(const In* src, Out* dst) const {
-        const auto* const from = reinterpret_cast<const std::byte*>(src);
-        auto* const to = reinterpret_cast<std::byte*>(dst);
-        return pipeline_ ? pipeline_->run(from, to) : schedule_.run(from, to);
-    }
-
-    /// The kernel that moves most of the bytes.
-    std::string_view kernel_name() const {
-        return pipeline_ ? pipeline_->kernel_name() : schedule_.kernel_name();
+        if (!only_ || !src || !dst || danger_.holds(detail::distance_between(src, dst)))
+            return run_schedule(src, dst);
+        only_->run(*only_, reinterpret_cast<const std::byte*>(src) + only_->work.src_offset,
+                   reinterpret_cast<std::byte*>(dst) + only_->work.dst_offset, 0, only_->units);
+        return {};
     }
 
 private:
     friend detail::plan_access;
-    friend detail::printer<plan>;
-    friend detail::internals;
 
-    const detail::schedule& inner() const { return schedule_; }
-
-    explicit plan(detail::schedule&& decisions) : schedule_(std::move(decisions)) {}
-    explicit plan(const detail::shared<detail::planned_pipeline>& decisions)
-        : pipeline_(decisions) {}
+    explicit plan(const detail::shared_schedule<Backend>& made)
+        : detail::plan_base<Backend>(made),
+          only_(made->jobs() ? made->jobs()->only_job() : nullptr),
+          danger_(made->call().operands()[0].touched, 1, made->call().operands()[1].touched, 1) {}
 
     // Defined outside the class: `extern template` does not hold back inline members.
-    static detail::host_engine engine(const Backend& backend);
-    static result<plan> make(const Backend& backend, const detail::transfer& call,
-                             const plan_options& options);
+    static detail::host_device device(const Backend& backend);
+    static result<detail::shared_schedule<Backend>> make(const Backend& backend,
+                                                         const detail::transfer& call,
+                                                         std::string_view kernel);
     static status move(const Backend& backend, const detail::transfer& call, const In* src,
                        Out* dst);
-    static std::vector<std::string_view> kernels(const Backend& backend,
-                                                 const detail::transfer& call);
+    status run_schedule(const In* src, Out* dst) const;
 
-    detail::shared<detail::planned_pipeline> pipeline_;  // null for a linear op
-    detail::schedule schedule_;
+    // A small call cannot afford more than this before its kernel starts.
+    const detail::job* only_;
+    detail::danger_zone danger_;
 };
 
 template <class Backend, class In, class Out>
-detail::host_engine plan<Backend, In, Out>::engine(const Backend& backend) {
-    return engine_of(backend, detail::granule<detail::granule_of<In>>{});
+detail::host_device plan<Backend, In, Out>::device(const Backend& backend) {
+    detail::host_device made;
+    made[detail::family::moving] = movers_of(backend, detail::granule<detail::granule_of<In>>{});
+    made.threads = detail::threads_of(backend);
+    return made;
 }
 
 template <class Backend, class In, class Out>
-result<plan<Backend, In, Out>> plan<Backend, In, Out>::make(const Backend& backend,
-                                                            const detail::transfer& call,
-                                                            const plan_options& options) {
-    result<detail::schedule> made = detail::schedule::make(call, engine(backend), options);
-    if (!made) return made.error();
-    return plan(std::move(*made));
+result<detail::shared_schedule<Backend>> plan<Backend, In, Out>::make(const Backend& backend,
+                                                                      const detail::transfer& call,
+                                                                      std::string_view kernel) {
+    detail::host_device host = device(backend);
+    host[detail::family::reference] = detail::kernel_table<detail::linear_reference>;
+    return detail::schedule<detail::host_device>::make(host, detail::checked_call(call), nullptr,
+                                                       kernel);
 }
 
 template <class Backend, class In, class Out>
 status plan<Backend, In, Out>::move(const Backend& backend, const detail::transfer& call,
                                     const In* src, Out* dst) {
-    const detail::host_engine chosen = engine(backend);
     const auto* const from = reinterpret_cast<const std::byte*>(src);
     auto* const to = reinterpret_cast<std::byte*>(dst);
-    if (chosen.kernels.empty() || !detail::is_small_and_simple(call, from, to))
-        return detail::move_directly(call, {chosen.kernels}, chosen.threads, from, to);
-    detail::move_small_transfer<sizeof(In)>(call, from, to);
-    return {};
+    const detail::granule<detail::granule_of<In>> size{};
+    if (!movers_of(backend, size).empty() && detail::is_small_and_simple(call, from, to)) {
+        detail::move_small_transfer<sizeof(In)>(call, from, to);
+        return {};
+    }
+    return device(backend).submit(*call.op, [&](detail::host_submission& work) {
+        return detail::run_directly<detail::host_submission, const void*>(work, call, from, to);
+    });
 }
 
 template <class Backend, class In, class Out>
-std::vector<std::string_view> plan<Backend, In, Out>::kernels(const Backend& backend,
-                                                              const detail::transfer& call) {
-    return detail::able_kernels(call, engine(backend).kernels);
+status plan<Backend, In, Out>::run_schedule(const In* src, Out* dst) const {
+    return detail::run_on(this->inner(), src, dst);
 }
 
 }  // namespace opslib::inline OPSLIB_ISA

@@ -5,7 +5,7 @@
 #include <opslib/core/overlap.hpp>
 #include <opslib/cpu/kernel.hpp>
 #include <opslib/cpu/small_move.hpp>
-#include <opslib/host/scratch.hpp>
+#include <opslib/host/addresses.hpp>
 #include <opslib/plan/lower.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

@@ -59,28 +59,27 @@ inline constexpr cpu_t cpu{};
 
 namespace detail::inline OPSLIB_ISA {
 
-struct host_engine {
-    kernel_list kernels;  // none for the reference
-    workers threads;
-};
-
 // Being of this namespace, it also lets overloads that are declared later be found.
 template <index_t Granule>
 struct granule {};
 
+// The moving kernels of each backend, for elements whose size is a multiple of the granule.
 template <index_t Granule>
-constexpr host_engine engine_of(reference_t, granule<Granule>) {
+constexpr kernel_list movers_of(reference_t, granule<Granule>) {
     return {};
 }
 
 template <class Arch, index_t Granule>
-constexpr host_engine engine_of(simd<Arch>, granule<Granule>) {
-    return {cpu_kernels<Arch, Granule>(), {}};
+constexpr kernel_list movers_of(simd<Arch>, granule<Granule>) {
+    return moving_kernels<Arch, Granule>;
 }
 
-template <class Backend, index_t Granule>
-host_engine engine_of(const parallel<Backend>& backend, granule<Granule> size) {
-    return {engine_of(static_cast<const Backend&>(backend), size).kernels, internals::of(backend)};
+template <class Backend>
+workers threads_of(const Backend& backend) {
+    if constexpr (requires { internals::of(backend); })
+        return internals::of(backend);
+    else
+        return {};
 }
 
 }  // namespace detail::inline OPSLIB_ISA

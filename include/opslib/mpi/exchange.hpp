@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <opslib/core/overlap.hpp>
-#include <opslib/host/scratch.hpp>
+#include <opslib/host/addresses.hpp>
 #include <opslib/mpi/consistency.hpp>
 #include <opslib/mpi/datatype.hpp>
 

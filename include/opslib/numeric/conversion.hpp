@@ -1,35 +1,10 @@
 // What each conversion does to one element: the definition of right.
 #pragma once
 
+#include <opslib/numeric/formula.hpp>
 #include <opslib/numeric/number.hpp>
 
 namespace opslib::detail {
-
-// Each result is then rounded to the output type.
-enum class formula {
-    cast,        // x
-    affine,      // x * a + b
-    quantize,    // round(x / a) + b
-    dequantize,  // (x - b) * a
-    accumulate,  // x * a + b * what the destination holds
-    conjugate,
-};
-
-struct coefficient {
-    double real;
-    double imaginary;
-};
-
-struct coefficient_pair {
-    coefficient a;
-    coefficient b;
-};
-
-struct conversion {
-    formula kind;
-    dtype from;
-    dtype to;
-};
 
 inline namespace OPSLIB_ISA {
 

@@ -1,7 +1,7 @@
 // The tag of the OpenCL backend.
 #pragma once
 
-#include <opslib/opencl/engine.hpp>
+#include <opslib/opencl/library.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -40,7 +40,7 @@ public:
     /// later call builds anew.
     static void release_programs(const boost::compute::context& context) {
         const auto of_context = [&](const auto& key) { return key.context == context.get(); };
-        detail::ocl::engines().erase_if(of_context);
+        detail::ocl::libraries().erase_if(of_context);
         detail::ocl::programs().erase_if(of_context);
     }
 
@@ -61,7 +61,7 @@ inline const compute::command_queue& queue_of(const opencl& backend) {
     return internals::of(backend).queue;
 }
 
-inline const device_limits& limits_of(const opencl& backend, const engine& kernels) {
+inline const device_limits& limits_of(const opencl& backend, const library& kernels) {
     const std::optional<device_limits>& lowered = internals::of(backend).limits;
     return lowered ? *lowered : kernels.limits();
 }

@@ -1,8 +1,11 @@
-// The one buffer with all that a bundle's kernels read besides tensors: the constants of pads,
+// The one buffer with all that a call's kernels read besides tensors: the constants of pads,
 // coefficients, and the steps for the reference kernel. Needs no OpenCL header.
 #pragma once
 
+#include <map>
+
 #include <opslib/opencl/kernels/converting.hpp>
+#include <opslib/opencl/kernels/gather.hpp>
 #include <opslib/opencl/kernels/reference_steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -63,7 +66,12 @@ public:
     }
 
     // What the reference kernel takes.
-    index_t add_chain(const pipeline& call) {
+    index_t add_record(const pipeline& call) {
+        if (call.gathers()) {
+            const index_t position = align();
+            append(gather_record(call));
+            return position;
+        }
         const index_t constants = add(call.constants.data(), call.constants.size());
         const index_t first_field = add_fields(call);
         const index_t position = align();
@@ -88,9 +96,10 @@ private:
     template <class Work>
     index_t add_pairs(const pipeline& call, const step& converts) {
         const index_t position = align();
+        const auto [known, is_new] = tables_.try_emplace(call.pairs_of(converts), position);
+        if (!is_new) return known->second;
         const index_t count = converts.axis == no_axis ? 1 : converts.out[converts.axis];
-        for (const coefficient_pair& pair :
-             std::span(call.pairs.data() + converts.first_pair, as_size(count))) {
+        for (const coefficient_pair& pair : std::span(call.pairs_of(converts), as_size(count))) {
             for (const coefficient& number : {pair.a, pair.b}) {
                 append(static_cast<Work>(number.real));
                 if (is_complex(converts.rule.from)) append(static_cast<Work>(number.imaginary));
@@ -100,6 +109,7 @@ private:
     }
 
     std::vector<std::byte> bytes_;
+    std::map<const coefficient_pair*, index_t> tables_;  // which pipelines share
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -9,7 +9,7 @@ namespace ocl {
 
 // From a checked view's lowest byte to its highest.
 struct buffer_span {
-    operand at;
+    location at;
     index_t before_origin = 0;
     index_t size = 0;
 
@@ -18,7 +18,8 @@ struct buffer_span {
         geometry placed;
         if (!place_view(tensor, placed) || placed.count == 0) return buffer_span();
         constexpr index_t element = sizeof(typename V::value_type);
-        const result<operand> found = resolve(context, tensor.data(), placed, element, side);
+        const result<location> found =
+            resolve(context, tensor.data(), {side, placed, element, placed.count});
         if (!found) return found.error();
         return buffer_span{*found, -placed.lowest * element,
                            (placed.end - placed.lowest) * element};
@@ -64,8 +65,7 @@ status run_custom(device_memory, const opencl& backend, const Op& operation,
         std::array<ocl::buffer_span, sizeof...(Dst)> written;
         auto next = written.begin();
         status outcome = check_each(std::tie(destinations...), [&](const auto& tensor) {
-            const auto found =
-                ocl::buffer_span::of(queue.get_context(), tensor, ocl::role::destination);
+            const auto found = ocl::buffer_span::of(queue.get_context(), tensor, role::destination);
             if (found) *next++ = *found;
             return found.error();
         });

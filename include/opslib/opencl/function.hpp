@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <opslib/opencl/operand.hpp>
+#include <opslib/opencl/location.hpp>
 #include <opslib/opencl/sequence.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -26,7 +26,7 @@ public:
     // For a kernel that takes COMMON_ARGUMENTS, the launch's settings, `more` and its local memory.
     template <class... More>
     void enqueue(sequence& order, const device_limits& limits, const launch& task,
-                 const operand& src, const operand& dst, const More&... more) const {
+                 const location& src, const location& dst, const More&... more) const {
         const std::lock_guard held(lock_);
         const cl_uint first_group = set(0, src.memory, src.offset + task.work.src_offset,
                                         dst.memory, dst.offset + task.work.dst_offset);
@@ -44,7 +44,7 @@ public:
     // For a kernel that takes TENSORS, the number of its first work-item, and `more`.
     template <class... More>
     void enqueue_items(sequence& order, const device_limits& limits, index_t count,
-                       const operand& src, const operand& dst, const More&... more) const {
+                       const location& src, const location& dst, const More&... more) const {
         const index_t groups = divide_up(count, limits.group_size);
         const std::lock_guard held(lock_);
         for (index_t first = 0; first < groups; first += limits.groups) {

@@ -63,7 +63,6 @@ inline std::string program_source() {
         text += source_of(form);
         for (const kernel& entry : kernel_list)
             if (form.lanes == 1 || entry.has_lanes) text.append(entry.source);
-        if (form.lanes == 1) text.append(reference::source);
     }
     return text;
 }

@@ -61,6 +61,13 @@ struct piece : nest {
     std::uint32_t table_offset = 0;
     std::array<std::uint32_t, max_piece_loops> tables = {};  // for each loop
 
+    // Only what enqueueing and printing need.
+    template <class Self, class Visit>
+    static void fields(Self& self, Visit& visit) {
+        nest::fields(self, visit);
+        visit(self.gathers, self.in_size, self.out_size, self.table_offset);
+    }
+
     constexpr bool converts() const { return in_size != 0; }
 };
 
@@ -127,6 +134,13 @@ struct launch {
     index_t loop_count = 0;
     // The kernel's own arguments, which follow the common ones.
     inline_list<std::uint32_t, max_settings> settings;
+
+    template <class Self, class Visit>
+    static void fields(Self& self, Visit& visit) {
+        visit(self.chosen, self.work, self.lanes, self.groups, self.group_size, self.local_bytes,
+              self.read_run, self.write_run, self.settings, self.loop_count);
+        for (index_t i = 0; i < self.loop_count; ++i) visit(self.loops[as_size(i)]);
+    }
 
     // These give the number of loops so far.
     constexpr index_t add_loop(const loop& level, index_t edge = 0) {

@@ -1,31 +1,40 @@
 // From nests to pieces: the widest words that alignment allows, and no more than a launch can hold.
 #pragma once
 
+#include <opslib/opencl/constants.hpp>
 #include <opslib/opencl/launch.hpp>
-#include <opslib/plan/lower.hpp>
+#include <opslib/plan/lower_gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 // What divides the address of every element on one side.
-constexpr index_t common_alignment(const nest& work, index_t loop::*side, index_t first) {
+template <class Nest>
+constexpr index_t common_alignment(const Nest& work, index_t loop::*side, index_t first) {
     for (const loop& level : work.loops) first |= level.*side;
     return alignment_of(first);
 }
 
-constexpr nest in_words(const nest& work, alignments base) {
+template <class Nest>
+constexpr Nest in_words(const Nest& work, alignments base) {
     const index_t word =
         alignment_of(work.element | common_alignment(work, &loop::dst, base.dst | work.dst_offset) |
                      common_alignment(work, &loop::src, base.src | work.src_offset));
-    nest words = work;
+    Nest words = work;
     words.element = word;
     words.loops.clear();
-    if (work.element > word) words.loops.push_back({work.element / word, word, word});
-    for (const loop& level : work.loops) words.loops.push_back(level);
+    if (work.element > word) {
+        words.loops.push_back({});
+        static_cast<loop&>(words.loops[0]) = {work.element / word, word, word};
+    }
+    for (const auto& level : work.loops) words.loops.push_back(level);
     return words;
 }
 
-// The loop to halve so that a nest comes closer to fitting one launch; `max_loops` if it fits.
-constexpr std::size_t loop_to_halve(const nest& work, const device_limits& limits) {
+// The loop to halve so that a nest comes closer to fitting one launch; `max_loops` if it fits. The
+// source's words have `in_size` bytes.
+template <class Nest>
+constexpr std::size_t loop_to_halve(const Nest& work, index_t in_size,
+                                    const device_limits& limits) {
     const auto largest = [&](auto measure) {
         std::size_t found = 0;
         for (std::size_t i = 1; i < work.loops.size(); ++i)
@@ -38,10 +47,13 @@ constexpr std::size_t loop_to_halve(const nest& work, const device_limits& limit
         };
         index_t span = 0;
         for (const loop& level : work.loops) span += reach(level);
-        if (span / work.element >= limits.span) return largest(reach);
+        if (span / (side == &loop::src ? in_size : work.element) >= limits.span)
+            return largest(reach);
     }
     if (work.loops.size() <= max_piece_loops) return max_loops;
-    return largest([](const loop& level) { return std::min(magnitude(level.src), level.dst); });
+    return largest([&](const loop& level) {
+        return std::min(magnitude(level.src) / in_size, level.dst / work.element);
+    });
 }
 
 constexpr index_t half_of(index_t extent) {
@@ -49,32 +61,30 @@ constexpr index_t half_of(index_t extent) {
     return extent > 2 * whole_tiles ? round_up(extent / 2, whole_tiles) : extent / 2;
 }
 
-// Some indices of one loop of a nest or a strand.
-template <class Work>
-constexpr Work part_of(Work work, std::size_t position, index_t first, index_t count) {
-    auto& level = work.loops[position];
-    shift(work, level, first);
-    level.extent = count;
-    if (count == 1) erase(work.loops, position);
+// Calls `emit` for parts of a nest that each fit one launch.
+template <class Nest, class Emit>
+void cut_to_fit(const Nest& work, index_t in_size, const device_limits& limits, const Emit& emit) {
+    const std::size_t position = loop_to_halve(work, in_size, limits);
+    if (position == max_loops) return emit(work);
+    const index_t extent = work.loops[position].extent;
+    const index_t half = half_of(extent);
+    for (const index_t first : {index_t{0}, half}) {
+        Nest part = work;
+        shift(part, work.loops[position], first);
+        part.loops[position].extent = first == 0 ? half : extent - half;
+        if (part.loops[position].extent == 1) erase(part.loops, position);
+        cut_to_fit(part, in_size, limits, emit);
+    }
+}
+
+// Of a nest that fits one launch.
+inline piece piece_of(const nest& words) {
+    piece work{words};
+    if (work.loops.empty()) work.loops.push_back({1, work.element, work.element});
     return work;
 }
 
-template <class Emit>
-constexpr bool cut_to_fit(const nest& words, alignments base, const device_limits& limits,
-                          Emit& emit) {
-    const std::size_t position = loop_to_halve(words, limits);
-    if (position == max_loops) {
-        piece work{
-            words,
-            {alignment_of(base.src | words.src_offset), alignment_of(base.dst | words.dst_offset)}};
-        if (work.loops.empty()) work.loops.push_back({1, work.element, work.element});
-        return emit(work);
-    }
-    const index_t extent = words.loops[position].extent;
-    const index_t half = half_of(extent);
-    return cut_to_fit(part_of(words, position, 0, half), base, limits, emit) &&
-           cut_to_fit(part_of(words, position, half, extent - half), base, limits, emit);
-}
+using piece_sink = callback<void(const piece&)>;
 
 // The bytes at the end of each row that keep it from moving in wide words, where they are worth a
 // launch of their own.
@@ -85,34 +95,77 @@ constexpr index_t odd_tail(const nest& work, alignments base) {
     return work.element % common_alignment(work, &loop::dst, base.dst | work.dst_offset);
 }
 
-template <class Emit>
-constexpr bool emit_pieces(nest work, alignments base, const device_limits& limits, Emit& emit) {
+inline void for_each_moving_piece(nest work, alignments base, const device_limits& limits,
+                                  piece_sink emit) {
+    if (work.padding != 0) for_each_moving_piece(split_off_padding(work), base, limits, emit);
     if (work.writes_zeros) {
         base.src = widest_word;
         work.src_offset = 0;
     }
+    const auto emit_words = [&] {
+        const nest words = in_words(work, base);
+        cut_to_fit(words, words.element, limits, [&](const nest& part) {
+            piece made = piece_of(part);
+            made.aligned = {alignment_of(base.src | part.src_offset),
+                            alignment_of(base.dst | part.dst_offset)};
+            emit(made);
+        });
+    };
     const index_t tail = odd_tail(work, base);
     work.element -= tail;
-    if (!cut_to_fit(in_words(work, base), base, limits, emit)) return false;
-    if (tail == 0) return true;
+    emit_words();
+    if (tail == 0) return;
     work.src_offset += work.element;
     work.dst_offset += work.element;
     work.element = tail;
-    return cut_to_fit(in_words(work, base), base, limits, emit);
+    emit_words();
 }
 
-// These call `emit(const piece&)` until it returns false, and return whether it never did.
-template <class Emit>
-constexpr bool for_each_piece(nest work, alignments base, const device_limits& limits, Emit emit) {
-    if (work.padding != 0 && !emit_pieces(split_off_padding(work), base, limits, emit))
-        return false;
-    return emit_pieces(work, base, limits, emit);
+// They leave out the nest's padding. The first conversion takes elements of `in_size` bytes.
+inline void for_each_converting_piece(const pipeline& whole, const table_nest& full,
+                                      index_t in_size, const device_limits& limits,
+                                      piece_sink emit) {
+    cut_to_fit(full, in_size, limits, [&](const table_nest& part) {
+        nest elements = without_tables(part);
+        elements.element = 1;
+        elements.run = elements.padding = 0;
+        for (loop& level : elements.loops)
+            level = {level.extent, level.src / in_size, level.dst / part.element};
+        piece made = piece_of(elements);
+        made.in_size = in_size;
+        made.out_size = part.element;
+        made.table_offset = joined_tables(whole, part.table_offset);
+        for (std::size_t i = 0; i < part.loops.size(); ++i)
+            made.tables[i] = joined_tables(whole, part.loops[i].table);
+        emit(made);
+    });
 }
 
-template <class Emit>
-constexpr bool for_each_piece(const transfer& call, alignments base, const device_limits& limits,
-                              Emit emit) {
-    return lower(call, [&](const nest& work) { return for_each_piece(work, base, limits, emit); });
+// A nest of a gather's first slice for every index, with the indices as its first table.
+inline table_nest for_every_index(const pipeline& whole, const nest& slice) {
+    table_nest rows;
+    rows.element = slice.element;
+    rows.src_offset = slice.src_offset;
+    rows.dst_offset = slice.dst_offset;
+    for (const loop& level : slice.loops) rows.loops.push_back({level, {}});
+    for (const loop& level : index_nest(whole).loops)
+        rows.loops.push_back({{level.extent, 0, level.dst}, {level.src / whole.index_size}});
+    simplify(rows);
+    return rows;
+}
+
+// `base.src` must also divide the distance between two slices of the source.
+inline void for_each_picking_piece(const table_nest& rows, alignments base,
+                                   const device_limits& limits, piece_sink emit) {
+    const table_nest words = in_words(rows, base);
+    cut_to_fit(words, words.element, limits, [&](const table_nest& part) {
+        piece made = piece_of(without_tables(part));
+        made.gathers = true;
+        made.table_offset = static_cast<std::uint32_t>(part.table_offset[0]);
+        for (std::size_t i = 0; i < part.loops.size(); ++i)
+            made.tables[i] = static_cast<std::uint32_t>(part.loops[i].table[0]);
+        emit(made);
+    });
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

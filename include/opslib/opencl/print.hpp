@@ -1,9 +1,8 @@
-// The text of a plan for a device: a line for the call, and four for each launch.
+// The lines of a plan's text for one launch.
 #pragma once
 
-#include <opslib/opencl/bundle_schedule.hpp>
-#include <opslib/opencl/schedule.hpp>
-#include <opslib/print/bundles.hpp>
+#include <opslib/opencl/launch.hpp>
+#include <opslib/opencl/text.hpp>
 #include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -31,23 +30,6 @@ inline std::string text_of_launch(const ocl::launch& task) {
     return text + "\n    work-groups: " + std::to_string(task.groups) + " of size " +
            std::to_string(task.group_size) + ", with " + std::to_string(task.local_bytes) +
            " bytes of local memory";
-}
-
-inline std::string text_of_schedule(const ocl::schedule& decisions) {
-    std::string text = text_of_call(decisions.call(), decisions.kernel_name());
-    for (const ocl::launch& task : decisions.launches()) text += text_of_launch(task);
-    if (decisions.launches().empty() && decisions.kernel_name() != reference_kernel)
-        text += "\n  too many launches to store: each run plans them anew";
-    return text;
-}
-
-inline std::string text_of_schedule(const ocl::bundle_schedule& decisions) {
-    std::string text = text_of_bundle(decisions.whole(), decisions.kernel_name());
-    for (const auto& conversion : decisions.launches().conversions())
-        text += text_of_launch(conversion.task);
-    for (const auto& move : decisions.launches().moves())
-        for (const ocl::launch& task : move.aligned) text += text_of_launch(task);
-    return text;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,8 +1,6 @@
 // Choosing kernels for the pieces of a call.
 #pragma once
 
-#include <vector>
-
 #include <opslib/core/backend.hpp>
 #include <opslib/opencl/kernel_list.hpp>
 #include <opslib/opencl/pieces.hpp>
@@ -40,41 +38,14 @@ inline launch launch_of(const piece& work, const kernel_choice& choice) {
     return task;
 }
 
-// Calls `emit(const launch&)` for a transfer or a nest until it returns false, and returns whether
-// it never did.
-template <class Moved, class Emit>
-bool for_each_launch(const Moved& moved, alignments base, const kernel_choice& choice, Emit emit) {
-    return for_each_piece(moved, base, choice.limits,
-                          [&](const piece& work) { return emit(launch_of(work, choice)); });
-}
-
-// The piece that moves the most bytes between aligned tensors. The call must not be empty.
-inline piece main_piece(const transfer& call, const device_limits& limits) {
-    piece largest;
-    for_each_piece(call, {}, limits, [&](const piece& work) {
-        if (!work.writes_zeros && work.bytes() > largest.bytes()) largest = work;
+// Calls `emit` for each launch of a linear call.
+inline void for_each_launch(const transfer& call, alignments base, const kernel_choice& choice,
+                            callback<void(const launch&)> emit) {
+    lower(call, [&](const nest& work) {
+        for_each_moving_piece(work, base, choice.limits,
+                              [&](const piece& part) { emit(launch_of(part, choice)); });
         return true;
     });
-    return largest;
-}
-
-// The names of the kernels that can run a piece, best first. Without one, only the reference.
-inline std::vector<std::string_view> able_kernels(const piece* work, const device_limits& limits) {
-    std::vector<std::string_view> names;
-    if (work) {
-        for (const fit wanted : {fit::good, fit::poor})
-            for (const kernel& candidate : kernels_of(*work))
-                if (candidate.rate(*work, limits) == wanted) names.push_back(candidate.name);
-    }
-    names.push_back(reference_kernel);
-    return names;
-}
-
-inline std::vector<std::string_view> able_kernels(const transfer& call,
-                                                  const device_limits& limits) {
-    if (call.count == 0) return able_kernels(nullptr, limits);
-    const piece work = main_piece(call, limits);
-    return able_kernels(&work, limits);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

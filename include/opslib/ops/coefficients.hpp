@@ -4,7 +4,7 @@
 #include <opslib/core/op.hpp>
 #include <opslib/core/printer.hpp>
 #include <opslib/ops/held_list.hpp>
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib {
 class quantization;
@@ -81,11 +81,14 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
     if (const status added = add_step(view, step_kind::convert, extents); !added) return added;
     call.steps.back().rule = rule;
     call.steps.back().axis = axis;
-    call.steps.back().first_pair = call.pairs.size();
+    if (!call.pairs) call.pairs = share_new<pair_table>();
+    if (!call.pairs) return no_memory;
+    call.steps.back().first_pair = call.pairs->list.size();
+    coefficient_pair* const pairs = call.pairs->list.append(given.a.size());
+    if (call.pairs->list.failed()) return no_memory;
     for (std::size_t i = 0; i < given.a.size(); ++i) {
-        const coefficient_pair pair{given.a[i], given.b.size() == 0 ? coefficient{} : given.b[i]};
-        if (const status valid = check_pair(rule, pair, i); !valid) return valid;
-        if (!call.pairs.push_back(pair)) return no_memory;
+        pairs[i] = {given.a[i], given.b.size() == 0 ? coefficient{} : given.b[i]};
+        if (const status valid = check_pair(rule, pairs[i], i); !valid) return valid;
     }
     call.output_type = rule.to;
     call.output_size = size_of(rule.to);

@@ -2,7 +2,7 @@
 
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/into_op.hpp>
-#include <opslib/pipeline/view_lists.hpp>
+#include <opslib/schedule/steps.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -48,7 +48,7 @@ struct concatenation {
 
 template <class Sources, class Dst, class Op>
 status describe_concat(const Sources& sources, const Dst& dst, index_t axis, const Op& each,
-                       bundle& whole) {
+                       checked_call& call) {
     concatenation joined{axis};
     status outcome = detail::check_each(sources, [&](const auto& src) {
         geometry placed;
@@ -62,42 +62,45 @@ status describe_concat(const Sources& sources, const Dst& dst, index_t axis, con
     if (outcome) outcome = check_same_shape(joined.extents, dst.shape());
     if (!outcome) return outcome;
 
-    whole.op = &concat_name;
-    whole.sources = joined.inputs;
+    window whole;
+    whole.cover(dst.shape());
+    call.set_operand(joined.inputs, role::destination, placed, whole,
+                     sizeof(typename Dst::value_type), placed.count);
     index_t stop = 0;
-    outcome = detail::check_each(sources, [&](const auto& src) {
+    return detail::check_each(sources, [&](const auto& src) {
         const index_t start = stop;
         stop += (*opslib::infer_shape(each, src.shape()))[joined.axis];
-        return detail::add_part(each | into_op(slice_op::from_onnx({start}, {stop}, {axis})), src,
-                                dst, whole);
+        pipeline part;
+        const status valid = detail::describe_pipeline(
+            concat_name, each | into_op(slice_op::from_onnx({start}, {stop}, {axis})), src, dst,
+            part);
+        if (!valid) return valid;
+        part.source = call.pipelines();
+        part.destination = joined.inputs;
+        part.clears_padding = true;  // together they write the whole destination
+        call.set_source(part);
+        call.add(part);
+        return valid;
     });
-    if (outcome) whole.parts[0].clears_padding = true;
-    return outcome;
 }
 
 template <class Backend, class Sources, class Dst, class Op>
-result<program_for<Backend>> plan_concat(const Backend& backend, const Sources& sources,
-                                         const Dst& dst, index_t axis, const Op& each,
-                                         const plan_options& options) {
-    using in = typename first_view_t<Sources>::value_type;
+result<shared_schedule<Backend>> schedule_concat(const Backend& backend, const Sources& sources,
+                                                 const Dst& dst, index_t axis, const Op& each,
+                                                 const plan_options& options) {
     static_assert(explain_part<Backend, Op, first_view_t<Sources>, Dst>());
-    bundle whole;
-    if (const status valid = detail::describe_concat(sources, dst, axis, each, whole); !valid)
+    checked_call call(concat_name, detail::count_views(sources), 1);
+    if (const status valid = detail::describe_concat(sources, dst, axis, each, call); !valid)
         return blame(valid, concat_name);
-    return program_for<Backend>::template make<in, typename Dst::value_type,
-                                               converted_types<Op, in>()>(backend, std::move(whole),
-                                                                          options);
+    return detail::schedule_call<Op, typename first_view_t<Sources>::value_type>(
+        backend, std::move(call), options);
 }
 
 template <class Backend, class Sources, class Dst, class Op>
 status run_concat(const Backend& backend, const Sources& sources, const Dst& dst, index_t axis,
                   const Op& each) {
-    using pointer = pointer_for<Backend, const typename first_view_t<Sources>::value_type>;
-    const auto made = detail::plan_concat(backend, sources, dst, axis, each, {});
-    if (!made) return made.error();
-    const heap_list<pointer> from = pointers_of<pointer>(sources);
-    if (from.failed()) return blame(no_memory, concat_name);
-    return detail::run_program(*made, from.size(), each_of<pointer>(from), 1, only(dst.data()));
+    return detail::run_on_views(detail::schedule_concat(backend, sources, dst, axis, each, {}),
+                                sources, std::tie(dst));
 }
 
 }  // namespace detail::inline OPSLIB_ISA

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <opslib/core/backend.hpp>
-#include <opslib/core/gather_call.hpp>
+#include <opslib/plan/lower_gather.hpp>
+#include <opslib/schedule/plans.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -11,26 +11,28 @@ concept in_memory_of =
     (std::same_as<typename Views::memory_space, typename Backend::memory_space> && ...);
 
 template <class Backend, class Src, class Indices, class Dst>
-result<gatherer_for<Backend>> plan_gather(const Backend& backend, const Src& src,
-                                          const Indices& indices, const Dst& dst, index_t axis,
-                                          const plan_options& options) {
+result<shared_schedule<Backend>> schedule_gather(const Backend& backend, const Src& src,
+                                                 const Indices& indices, const Dst& dst,
+                                                 index_t axis, const plan_options& options) {
     static_assert(in_memory_of<Backend, Src, Indices, Dst>,
                   "Pass device_view to the opencl backend, and view to the others.");
     static_assert(gather_index<typename Indices::value_type>,
                   "Give gather indices that are integers of 32 or 64 bits.");
     static_assert(std::same_as<typename Src::value_type, typename Dst::element_type>,
                   "Give gather a mutable destination of the source's element type.");
-    gather_call call;
+    checked_call call(gather_name, 2, 1);
     if (const status valid = detail::describe_gather(src, indices, dst, axis, call); !valid)
         return valid;
-    return gatherer_for<Backend>::template make<typename Src::value_type>(backend, call, options);
+    return schedule<device_for<Backend>>::make(
+        device_of(backend, gather_needs<typename Src::value_type>{}), std::move(call),
+        &lower_gather, options.kernel);
 }
 
 template <class Backend, class Src, class Indices, class Dst>
 status run_gather(const Backend& backend, const Src& src, const Indices& indices, const Dst& dst,
                   index_t axis) {
-    const auto made = detail::plan_gather(backend, src, indices, dst, axis, {});
-    return made ? made->run(src.data(), indices.data(), dst.data()) : made.error();
+    const auto made = detail::schedule_gather(backend, src, indices, dst, axis, {});
+    return made ? detail::run_on(**made, src.data(), indices.data(), dst.data()) : made.error();
 }
 
 constexpr status infer_gather_shapes(index_t named_axis, std::span<const shape> in,

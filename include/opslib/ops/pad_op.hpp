@@ -4,7 +4,7 @@
 
 #include <opslib/core/op.hpp>
 #include <opslib/core/printer.hpp>
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib {
 namespace detail {

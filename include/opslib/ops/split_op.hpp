@@ -3,17 +3,26 @@
 #include <opslib/core/printer.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/held_list.hpp>
-#include <opslib/ops/slice_op.hpp>
-#include <opslib/pipeline/view_lists.hpp>
+#include <opslib/schedule/steps.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
 inline constexpr std::string_view split_name = "split";
 
+// Makes a pipeline write only some indices of an axis, from `start` on, to the whole of `tensor`.
+inline void narrow_to(const geometry& tensor, std::size_t axis, index_t start, pipeline& part) {
+    window& last = part.steps.empty() ? part.from : part.steps.back().after;
+    if (tensor.count != 0) move_origin(last, last.axes[axis], start);
+    last.axes[axis].extent = tensor.axes[axis].extent;
+    part.count = tensor.count;
+    part.dst = tensor;
+    part.to.cover(tensor.extents());
+}
+
 template <class Src, class Destinations, class Op>
 status describe_split(const Src& src, const Destinations& destinations, index_t named_axis,
-                      const Op& first, bundle& whole) {
+                      const Op& first, checked_call& call) {
     geometry placed;
     if (const status valid = place_source(src, placed); !valid) return valid;
     const result<shape> extents = opslib::infer_shape(first, src.shape());
@@ -23,10 +32,7 @@ status describe_split(const Src& src, const Destinations& destinations, index_t 
     if ((*extents)[axis] == unknown) return check_same_shape(*extents, *extents);
 
     index_t total = 0;
-    whole.op = &split_name;
-    whole.destinations = 0;
     const status outcome = detail::check_each(destinations, [&](const auto& dst) {
-        ++whole.destinations;
         geometry part;
         if (const status valid = place_destination(dst, part); !valid) return valid;
         shape expected = *extents;
@@ -35,41 +41,49 @@ status describe_split(const Src& src, const Destinations& destinations, index_t 
         return check_same_shape(expected, dst.shape());
     });
     if (!outcome) return outcome;
-    if (whole.destinations == 0) return {errc::invalid_argument, "there are no outputs"};
+    if (call.destinations == 0) return {errc::invalid_argument, "there are no outputs"};
     if (total != (*extents)[axis])
         return {errc::shape_mismatch, "axis {} has extent {}, but the destinations' add up to {}",
                 axis, (*extents)[axis], total};
 
+    // The op is recorded once, so that all parts share its coefficients.
+    pipeline whole;
+    const view<output_t<Op, typename Src::value_type>> joined(nullptr, *extents);
+    if (const status valid =
+            detail::describe_pipeline(split_name, first | copy_op{}, src, joined, whole);
+        !valid)
+        return valid;
+    call.set_source(whole);
     index_t stop = 0;
     return detail::check_each(destinations, [&](const auto& dst) {
-        const index_t start = std::exchange(stop, stop + dst.shape()[axis]);
-        return detail::add_part(first | slice_op::from_onnx({start}, {stop}, {named_axis}), src,
-                                dst, whole);
+        geometry tensor;
+        const status valid = place_destination(dst, tensor);
+        pipeline part = whole;
+        if (part.failed()) return no_memory;
+        narrow_to(tensor, axis, std::exchange(stop, stop + dst.shape()[axis]), part);
+        part.destination = 1 + call.pipelines();
+        call.set_destination(part);
+        call.add(part);
+        return valid;
     });
 }
 
 template <class Backend, class Src, class Destinations, class Op>
-result<program_for<Backend>> plan_split(const Backend& backend, const Src& src,
-                                        const Destinations& destinations, index_t axis,
-                                        const Op& first, const plan_options& options) {
-    using in = typename Src::value_type;
+result<shared_schedule<Backend>> schedule_split(const Backend& backend, const Src& src,
+                                                const Destinations& destinations, index_t axis,
+                                                const Op& first, const plan_options& options) {
     static_assert(explain_part<Backend, Op, Src, first_view_t<Destinations>>());
-    bundle whole;
-    if (const status valid = detail::describe_split(src, destinations, axis, first, whole); !valid)
+    checked_call call(split_name, 1, detail::count_views(destinations));
+    if (const status valid = detail::describe_split(src, destinations, axis, first, call); !valid)
         return blame(valid, split_name);
-    return program_for<Backend>::template make<in, output_t<Op, in>, converted_types<Op, in>()>(
-        backend, std::move(whole), options);
+    return detail::schedule_call<Op, typename Src::value_type>(backend, std::move(call), options);
 }
 
 template <class Backend, class Src, class Destinations, class Op>
 status run_split(const Backend& backend, const Src& src, const Destinations& destinations,
                  index_t axis, const Op& first) {
-    using pointer = pointer_for<Backend, typename first_view_t<Destinations>::value_type>;
-    const auto made = detail::plan_split(backend, src, destinations, axis, first, {});
-    if (!made) return made.error();
-    const heap_list<pointer> to = pointers_of<pointer>(destinations);
-    if (to.failed()) return blame(no_memory, split_name);
-    return detail::run_program(*made, 1, only(src.data()), to.size(), each_of<pointer>(to));
+    return detail::run_on_views(detail::schedule_split(backend, src, destinations, axis, first, {}),
+                                std::tie(src), destinations);
 }
 
 constexpr status infer_equal_parts(const shape& in, std::size_t axis, std::span<shape> out) {

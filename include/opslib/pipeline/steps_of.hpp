@@ -1,7 +1,7 @@
 // The steps of an op by themselves, for questions that involve no call.
 #pragma once
 
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -5,7 +5,7 @@
 
 #include <opslib/core/custom_call.hpp>
 #include <opslib/core/runnable.hpp>
-#include <opslib/pipeline/program.hpp>
+#include <opslib/pipeline/describe.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -33,15 +33,22 @@ status check_each(const Views& tensors, Check check) {
     return {};
 }
 
-// The pointers of a list of views.
-template <class Pointer, class Views>
-heap_list<Pointer> pointers_of(const Views& tensors) {
-    heap_list<Pointer> pointers;
+template <view_range Views>
+std::size_t count_views(const Views& tensors) {
+    return as_size(std::ranges::distance(tensors));
+}
+template <class... Views>
+std::size_t count_views(const std::tuple<Views...>&) {
+    return sizeof...(Views);
+}
+
+// Adds the addresses of a list of views.
+template <class Address, class Views>
+void add_addresses(const Views& tensors, heap_list<Address>& addresses) {
     (void)detail::check_each(tensors, [&](const auto& tensor) {
-        pointers.push_back(tensor.data());
+        addresses.push_back(tensor.data());
         return status();
     });
-    return pointers;
 }
 
 // The members of a tuple from `First` on, and before the last `Dropped`.

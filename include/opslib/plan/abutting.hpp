@@ -11,7 +11,28 @@ namespace opslib::detail {
 // The tensor that several nests have in common.
 enum class shared_side { source, destination };
 
+// A nest that only moves, with its loops kept elsewhere.
+struct nest_view {
+    std::span<const loop> loops;
+    index_t element;
+    index_t src_offset;
+    index_t dst_offset;
+};
+
 inline namespace OPSLIB_ISA {
+
+inline nest_view view_of_nest(const nest& work) {
+    return {work.loops, work.element, work.src_offset, work.dst_offset};
+}
+
+inline nest nest_of(const nest_view& seen) {
+    nest work;
+    work.element = seen.element;
+    work.src_offset = seen.src_offset;
+    work.dst_offset = seen.dst_offset;
+    for (const loop& level : seen.loops) work.loops.push_back(level);
+    return work;
+}
 
 // A nest seen as rows, each of which is one contiguous run of the shared tensor.
 struct row_form {
@@ -24,7 +45,7 @@ struct row_form {
     std::span<const loop> rows;
     index_t bytes;
 
-    row_form(const nest& work, shared_side side) : rows(work.loops), bytes(work.element) {
+    row_form(const nest_view& work, shared_side side) : rows(work.loops), bytes(work.element) {
         if (side == shared_side::source || rows.empty() || rows[0].dst != work.element) return;
         within = rows[0];
         rows = rows.subspan(1);
@@ -37,12 +58,12 @@ struct row_form {
     }
 };
 
-constexpr index_t offset_on(shared_side side, const nest& work) {
+constexpr index_t offset_on(shared_side side, const nest_view& work) {
     return side == shared_side::source ? work.src_offset : work.dst_offset;
 }
 
 // Whether each row of `second` starts where the same row of `first` ends.
-inline bool abut(const nest& first, const nest& second, shared_side side) {
+inline bool abut(const nest_view& first, const nest_view& second, shared_side side) {
     const row_form left(first, side);
     const row_form right(second, side);
     if (!left.is_short() || !right.is_short() || left.rows.size() != right.rows.size() ||

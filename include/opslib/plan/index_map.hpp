@@ -4,7 +4,7 @@
 // that no form needs costs nothing, so reshaping contiguous axes divides nothing.
 #pragma once
 
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 #include <opslib/plan/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -72,12 +72,14 @@ inline std::size_t table_at(const pipeline& call, std::size_t position) {
     return table;
 }
 
+inline bool fits_tables(const pipeline& call) {
+    return table_at(call, call.steps.size()) <= max_tables;
+}
+
 class index_map {
 public:
     // The call must not be empty.
     OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
-        too_large_ = table_at(call, call.steps.size()) > max_tables;
-        if (too_large_) return;
         for (std::size_t axis = 0; axis < extents.size(); ++axis)
             index_[axis] = form::variable(axis);
         go_through(call.to);
@@ -88,11 +90,11 @@ public:
         if (is_complete()) find_needed_terms();
     }
 
-    // False if the pipeline has too many terms or tables, or memory ran out.
+    // False if the pipeline has too many terms, or memory ran out.
     bool is_complete() const { return !too_large_ && !terms.failed(); }
 
     // The columns are the arguments of the terms, the offsets in bytes into the source and the
-    // destination, and the index into each table.
+    // destination, and the index into each of the first `max_tables` tables.
     std::size_t columns() const { return terms.size() + 2 + max_tables; }
     const form& column(std::size_t which) const {
         if (which < terms.size()) return terms[which].argument;
@@ -117,7 +119,8 @@ private:
             go_through(last.after);
             if (last.kind == step_kind::reshape) undo_reshape(last);
             if (last.kind == step_kind::pad) undo_pad(last, position);
-            if (last.axis != no_axis) tables_[table_at(call, position)] = index_[last.axis];
+            if (last.axis != no_axis && table_at(call, position) < max_tables)
+                tables_[table_at(call, position)] = index_[last.axis];
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
         go_through(call.from);

@@ -87,18 +87,10 @@ public:
     }
 
     OPSLIB_PLANNING bool run() {
-        if (call_.clears_padding && !call_.dst.blocks.empty()) choose_fused_padding();
-        return lower_windows() && (!call_.clears_padding || lower_padding());
-    }
-
-    // Only the zeros in the padding of a destination that is not empty.
-    static bool padding_of(const geometry& tensor, index_t element_size, nest_sink emit) {
-        transfer call;
-        call.element_size = element_size;
-        call.dst = tensor;
-        call.to.cover(tensor.extents());
-        call.from.axes = call.to.axes;
-        return blocked_lowering(call, emit).lower_padding();
+        if (call_.pads() && call_.count == call_.dst.count) choose_fused_padding();
+        if (call_.count != 0 && !lower_windows()) return false;
+        to_.cover(call_.dst.extents());
+        return !call_.pads() || lower_padding();
     }
 
 private:
@@ -115,7 +107,7 @@ private:
     }
 
     OPSLIB_PLANNING bool lower_windows() {
-        open_.src_offset = call_.src.offset(from_.origin) * open_.element;
+        open_.src_offset = open_.writes_zeros ? 0 : call_.src.offset(from_.origin) * open_.element;
         open_.dst_offset = call_.dst.offset(to_.origin) * open_.element;
         return lower_axis(0);
     }
@@ -126,6 +118,7 @@ private:
         const std::size_t fused = fused_axis_;
         fused_axis_ = no_axis;
         open_.writes_zeros = true;
+        from_.axes = to_.axes;
         for (window_axis& axis : from_.axes) axis.source = no_axis;
         for (std::size_t turn = 0; turn < rank; ++turn) {
             const std::size_t axis = fused == no_axis ? turn : (fused + turn) % rank;
@@ -219,12 +212,20 @@ private:
 // Calls `emit(nest&)` for each simplified nest, until it returns false. Returns whether all were
 // emitted. The nests write disjoint bytes, so they can run in any order or at once.
 OPSLIB_PLANNING inline bool lower(const transfer& call, nest_sink emit) {
-    if (call.count == 0) return true;
     if (call.has_blocks()) return blocked_lowering(call, emit).run();
+    if (call.count == 0) return true;
     nest work;
     lower_strided(call, work);
     simplify(work);
     return emit(work);
+}
+
+// The transfer that writes only a tensor's padding.
+inline transfer padding_of(const geometry& tensor, index_t element_size) {
+    transfer call;
+    call.element_size = element_size;
+    call.dst = tensor;
+    return call;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -40,6 +40,12 @@ struct basic_nest {
     OPSLIB_INLINE constexpr basic_nest() {}  // NOLINT: `= default` would zero every loop
     OPSLIB_COPYABLE(basic_nest);
 
+    template <class Self, class Visit>
+    OPSLIB_INLINE static void fields(Self& self, Visit& visit) {
+        visit(self.element, self.src_offset, self.dst_offset, self.run, self.padding,
+              self.writes_zeros, self.loops);
+    }
+
     OPSLIB_INLINE constexpr index_t count() const {
         index_t product = 1;
         // It cannot overflow, but compilers would vectorise a plain product at great length.
@@ -56,6 +62,12 @@ struct table_nest : basic_nest<table_loop> {
     // The first step of the pipeline that applies. If not 0, the step before it is a pad, whose
     // constant takes the place of the source: its offset and all its strides are 0.
     std::size_t first_step = 0;
+
+    template <class Self, class Visit>
+    OPSLIB_INLINE static void fields(Self& self, Visit& visit) {
+        basic_nest::fields(self, visit);
+        visit(self.table_offset, self.first_step);
+    }
 };
 
 inline namespace OPSLIB_ISA {

@@ -38,7 +38,8 @@ template <class Loop, class Offsets>
 class basic_odometer : public Offsets {
 public:
     OPSLIB_INLINE constexpr explicit basic_odometer(std::span<const Loop> loops,
-                                                    index_t position = 0, const Offsets& origin = {})
+                                                    index_t position = 0,
+                                                    const Offsets& origin = {})
         : Offsets(origin), loops_(loops) {
         for (std::size_t i = 0; i < loops.size(); ++i) left_[i] = loops[i].extent;
         if (position != 0) seek(position);

@@ -1,18 +1,10 @@
-// The lines of a plan's text: one for the call, and three for each job.
+// The lines of a plan's text for one job.
 #pragma once
 
-#include <opslib/core/transfer.hpp>
-#include <opslib/cpu/kernel.hpp>
-#include <opslib/print/values.hpp>
+#include <opslib/core/value_text.hpp>
+#include <opslib/cpu/weave.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-inline std::string text_of_call(const transfer& call, std::string_view kernel_name) {
-    std::string text(*call.op);
-    text.append(" from ").append(opslib::to_string(call.src.extents()));
-    text.append(" to ").append(opslib::to_string(call.dst.extents()));
-    return text.append(", kernel ").append(kernel_name);
-}
 
 inline std::string text_of_loops(const nest& work) {
     if (work.loops.empty()) return "none";
@@ -40,6 +32,13 @@ inline std::string text_of_job(const job& task) {
                     std::to_string(task.work.run));
     text.append("\n    loops: ").append(text_of_loops(task.work));
     return text.append("\n    blocking: ").append(text_of_blocking(task));
+}
+
+inline std::string text_of_weave(const job& task) {
+    const weave& work = task.notes<weave>();
+    return "\n  weave moves " + std::to_string(task.units) + " rows of " +
+           std::to_string(work.row_bytes) + " bytes, each in " + std::to_string(work.size) +
+           " parts";
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/core/formats.hpp>
-#include <opslib/print/values.hpp>
+#include <opslib/core/value_text.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

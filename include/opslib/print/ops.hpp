@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/core/chain.hpp>
-#include <opslib/print/values.hpp>
+#include <opslib/core/value_text.hpp>
 
 namespace opslib {
 

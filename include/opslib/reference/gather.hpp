@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstring>
 
-#include <opslib/core/gather_call.hpp>
+#include <opslib/pipeline/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Calls `found(std::type_identity<Index>{})` for the type of a call's indices.
 template <class Found>
-auto with_index_type(const gather_call& call, Found found) {
+auto with_index_type(const pipeline& call, Found found) {
     using std::type_identity;
     if (call.index_size == 4)
         return call.signed_indices ? found(type_identity<std::int32_t>{})
@@ -28,7 +28,7 @@ OPSLIB_INLINE Index load_index(const std::byte* from) {
 
 class reference_gather {
 public:
-    reference_gather(const gather_call& call, const std::byte* indices)
+    reference_gather(const pipeline& call, const std::byte* indices)
         : call_(call), indices_(indices) {}
 
     // Refuses the first index that is out of range.
@@ -36,25 +36,24 @@ public:
         tensor_index place = first_of(call_.indices);
         for (index_t position = 0; position < call_.indices.count; ++position) {
             const index_t value = value_at(place);
-            if (value < -call_.extent() || value >= call_.extent())
-                return call_.bad_index(value, position);
+            if (value < -picked_extent(call_) || value >= picked_extent(call_))
+                return bad_index(call_, value, position);
             advance(place, call_.indices);
         }
         return {};
     }
 
-    // The destination has no byte in common with the source or the indices.
+    // Leaves the padding. The destination has no byte in common with the source or the indices.
     void run(const std::byte* src, std::byte* dst) const {
         const index_t size = call_.element_size;
         const std::size_t rank = call_.indices.axes.size();
-        if (!call_.dst.blocks.empty()) std::memset(dst, 0, as_size(call_.dst.end * size));
         tensor_index to = first_of(call_.dst);
         for (index_t left = call_.dst.count; left > 0; --left, advance(to, call_.dst)) {
             tensor_index place, from;
             for (std::size_t i = 0; i < rank; ++i) place.push_back(to[call_.axis + i]);
             const index_t value = value_at(place);
             for (std::size_t i = 0; i < call_.axis; ++i) from.push_back(to[i]);
-            from.push_back(value < 0 ? value + call_.extent() : value);
+            from.push_back(value < 0 ? value + picked_extent(call_) : value);
             for (std::size_t i = call_.axis + rank; i < to.size(); ++i) from.push_back(to[i]);
             std::memcpy(dst + call_.dst.offset(to) * size, src + call_.src.offset(from) * size,
                         as_size(size));
@@ -80,7 +79,7 @@ private:
             if (++index[axis] < tensor.axes[axis].extent) return;
     }
 
-    const gather_call& call_;
+    const pipeline& call_;
     const std::byte* indices_;
 };
 

@@ -2,7 +2,7 @@
 // the steps to where it comes from.
 #pragma once
 
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -16,23 +16,8 @@ public:
         const shape extents = call_.to.extents();
         for (index_t position = first; position < last; ++position) {
             const tensor_index index = unravel(position, extents);
-            target_ =
-                dst_ + call_.dst.offset(through(call_.to, index)) * call_.output_size;
+            target_ = dst_ + call_.dst.offset(through(call_.to, index)) * call_.output_size;
             std::memmove(target_, element(call_.steps.size(), index), as_size(call_.output_size));
-        }
-    }
-
-    void clear_padding() const {
-        const geometry& tensor = call_.dst;
-        shape padded;
-        for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
-            padded.push_back(tensor.padded_extent(axis));
-        for (index_t position = 0, count = padded.count(); position < count; ++position) {
-            const tensor_index index = unravel(position, padded);
-            for (std::size_t axis = 0; axis < index.size(); ++axis)
-                if (index[axis] >= tensor.axes[axis].extent)
-                    std::memset(dst_ + tensor.offset(index) * call_.output_size, 0,
-                                as_size(call_.output_size));
         }
     }
 
@@ -40,8 +25,7 @@ private:
     // The element at an index of the window that follows the first `done` steps.
     const std::byte* element(std::size_t done, const tensor_index& in_window) {
         if (done == 0)
-            return src_ + call_.src.offset(through(call_.from, in_window)) *
-                              call_.element_size;
+            return src_ + call_.src.offset(through(call_.from, in_window)) * call_.element_size;
         const step& last = call_.steps[done - 1];
         tensor_index index = through(last.after, in_window);
         if (last.kind == step_kind::reshape)
@@ -49,8 +33,8 @@ private:
         if (last.kind == step_kind::pad)
             return unpad(last, index) ? element(done - 1, index) : &call_.constants[last.constant];
         const std::size_t pair = last.axis == no_axis ? 0 : as_size(index[last.axis]);
-        convert_element(last.rule, call_.pairs[last.first_pair + pair], element(done - 1, index),
-                        target_, converted_);
+        convert_element(last.rule, call_.pairs_of(last)[pair], element(done - 1, index), target_,
+                        converted_);
         return converted_;
     }
 

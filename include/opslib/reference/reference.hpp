@@ -9,6 +9,19 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// Zeroes each element that has an index past its axis's extent. Those before `axis` are chosen.
+OPSLIB_PLANNING inline void clear_padding(const geometry& tensor, index_t element_size,
+                                          std::byte* dst, std::size_t axis = 0,
+                                          bool outside = false) {
+    if (axis == tensor.axes.size()) {
+        if (outside) std::memset(dst, 0, as_size(element_size));
+        return;
+    }
+    for (index_t i = 0, padded = tensor.padded_extent(axis); i < padded; ++i)
+        clear_padding(tensor, element_size, dst + tensor.offset(axis, i) * element_size, axis + 1,
+                      outside || i >= tensor.axes[axis].extent);
+}
+
 class reference_mover {
 public:
     reference_mover(const transfer& call, const std::byte* src, std::byte* dst)
@@ -20,9 +33,8 @@ public:
 
     // The source and the destination have no byte in common.
     void run() {
-        if (call_.clears_padding && !call_.dst.blocks.empty())
-            std::memset(dst_, 0, as_size(call_.dst.end * call_.element_size));
-        visit(0);
+        if (call_.pads()) clear_padding(call_.dst, call_.element_size, dst_);
+        if (call_.count != 0) visit(0);
     }
 
 private:

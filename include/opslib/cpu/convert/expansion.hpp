@@ -51,7 +51,7 @@ private:
         const index_t pitch = tile.loops[1].table[user.table] * Size;
         const index_t from_b = user.to_b;
         table_odometer outer({tile.loops.data() + 2, several ? tile.row_loops - 2 : 0},
-                              first / extent / runs);
+                             first / extent / runs);
         std::byte* to = bytes_;
         index_t i = first % extent;
         for (index_t run = first / extent % runs; count > 0; run = 0, outer.advance()) {

@@ -2,9 +2,17 @@
 #pragma once
 
 #include <opslib/cpu/convert/pass.hpp>
-#include <opslib/cpu/convert/request.hpp>
+#include <opslib/cpu/job_store.hpp>
+#include <opslib/plan/index_map.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
+
+struct conversion_request {
+    const pipeline& call;
+    const table_nest& piece;
+    kernel_list movers;  // for the sizes of the pipeline's input and output
+    residence level;
+};
 
 inline constexpr std::size_t no_table = max_tables;
 
@@ -54,7 +62,9 @@ public:
 
     // Empty if there is no memory.
     OPSLIB_PLANNING std::span<const stage> plan() {
-        stages_ = store_.keep<stage>(3 * call_.steps.size());
+        std::size_t most = 0;
+        for (const step& each : call_.steps) most += each.kind == step_kind::convert ? 3 : 0;
+        stages_ = store_.keep<stage>(most);
         if (!stages_) return {};
         std::size_t i = next_conversion(piece_.first_step);
         fused open = fused_at(i);
@@ -141,29 +151,26 @@ private:
         if (rule.kind != formula::cast) keep_coefficients(rule, added);
     }
 
-    // Only the pairs that the strand takes, and then a round of zeros for passes to read.
+    // All jobs of a call share a table, which ends in a round of zeros for passes to read.
     void keep_coefficients(const fused& rule, stage& added) {
-        const coefficient_pair* first = &call_.pairs[call_.steps[rule.step].first_pair];
-        index_t below = 0;
-        index_t above = 0;
-        if (rule.varies) {
-            first += piece_.table_offset[added.table];
-            for (const table_loop& level : piece_.loops)
-                (level.table[added.table] < 0 ? below : above) +=
-                    magnitude(level.table[added.table]) * (level.extent - 1);
-        }
+        const step& converts = call_.steps[rule.step];
+        const coefficient_pair* const pairs = call_.pairs_of(converts);
+        const index_t count = rule.varies ? converts.out[converts.axis] : 1;
         const index_t size = added.pair_size;
-        added.to_b = (below + 1 + above) * size;
-        const index_t spare = rule.varies ? max_round * size : 0;
-        std::byte* const kept = store_.keep<std::byte>(as_size(2 * added.to_b + spare));
-        if (!kept) return;
-        std::memset(kept + 2 * added.to_b, 0, as_size(spare));
-        std::byte* const a = kept + below * size;
-        for (index_t i = -below; i <= above; ++i) {
-            store_coefficient(rule.work, first[i].a, a + i * size);
-            store_coefficient(rule.work, first[i].b, a + i * size + added.to_b);
-        }
-        added.a = a;
+        added.to_b = count * size;
+        const auto make = [&] {
+            const index_t spare = rule.varies ? max_round * size : 0;
+            std::byte* const a = store_.keep<std::byte>(as_size(2 * added.to_b + spare));
+            if (!a) return a;
+            std::memset(a + 2 * added.to_b, 0, as_size(spare));
+            for (index_t i = 0; i < count; ++i) {
+                store_coefficient(rule.work, pairs[i].a, a + i * size);
+                store_coefficient(rule.work, pairs[i].b, a + i * size + added.to_b);
+            }
+            return a;
+        };
+        added.a = rule.varies ? store_.table_of(pairs, rule.work, make) : make();
+        if (added.a && rule.varies) added.a += piece_.table_offset[added.table] * size;
     }
 
     OPSLIB_INLINE static void store_coefficient(dtype work, const coefficient& value,

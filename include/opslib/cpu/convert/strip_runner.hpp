@@ -18,7 +18,7 @@ public:
         from_ = from;
         to_ = to;
         streams_ = streams;
-        table_odometer blocks(std::span(tile.loops).subspan(tile.row_loops + 1), 0, origin);
+        table_odometer blocks(tile.loops.subspan(tile.row_loops + 1), 0, origin);
         do {
             table_offsets at = blocks;
             for (index_t left = tile.down().extent; left > 0; left -= tile.strip_rows) {

@@ -27,7 +27,7 @@ struct tile_shape {
 
     // In the passes' order, and with the strides of the buffers where there are any. The first
     // `row_loops` make a row of `row` elements, and there is at least one more.
-    inline_list<table_loop, max_count_bits + 1> loops;
+    std::span<const table_loop> loops;
     std::size_t row_loops = 0;
     index_t row = 1;
     index_t count = 1;

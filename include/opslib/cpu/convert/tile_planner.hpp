@@ -20,6 +20,7 @@ public:
         plan_strips();
         if (request_.level == residence::memory) list_lines();
         if (request_.level == residence::shared && !cut_.gathers) look_ahead();
+        tile_.loops = store_.keep_copy(loops_.data(), loops_.size());
     }
 
 private:
@@ -38,13 +39,13 @@ private:
             out.loops.push_back({level.extent, out_stride, level.dst});
             if (cut_.gathers) level.src = in_stride;
             if (cut_.scatters) level.dst = out_stride;
-            tile_.loops.push_back(level);
+            loops_.push_back(level);
             tile_.count *= level.extent;
         }
         if (cut_.gathers && request_.piece.first_step == 0) tile_.gather = mover(in, cut_.src.size);
         if (cut_.scatters && accumulates()) tile_.recall = mover(held, cut_.dst.size);
-        out.run = cut_.lanes * cut_.dst.size;
-        out.padding = cut_.padding;
+        out.run = request_.piece.run;
+        out.padding = request_.piece.padding;
         if (cut_.scatters) tile_.scatter = mover(out, cut_.dst.size);
     }
 
@@ -55,11 +56,7 @@ private:
         // Movers may prefetch, but never stream.
         for_each_job(work, std::min(request_.level, residence::shared),
                      {request_.movers, nullptr, true}, [&](const job& task) {
-                         job* const kept = store_.keep<job>();
-                         if (!kept) return false;
-                         *kept = task;
-                         (task.work.writes_zeros ? tile_.zeros : moving) = kept;
-                         return true;
+                         (task.work.writes_zeros ? tile_.zeros : moving) = store_.keep(task);
                      });
         return moving;
     }
@@ -67,7 +64,7 @@ private:
     // A row takes in the loops that continue it, but not at the price of writing out long tables.
     void find_row() {
         for (spread& kind : tile_.spreads) kind = spread::linear;
-        for (const table_loop& level : tile_.loops) {
+        for (const table_loop& level : loops_) {
             if (level.src != tile_.row * cut_.src.size || level.dst != tile_.row * cut_.dst.size)
                 break;
             bool suits_tables = true;
@@ -86,7 +83,8 @@ private:
             tile_.row *= level.extent;
             ++tile_.row_loops;
         }
-        if (tile_.row_loops == tile_.loops.size()) tile_.loops.push_back({{1, 0, 0}, {}});
+        if (tile_.row_loops == loops_.size()) loops_.push_back({{1, 0, 0}, {}});
+        tile_.loops = loops_;
     }
 
     void choose_spreads() {
@@ -169,6 +167,7 @@ private:
     const tiling& cut_;
     tile_shape& tile_;
     job_store& store_;
+    inline_list<table_loop, tile_shape::max_count_bits + 1> loops_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -29,8 +29,8 @@ public:
     OPSLIB_PLANNING tiling(const conversion_request& request, std::span<const stage> stages)
         : src(request.piece, &loop::src, stages.front().in_size),
           dst(request.piece, &loop::dst, stages.back().out_size),
+          lanes(request.piece.run / dst.size),
           piece_(request.piece) {
-        if (converter_pads(request.call)) find_partial_block(request.call.dst.blocks[0].size);
         choose_buffers(stages.back().accumulates());
         grow(request.level);
         for (std::size_t i = 0; i < piece_.loops.size(); ++i) even_out(i);
@@ -41,20 +41,13 @@ public:
 
     side src;
     side dst;
-    // If not 0, the elements of a partial block, and the bytes of zeros to be written after them.
-    index_t lanes = 0;
-    index_t padding = 0;
+    // If not 0, the elements of a partial block.
+    index_t lanes;
     bool gathers = false;
     bool scatters = false;
     index_t extents[max_loops];  // of a whole tile
 
 private:
-    void find_partial_block(index_t block) {
-        const bool several = !piece_.loops.empty() && piece_.loops[0].dst == dst.size;
-        lanes = (several ? piece_.loops[0].extent : 1) % block;
-        if (lanes != 0) padding = (block - lanes) * dst.size;
-    }
-
     // The elements that lie in a row on one side, or in the same row on both.
     index_t row_length(const side& first, const side& second) const {
         index_t length = 1;

@@ -1,8 +1,8 @@
 // From the indices of a gather, of any type and layout, to tables of offsets.
 #pragma once
 
+#include <opslib/plan/lower_gather.hpp>
 #include <opslib/plan/odometer.hpp>
-#include <opslib/plan/simplify.hpp>
 #include <opslib/reference/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -11,15 +11,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class index_reader {
 public:
     // The call must not be empty, and must outlive this.
-    OPSLIB_PLANNING explicit index_reader(const gather_call& call) : call_(call) {
-        for (std::size_t i = call.indices.axes.size(); i-- > 0;) {
-            const index_t extent = call.indices.axes[i].extent;
-            if (extent == 1) continue;
-            linear_ &=
-                call.indices.block_extent(i) == 1 && call.dst.block_extent(call.axis + i) == 1;
-            walk_.loops.push_back({extent, call.indices.offset(i, 1) * call.index_size,
-                                   call.dst.offset(call.axis + i, 1) * call.element_size});
-        }
+    OPSLIB_PLANNING explicit index_reader(const pipeline& call)
+        : call_(call), walk_(index_nest(call)), linear_(has_linear_indices(call)) {
         simplify_loops(walk_);
         if (walk_.loops.empty()) walk_.loops.push_back({1, 0, max_index});
     }
@@ -33,7 +26,7 @@ public:
     // Whether the indices are one array, in the order of the slices, and need no table.
     bool is_plain() const {
         return is_regular() && walk_.loops[0].src == call_.index_size && walk_.dst_offset == 0 &&
-               call_.src.block_extent(call_.axis) == 1 && call_.extent() <= INT32_MAX;
+               call_.src.block_extent(call_.axis) == 1 && picked_extent(call_) <= INT32_MAX;
     }
 
     // False if an index is out of range, or the layout is too odd to tell quickly.
@@ -45,7 +38,7 @@ public:
             bool fine = true;
             for (index_t left = call_.indices.count; left > 0; left -= inner.extent) {
                 const std::byte* const first = indices + walk_.src_offset + outer.src;
-                fine &= inner.src == sizeof(Index) && call_.extent() <= index_t{1} << 30
+                fine &= inner.src == sizeof(Index) && picked_extent(call_) <= index_t{1} << 30
                             ? in_range<Index, std::make_unsigned_t<Index>>(first, sizeof(Index),
                                                                            inner.extent)
                             : in_range<Index, std::uint64_t>(first, inner.src, inner.extent);
@@ -78,7 +71,7 @@ private:
     // every instruction set and at -O2. The extent must be at most a quarter of a word's range.
     template <class Index, class Word>
     OPSLIB_INLINE bool in_range(const std::byte* first, index_t stride, index_t count) const {
-        const auto extent = static_cast<Word>(call_.extent());
+        const auto extent = static_cast<Word>(picked_extent(call_));
         const Word below = std::is_signed_v<Index> ? extent : 0;
         const auto sign_of = [&](index_t i) -> Word {
             const auto value = static_cast<Word>(load_index<Index>(first + i * stride));
@@ -103,7 +96,7 @@ private:
     void read_runs(const std::byte* indices, index_t first, index_t count, index_t stride,
                    index_t* from, index_t* to, bool all_targets) const {
         const loop inner = walk_.loops[0];
-        const index_t extent = call_.extent();
+        const index_t extent = picked_extent(call_);
         odometer outer(std::span(walk_.loops).subspan(1), first / inner.extent);
         for (index_t start = first % inner.extent; count > 0; start = 0, outer.advance()) {
             const index_t run = std::min(count, inner.extent - start);
@@ -133,15 +126,21 @@ private:
                 target += call_.dst.offset(call_.axis + axis, position % extent);
                 position /= extent;
             }
-            from[i] =
-                from_front<Index>(indices + place * call_.index_size, call_.extent()) * stride;
+            from[i] = from_front<Index>(indices + place * call_.index_size, picked_extent(call_)) *
+                      stride;
             to[i] = target * call_.element_size;
         }
     }
 
-    const gather_call& call_;
+    const pipeline& call_;
     nest walk_;  // `src` steps through the indices
-    bool linear_ = true;
+    bool linear_;
 };
+
+// Refuses the first index that is out of range.
+inline status check_indices(const pipeline& call, const std::byte* indices, bool tuned) {
+    if (tuned && call.count != 0 && index_reader(call).all_in_range(indices)) return {};
+    return reference_gather(call, indices).check_indices();
+}
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

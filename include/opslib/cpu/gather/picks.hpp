@@ -1,4 +1,4 @@
-// The kernels of a gather whose slices are single elements or rows, which they find in a table.
+// The inner loops of a gather whose slices are single elements or rows, which they find in a table.
 #pragma once
 
 #include <opslib/cpu/moves.hpp>
@@ -114,33 +114,5 @@ void pick_rows(picks work) {
     }
     if constexpr (Streaming) finish_streaming();
 }
-
-// Those of one architecture, for elements whose size is a multiple of a granule.
-struct pick_kernels {
-    pick_function* (*adjacent)(index_t size);  // null for most sizes, as is the next
-    pick_function* (*direct)(index_t size, index_t index_size);
-    pick_function* (*any)(index_t size, bool streaming);
-};
-
-template <class V, index_t Granule>
-inline constexpr pick_kernels pick_kernels_of{
-    [](index_t size) {
-        return for_size<pick_function, Granule, 1, 2, 4, 8>(
-            size, [](auto bytes) { return &pick_adjacent<bytes>; });
-    },
-    [](index_t size, index_t index_size) {
-        return for_size<pick_function, Granule, 1, 2, 4, 8>(size, [&](auto bytes) {
-            return index_size == 4 ? &pick_directly<bytes, std::int32_t>
-                                   : &pick_directly<bytes, std::int64_t>;
-        });
-    },
-    [](index_t size, bool streaming) {
-        return for_mover<pick_function, V, Granule>(size, [&]<class Mover>(Mover) {
-            if constexpr (Mover::most >= cache_line)
-                return streaming ? &pick_rows<V, true> : &pick_rows<V, false>;
-            else
-                return &pick_scattered<Mover>;
-        });
-    }};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,14 +1,12 @@
-// A pipeline that needs too many strands: its index map is evaluated for each element, a batch at a
-// time. It takes a pipeline, and so is not in the list of kernels for one nest.
+// A pipeline that needs too many nests: its index map is evaluated for each element, a batch at a
+// time.
 #pragma once
 
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/moves.hpp>
-#include <opslib/plan/strand.hpp>
+#include <opslib/plan/conversions.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-inline constexpr std::string_view indexed_kernel = "indexed";
 
 struct indexed_notes {
     const pipeline* call;
@@ -81,7 +79,7 @@ private:
         values outputs[2 + max_tables];
         const std::size_t tables = table_at(call_, call_.steps.size());
         for (std::size_t c = 0; c < 2 + tables; ++c) evaluate(notes_.outputs[c], outputs[c]);
-        const bool converting = !call_.pairs.empty();
+        const bool converting = static_cast<bool>(call_.pairs);
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t first_step = first_steps_[i];
             const std::byte* from =
@@ -96,7 +94,7 @@ private:
             if (call_.output_size <= cache_line)
                 copy_short(to, from, call_.output_size);
             else
-                std::memcpy(to, from, as_size(call_.output_size));
+                std::memmove(to, from, as_size(call_.output_size));
         }
     }
 
@@ -105,31 +103,40 @@ private:
     shape extents_;
     tensor_index index_;
     values variables_[max_variables];
-    std::size_t first_steps_[batch];  // as in a strand
+    std::size_t first_steps_[batch];  // as in a `table_nest`
 };
 
-// The map must be complete, and the call must outlive the job.
-OPSLIB_PLANNING inline bool add_indexed_job(const pipeline& call, const index_map& map,
-                                            job_store& store) {
-    term* const terms = store.keep<term>(map.terms.size());
-    std::size_t* const variables = store.keep<std::size_t>(map.terms.size());
-    form* const outputs = store.keep<form>(2 + max_tables);
-    if (!terms || !variables || !outputs) return false;
-    std::size_t count = 0;
-    for (std::size_t t = 0; t < map.terms.size(); ++t) {
-        if (!map.needs(t)) continue;
-        terms[count] = map.terms[t];
-        variables[count++] = map.extents.size() + t;
-    }
-    for (std::size_t c = 0; c < 2 + max_tables; ++c) outputs[c] = map.column(map.terms.size() + c);
+struct indexed_kernel {
+    static constexpr std::string_view name = "indexed";
+    static constexpr cost planning = 0;
 
-    job task;
-    task.kernel_name = indexed_kernel;
-    task.work.element = call.output_size;
-    task.units = call.count;
-    task.run = &indexed_mover::run;
-    task.start_notes<indexed_notes>() = {&call, terms, variables, count, outputs};
-    return store.jobs.push_back(task);
-}
+    OPSLIB_PLANNING static cost rate(const job& task) {
+        const pipeline& whole = task.notes<request>().given->origin;
+        return fits_tables(whole) && index_map(whole).is_complete() ? 0 : cannot;
+    }
+
+    OPSLIB_PLANNING static void prepare(job& task) {
+        const request asked = task.notes<request>();
+        job_store& store = *asked.store;
+        const pipeline* const whole = store.keep(asked.given->origin);
+        const index_map map(asked.given->origin);
+        term* const terms = store.keep<term>(map.terms.size());
+        std::size_t* const variables = store.keep<std::size_t>(map.terms.size());
+        form* const outputs = store.keep<form>(2 + max_tables);
+        if (!map.is_complete()) store.fail();
+        if (store.failed()) return;
+        std::size_t count = 0;
+        for (std::size_t t = 0; t < map.terms.size(); ++t) {
+            if (!map.needs(t)) continue;
+            terms[count] = map.terms[t];
+            variables[count++] = map.extents.size() + t;
+        }
+        for (std::size_t c = 0; c < 2 + max_tables; ++c)
+            outputs[c] = map.column(map.terms.size() + c);
+        task.units = whole->count;
+        task.run = &indexed_mover::run;
+        task.start_notes<indexed_notes>() = {whole, terms, variables, count, outputs};
+    }
+};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

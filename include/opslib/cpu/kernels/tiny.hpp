@@ -73,6 +73,7 @@ struct tiny_kernel {
         }
         auto& notes = task.start_notes<tiny_notes>();
         task.units = task.work.count();
+        task.notes_size = static_cast<std::uint32_t>(as_size(task.units) * sizeof notes.offsets[0]);
         odometer at(task.work.loops);
         for (index_t i = 0; i < task.units; ++i, at.advance())
             notes.offsets[i] = static_cast<std::int32_t>(at.src);

@@ -1,4 +1,4 @@
-// Runs a weave. It takes several tensors, and so is not in the list of kernels for one nest.
+// Runs a weave, with a pair of tensors for each of its nests.
 #pragma once
 
 #include <opslib/cpu/kernels/repeat.hpp>
@@ -10,9 +10,10 @@ namespace opslib::detail::inline OPSLIB_ISA {
 template <class V>
 class weaver {
 public:
-    static void run(const weave& work, const std::byte* const* sources,
+    static void run(const job& task, const std::byte* const* sources,
                     std::byte* const* destinations, index_t first, index_t last) {
-        weaver state(work);
+        const weave& work = task.notes<weave>();
+        weaver state(work, task.policy.streams_runs);
         const std::span<const loop> outer = row_form(work.nests[0], work.side).rows;
         const index_t height = outer[0].extent;
         const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
@@ -29,7 +30,7 @@ public:
             for (; row < end; row += state.batch_)
                 state.run_batch(row, std::min(state.batch_, end - row));
         }
-        if (work.streams) finish_streaming();
+        if (state.streams_) finish_streaming();
     }
 
 private:
@@ -48,12 +49,12 @@ private:
         bool staged = false;
     };
 
-    explicit weaver(const weave& work)
-        : work_(work), joins_(work.side == shared_side::destination) {
+    weaver(const weave& work, bool streams)
+        : work_(work), streams_(streams), joins_(work.side == shared_side::destination) {
         const auto rows_in = [&](index_t bytes) {
             return std::max<index_t>(std::min(bytes, weave::max_row_bytes) / work.row_bytes, 1);
         };
-        const auto is_border = [&](const nest& part) {
+        const auto is_border = [&](const nest_view& part) {
             return row_form(part, work.side).bytes < cache_line;
         };
         // A border costs more to start than to move.
@@ -67,7 +68,7 @@ private:
     OPSLIB_NOINLINE void start(const std::byte* const* sources, std::byte* const* destinations,
                                index_t unit) {
         for (std::size_t i = 0; i < work_.size; ++i) {
-            const nest& whole = work_.nests[i];
+            const nest_view& whole = work_.nests[i];
             const row_form form(whole, work_.side);
             const odometer at(form.rows, unit);
             members_[i] = {sources[i] + whole.src_offset + at.src,
@@ -88,7 +89,7 @@ private:
     }
 
     OPSLIB_INLINE void run_batch(index_t row, index_t rows) {
-        const bool streams = work_.streams;
+        const bool streams = streams_;
         std::byte* const joined = members_[0].dst + row * members_[0].down.dst;
         const bool stages_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
         std::byte* room = stages_all ? in_phase(buffer_, joined) : buffer_;
@@ -171,10 +172,25 @@ private:
     alignas(cache_line) std::byte buffer_[weave::max_row_bytes + weave::max_nests * cache_line];
     member members_[weave::max_nests];
     const weave& work_;
+    bool streams_;
     bool joins_;
     index_t step_;   // rows that a member moves in its turn
     index_t batch_;  // rows between flushes
     index_t lead_;   // rows between one that is moved and one that is prefetched
+};
+
+template <class V>
+struct weave_kernel {
+    static constexpr std::string_view name = "weave";
+    static constexpr cost planning = 0;
+
+    static cost rate(const job&) { return 0; }
+
+    static void prepare(job& task) {
+        const weave& work = task.notes<weave>();
+        task.units = count_of(row_form(work.nests[0], work.side).rows);
+        task.run_jointly = &weaver<V>::run;
+    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <opslib/opencl/text.hpp>
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

@@ -2,9 +2,9 @@
 // third stride steps through the indices. An index that is out of range gives zero bytes.
 #pragma once
 
-#include <opslib/core/gather_call.hpp>
 #include <opslib/opencl/kernels/blocks.hpp>
 #include <opslib/opencl/kernels/reference_steps.hpp>
+#include <opslib/pipeline/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -15,6 +15,13 @@ struct index_format {
     index_t extent;  // of the source's axis
     index_t stride;  // of that axis, in bytes
 };
+
+inline index_format format_of(const pipeline& gather) {
+    const index_t extent = picked_extent(gather);
+    const bool steps = gather.src.count != 0 && extent != 1;
+    return {gather.index_size, gather.signed_indices, extent,
+            steps ? gather.src.axes[gather.axis].stride * gather.element_size : 0};
+}
 
 inline constexpr std::string_view gather_prelude = R"CL(
 typedef struct { long size, is_signed, extent, stride; } index_format;
@@ -32,7 +39,9 @@ static inline long slice_at(INDICES, long offset) {
 #define SLICE_AT(offset) slice_at(index_buffer, index_byte, format, offset)
 #define SLICE(number) ((global const WORD*)(src_buffer + (src_byte + (number) * format.stride)))
 
-kernel void reference(TENSORS, long first, INDICES, global const chain_record* call) {
+kernel void reference(TENSORS, long first, INDICES, global const uchar* constants,
+                      long position) {
+    global const chain_record* const call = (global const chain_record*)(constants + position);
     global const tensor_record* const indices = (global const tensor_record*)(call + 1);
     long index[32];
     if (!unravel(call, first + (long)get_global_id(0), index)) return;
@@ -56,7 +65,7 @@ struct gather_record {
     reference::tensor_record indices;
     reference::walk_record along;
 
-    explicit gather_record(const gather_call& given) : call{}, indices{}, along{} {
+    explicit gather_record(const pipeline& given) : call{}, indices{}, along{} {
         window to, from, picks;
         to.cover(given.dst.extents());
         from.cover(given.src.extents());
@@ -75,12 +84,13 @@ struct gather_record {
         indices = reference::record_of(given.indices, picks);
     }
 
+private:
     // These two give what an axis of the destination is in another tensor, or `no_axis`.
-    static std::size_t index_axis(const gather_call& given, std::size_t axis) {
+    static std::size_t index_axis(const pipeline& given, std::size_t axis) {
         const bool picks = axis >= given.axis && axis < given.axis + given.indices.axes.size();
         return picks ? axis - given.axis : no_axis;
     }
-    static std::size_t source_axis(const gather_call& given, std::size_t axis) {
+    static std::size_t source_axis(const pipeline& given, std::size_t axis) {
         if (index_axis(given, axis) != no_axis) return no_axis;
         return axis < given.axis ? axis : axis + 1 - given.indices.axes.size();
     }

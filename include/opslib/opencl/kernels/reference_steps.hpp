@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include <opslib/opencl/kernels/reference.hpp>
-#include <opslib/pipeline/pipeline.hpp>
+#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::reference {
 

@@ -1,0 +1,94 @@
+// Converts tile by tile. It is safe in place, where each element of the destination lies on its own
+// element of the source.
+#pragma once
+
+#include <opslib/cpu/convert/tile_planner.hpp>
+#include <opslib/cpu/convert/tile_runner.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The loops that lead from tile to tile. They follow the source, but the destination's finest comes
+// second at the latest.
+OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const tiling& cut) {
+    loop_positions order;
+    for (const std::size_t i : cut.src.order)
+        if (cut.extents[i] < piece.loops[i].extent) order.push_back(i);
+    std::size_t finest = 0;
+    for (std::size_t k = 1; k < order.size(); ++k)
+        if (order[k] < order[finest]) finest = k;
+    for (; finest > 1; --finest) std::swap(order[finest], order[finest - 1]);
+    return order;
+}
+
+// Where each step along the source reaches new pages of the destination, a band has as many of them
+// as the processor can remember the addresses of.
+inline index_t band_of(const table_nest& piece, const tiling& cut, const loop_positions& order) {
+    constexpr index_t pages = 1024;
+    if (order.size() < 2 || order[0] < order[1]) return 0;
+    index_t runs = 1;
+    for (std::size_t i = order[1] + 1; i < piece.loops.size(); ++i) runs *= cut.extents[i];
+    return pages / runs;
+}
+
+// Gives `plan` its outer loops and the shapes of its tiles.
+OPSLIB_PLANNING inline void plan_tiles(const conversion_request& request, const tiling& cut,
+                                       tiled_conversion& plan, job_store& store) {
+    const table_nest& piece = request.piece;
+    const loop_positions order = outer_loops(piece, cut);
+    table_loop* const outer = store.keep<table_loop>(order.size());
+    if (!outer) return;
+    for (std::size_t k = 0; k < order.size(); ++k) {
+        const table_loop& level = piece.loops[order[k]];
+        const index_t taken = cut.extents[order[k]];
+        outer[k] = scaled(level, taken);
+        outer[k].extent = divide_up(level.extent, taken);
+        if (level.extent % taken != 0) plan.ragged[plan.ragged_count++] = k;
+    }
+    plan.outer = {outer, order.size()};
+    plan.band = band_of(piece, cut, order);
+
+    const std::size_t count = std::size_t{1} << plan.ragged_count;
+    tile_shape* const shapes = store.keep<tile_shape>(count);
+    if (!shapes) return;
+    for (std::size_t which = 0; which < count; ++which) {
+        tiling part = cut;
+        for (std::size_t k = 0; k < plan.ragged_count; ++k)
+            if (const std::size_t i = order[plan.ragged[k]]; which >> k & 1)
+                part.extents[i] = piece.loops[i].extent % cut.extents[i];
+        tile_planner(request, plan.stages, part, shapes[which], store).plan();
+    }
+    plan.shapes = shapes;
+    plan.from_constant = piece.first_step != 0;
+    if (cut.gathers) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
+}
+
+OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
+    const auto [given, kept, movers] = task.notes<detail::request>();
+    const table_nest& piece = *given->with_tables;
+    job_store& store = *kept;
+    conversion_request request{given->origin, piece, movers->kernels, task.level};
+    auto& plan = task.start_notes<tiled_conversion>();
+    plan.stages = stage_planner(passes, request, store).plan();
+    if (plan.stages.empty()) return;
+    // The call's level goes by what it writes, and a narrowing one reads more.
+    index_t bytes = piece.count() / 2;
+    if (!multiply(bytes, plan.stages.front().in_size + plan.stages.back().out_size))
+        bytes = max_index;
+    request.level = std::max(request.level, residence_of(bytes));
+    const tiling cut(request, plan.stages);
+    plan_tiles(request, cut, plan, store);
+    task.level = request.level;
+    task.run = &tile_runner::run;
+    for (const loop& level : plan.outer) task.units *= level.extent;
+}
+
+template <auto Passes>
+struct convert_kernel {
+    static constexpr std::string_view name = "convert";
+    static constexpr cost planning = 0;
+
+    static cost rate(const job&) { return 0; }
+    static void prepare(job& task) { prepare_conversion(Passes(), task); }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,228 @@
+// The jobs of a call on host memory, and running them on operands that have no byte in common.
+#pragma once
+
+#include <opslib/host/kernel_set.hpp>
+#include <opslib/host/repeats.hpp>
+#include <opslib/pipeline/call.hpp>
+#include <opslib/print/jobs.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+class host_jobs {
+public:
+    // The kernels must outlive this.
+    host_jobs(const host_kernels& kernels, const checked_call& call)
+        : kernels_(kernels),
+          bytes_(call.bytes_written()),
+          level_(residence_of(bytes_)),
+          side_(call.destinations == 1 ? shared_side::destination : shared_side::source),
+          pipelines_(call.pipelines()) {}
+
+    OPSLIB_PLANNING void add(const task& given) {
+        binding on{tasks_++, given.origin.source, given.origin.destination};
+        if (!given.constant.empty())
+            on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
+        if (can_weave(given)) {
+            nest_view work = view_of_nest(given.work);
+            work.loops = store_.keep_copy(work.loops.data(), work.loops.size());
+            waiting_.push_back({work, on});
+            return;
+        }
+        // Each writes a part of the same cache lines.
+        in_bands_ |= given.kind == action::convert && pipelines_ > 1 &&
+                     given.work.loops.size() > 1 &&
+                     given.work.loops[0].extent * given.work.element < 4096;
+        add_alone(given, on);
+    }
+
+    // Weaves the nests that abut, and gives each of the others its own kernel.
+    OPSLIB_PLANNING status finish() {
+        if (store_.failed()) return no_memory;
+        const auto is_before = [&](const waiting& a, const waiting& b) {
+            return offset_on(side_, a.work) < offset_on(side_, b.work);
+        };
+        std::make_heap(waiting_.begin(), waiting_.end(), is_before);
+        std::sort_heap(waiting_.begin(), waiting_.end(), is_before);
+        const pipeline unused;
+        for (const waiting *first = waiting_.begin(), *end = first; first != waiting_.end();
+             first = end) {
+            index_t row_bytes = row_form(first->work, side_).bytes;
+            for (++end; end != waiting_.end() && as_size(end - first) < weave::max_nests; ++end) {
+                const index_t more = row_form(end->work, side_).bytes;
+                if (row_bytes + more > weave::max_row_bytes ||
+                    !abut(end[-1].work, end->work, side_))
+                    break;
+                row_bytes += more;
+            }
+            if (end - first > 1)
+                add_weave({first, end}, row_bytes);
+            else
+                add_alone({action::move, unused, nest_of(first->work)}, first->on);
+        }
+        const bool failed = waiting_.failed() || store_.failed() || jobs_.failed();
+        waiting_ = {};
+        recent_ = {};
+        return failed ? no_memory : status();
+    }
+
+    // A job for its padding alone comes first.
+    std::string_view kernel_of(std::size_t task_number) const {
+        std::string_view name;
+        for (const bound_job& each : jobs_)
+            for (const binding& on : each.on)
+                if (on.task == task_number) name = each.prepared->kernel_name;
+        return name;
+    }
+
+    std::string text() const {
+        std::string lines;
+        for (const auto& [prepared, on] : jobs_) {
+            if (prepared->work.element != 0)
+                lines += text_of_job(*prepared);
+            else if (prepared->kernel_name != reference_kernel && on.size() > 1)
+                lines += text_of_weave(*prepared);
+        }
+        return lines;
+    }
+
+    // Null unless one job, on one thread, does all the work of a call with two operands.
+    const job* only_job() const {
+        if (jobs_.size() != 1 || kernels_.threads.executor) return nullptr;
+        return jobs_[0].on[0].constant || !jobs_[0].prepared->run ? nullptr : jobs_[0].prepared;
+    }
+
+    using address_list = callback<std::byte*(std::size_t)>;
+
+    void run(address_list address_of) const {
+        share_out(kernels_.threads, bytes_, [&](index_t share, index_t shares) {
+            // Jobs that share cache lines take turns, but none for a mere few lines.
+            const index_t band_bytes = std::max<index_t>(128, as_index(tasks_)) << 10;
+            const index_t bands = in_bands_ ? divide_up(bytes_ / shares, band_bytes) : 1;
+            for (index_t band = share * bands; band < (share + 1) * bands; ++band)
+                run(address_of, band, shares * bands);
+        });
+    }
+
+    // Runs one of `shares` equal parts of everything.
+    void run(address_list address_of, index_t share, index_t shares) const {
+        const std::byte* from[job::max_pairs];
+        std::byte* to[job::max_pairs];
+        index_t turn = 0;
+        for (const auto& [prepared, on] : jobs_) {
+            // Jobs of few units would all fall to the same shares.
+            const index_t own = prepared->units < shares ? (share + turn++) % shares : share;
+            const index_t first = share_start(prepared->units, own, shares);
+            const index_t last = share_start(prepared->units, own + 1, shares);
+            if (first == last) continue;
+            for (std::size_t i = 0; i < on.size(); ++i) {
+                from[i] = on[i].constant ? on[i].constant : address_of(on[i].source);
+                to[i] = address_of(on[i].destination);
+            }
+            if (prepared->run_jointly)
+                prepared->run_jointly(*prepared, from, to, first, last);
+            else
+                prepared->run(*prepared, from[0] + (on[0].src_shift + prepared->work.src_offset),
+                              to[0] + (on[0].dst_shift + prepared->work.dst_offset), first, last);
+        }
+    }
+
+private:
+    struct binding {
+        std::size_t task = 0;
+        std::size_t source = 0;
+        std::size_t destination = 0;
+        const std::byte* constant = nullptr;  // in place of the source
+        // From the task that a shared job was made for.
+        index_t src_shift = 0;
+        index_t dst_shift = 0;
+    };
+
+    struct bound_job {
+        const job* prepared;
+        std::span<const binding> on;
+    };
+
+    struct waiting {
+        nest_view work;
+        binding on;
+    };
+
+    struct shared_jobs : counted, recent_jobs {};
+
+    bool can_weave(const task& given) const {
+        return (given.kind == action::move || given.kind == action::constant) &&
+               !kernels_[family::weaving].empty() &&
+               (!kernels_.forced || kernels_.forces(family::weaving)) && given.work.padding == 0 &&
+               row_form(view_of_nest(given.work), side_).is_short();
+    }
+
+    void bind(const job* prepared, std::span<const binding> on) {
+        if (prepared) jobs_.push_back({prepared, store_.keep_copy(on.data(), on.size())});
+    }
+
+    OPSLIB_PLANNING void add_alone(const task& given, binding on) {
+        constexpr std::size_t few_pipelines = 8;
+        const bool may_share = pipelines_ > few_pipelines && given.kind != action::per_element &&
+                               given.work.padding == 0;
+        if (may_share && !recent_) recent_ = share_new<shared_jobs>();
+        recent_jobs::entry* const like = may_share && recent_ ? &recent_->find(given) : nullptr;
+        if (like && like->made) {
+            on.src_shift = given.work.src_offset - like->src_offset;
+            on.dst_shift = given.work.dst_offset - like->dst_offset;
+            return bind(like->made, {&on, 1});
+        }
+        // A gather reads its indices as a second source.
+        const binding both[] = {on, {on.task, on.source + 1, on.destination}};
+        prepare(given, [&](const job& made) {
+            const job* const kept = store_.keep(made);
+            if (like) like->made = kept;
+            bind(kept, {both, given.origin.gathers() && made.run_jointly ? 2U : 1U});
+        });
+    }
+
+    void prepare(const task& given, job_sink emit) {
+        const kernel_choice movers = kernels_.movers(true);
+        const std::span<const family> able = host_kernels::families_for(given.kind);
+        if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
+        job made;
+        host_kernels::start(given, level_, &store_, movers, made);
+        for (const family next : able) {
+            if (const kernel* const chosen = best_kernel({kernels_[next], nullptr, true}, made)) {
+                prepare_job(*chosen, made);
+                return emit(made);
+            }
+        }
+        store_.fail();  // the budget admits only tasks that have a kernel
+    }
+
+    void add_weave(std::span<const waiting> members, index_t row_bytes) {
+        nest_view* const nests = store_.keep<nest_view>(members.size());
+        binding* const on = store_.keep<binding>(members.size());
+        if (!nests || !on) return;
+        for (std::size_t i = 0; i < members.size(); ++i) {
+            nests[i] = members[i].work;
+            on[i] = members[i].on;
+        }
+        job made;
+        start_job(level_, {}, nest(), made);
+        made.start_notes<weave>() = {nests, members.size(), side_, row_bytes};
+        prepare_job(kernels_[family::weaving][0], made);
+        jobs_.push_back({store_.keep(made), {on, members.size()}});
+        in_bands_ |= level_ != residence::core;
+    }
+
+    const host_kernels& kernels_;
+    index_t bytes_;
+    residence level_;
+    shared_side side_;
+    std::size_t pipelines_;
+    std::size_t tasks_ = 0;
+    bool in_bands_ = false;
+    job_store store_;
+    heap_list<bound_job> jobs_;
+    // Until `finish`.
+    heap_list<waiting> waiting_;
+    shared<shared_jobs> recent_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,53 @@
+// The kernels that one call on host memory may use, and its threads.
+#pragma once
+
+#include <opslib/core/backend.hpp>
+#include <opslib/cpu/job_store.hpp>
+#include <opslib/cpu/workers.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+struct host_kernels {
+    kernel_list lists[families] = {};  // empty for the families that the call does not need
+    const kernel* forced = nullptr;
+    family forced_family = family::moving;
+    workers threads;
+
+    kernel_list& operator[](family wanted) { return lists[static_cast<std::size_t>(wanted)]; }
+    kernel_list operator[](family wanted) const { return lists[static_cast<std::size_t>(wanted)]; }
+
+    bool is_tuned() const { return !(*this)[family::moving].empty(); }
+    bool forces(family wanted) const { return forced && forced_family == wanted; }
+
+    kernel_choice movers(bool reused) const {
+        return {(*this)[family::moving], forces(family::moving) ? forced : nullptr, reused};
+    }
+
+    // The families that take a kind of task, best first.
+    static std::span<const family> families_for(action kind) {
+        using enum family;
+        static constexpr family all[] = {moving, converting, picking, indexing, reference};
+        switch (kind) {
+            case action::move:
+            case action::zero:
+            case action::constant:
+                return {all, 1};
+            case action::convert:
+                return {all + 1, 1};
+            case action::pick:
+                return {all + 2, 1};
+            case action::per_element:
+                break;
+        }
+        return {all + 3, 2};
+    }
+
+    // Starts the job of a task, to be rated or prepared.
+    static void start(const task& given, residence level, job_store* store,
+                      const kernel_choice& choice, job& made) {
+        start_job(level, choice, given.work, made);
+        made.start_notes<request>() = {&given, store, &choice};
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

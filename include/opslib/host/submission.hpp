@@ -1,0 +1,101 @@
+// One run on host memory.
+#pragma once
+
+#include <opslib/host/addresses.hpp>
+#include <opslib/host/kernel_set.hpp>
+#include <opslib/plan/lower.hpp>
+#include <opslib/reference/reference.hpp>
+#include <opslib/schedule/direct.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+class host_submission {
+public:
+    using location = std::byte*;
+    using index_check = status(const pipeline&, const std::byte* indices, bool tuned);
+
+    explicit host_submission(const host_kernels& kernels, index_check* check = nullptr)
+        : kernels_(kernels), check_indices_(check) {}
+
+    // The addresses must outlive this.
+    status resolve(std::span<const operand> all,
+                   const callback<const void*(std::size_t)>& addresses) {
+        addresses_ = &addresses;
+        for (std::size_t i = 0; i < all.size(); ++i)
+            if (all[i].count != 0 && !at(i))
+                return null_pointer(text_of(all[i].side), all[i].count);
+        return {};
+    }
+
+    // Nothing writes through a source's.
+    location at(std::size_t number) const {
+        return static_cast<location>(const_cast<void*>((*addresses_)(number)));
+    }
+    static position position_of(const std::byte* at) { return {0, distance_between(nullptr, at)}; }
+
+    status check_indices(const pipeline& gather, const std::byte* indices) const {
+        return indices ? check_indices_(gather, indices, kernels_.is_tuned()) : status();
+    }
+
+    result<location> allocate(index_t bytes) {
+        if (std::byte* const memory = scratch_.append(as_size(bytes))) return memory;
+        return no_scratch(bytes);
+    }
+
+    template <class Jobs>
+    void run(const Jobs& jobs, callback<location(std::size_t)> location_of) const {
+        jobs.run(location_of);
+    }
+
+    OPSLIB_PLANNING void move(const transfer& call, const std::byte* src, std::byte* dst) const {
+        if (!kernels_.is_tuned()) return reference_mover(call, src, dst).run();
+        const residence level = residence_of(bytes_written(call, call.element_size));
+        const kernel_choice choice = kernels_.movers(false);
+        if (kernels_.threads.executor) return move_on_threads(call, level, choice, src, dst);
+        for_each_job(call, level, choice,
+                     [&](const job& next) { run_share(next, src, dst, 0, 1); });
+    }
+
+private:
+    static void for_each_job(const transfer& call, residence level, const kernel_choice& choice,
+                             job_sink emit) {
+        lower(call, [&](const nest& work) {
+            detail::for_each_job(work, level, choice, emit);
+            return true;
+        });
+    }
+
+    // Gives the threads many nests at once: alone, most nests of a blocked layout are too small to
+    // share.
+    OPSLIB_PLANNING void move_on_threads(const transfer& call, residence level,
+                                         const kernel_choice& choice, const std::byte* src,
+                                         std::byte* dst) const {
+        alignas(job) std::byte room[5 * sizeof(job)];
+        const job* batch[32];
+        std::size_t held = 0;
+        std::size_t used = 0;
+        index_t bytes = 0;
+        const auto run_batch = [&] {
+            share_out(kernels_.threads, bytes, [&](index_t share, index_t shares) {
+                for (const job* next : std::span(batch, held))
+                    run_share(*next, src, dst, share, shares);
+            });
+            held = used = 0;
+            bytes = 0;
+        };
+        for_each_job(call, level, choice, [&](const job& next) {
+            if (held == std::size(batch) || used + sizeof(job) > sizeof room) run_batch();
+            batch[held++] = next.keep_at(room + used);
+            used += as_size(round_up(as_index(next.kept_size()), alignof(job)));
+            bytes += bytes_written(next.work);
+        });
+        run_batch();
+    }
+
+    const host_kernels& kernels_;
+    index_check* check_indices_;
+    const callback<const void*(std::size_t)>* addresses_ = nullptr;
+    heap_list<std::byte> scratch_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,38 @@
+// What a conversion is. It leaves out the element types themselves, which are slow to compile.
+#pragma once
+
+#include <cstdint>
+
+namespace opslib {
+enum class dtype : std::int32_t;
+}
+
+namespace opslib::detail {
+
+// Each result is then rounded to the output type.
+enum class formula {
+    cast,        // x
+    affine,      // x * a + b
+    quantize,    // round(x / a) + b
+    dequantize,  // (x - b) * a
+    accumulate,  // x * a + b * what the destination holds
+    conjugate,
+};
+
+struct coefficient {
+    double real;
+    double imaginary;
+};
+
+struct coefficient_pair {
+    coefficient a;
+    coefficient b;
+};
+
+struct conversion {
+    formula kind;
+    dtype from;
+    dtype to;
+};
+
+}  // namespace opslib::detail

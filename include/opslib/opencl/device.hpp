@@ -1,0 +1,86 @@
+// An OpenCL queue as a device, in the sense of schedule/device.hpp.
+#pragma once
+
+#include <opslib/opencl/submission.hpp>
+#include <opslib/schedule/device.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+namespace ocl {
+
+struct device : launcher {
+    template <class T>
+    using pointer = device_ptr<T>;
+    using address = ocl::address;
+    using jobs = ocl::jobs;
+    using submission = ocl::submission;
+
+    opencl backend;
+    bool by_reference = false;
+
+    std::string_view force(std::string_view name) {
+        by_reference = name == reference_kernel;
+        choice.forced = kernel_named(name);
+        return by_reference ? reference_kernel : choice.forced ? choice.forced->name : "";
+    }
+
+    // Past some number of nests, their launches take longer than the reference kernel does for all
+    // the elements.
+    task_budget budget_for(const pipeline& next) const {
+        const device_limits& limits = choice.limits;
+        const bool picks = next.src.blocks.empty() && next.dst.blocks.empty() &&
+                           next.indices.blocks.empty() &&
+                           next.indices.end - next.indices.lowest < limits.span;
+        if (by_reference || !tables_fit(next) || (next.gathers() && !picks)) return {0, true};
+        const index_t elements_per_launch = limits.compute_units * (limits.is_cpu ? 128 : 256);
+        return {std::max<index_t>(next.count / elements_per_launch, 16), true};
+    }
+
+    // The schedule has built the task's program.
+    void kernels_for(const task& given, const checked_call&,
+                     callback<void(std::string_view)> emit) const {
+        if (given.kind == action::per_element) return emit(reference_kernel);
+        const device_limits limits = choice_within(*functions_for(given)).limits;
+        const std::optional<piece> work = main_piece(given, limits);
+        for (const fit wanted : {fit::good, fit::poor})
+            for (const kernel& candidate : work ? kernels_of(*work) : std::span<const kernel>())
+                if (candidate.rate(*work, limits) == wanted) emit(candidate.name);
+    }
+
+    template <class Body>
+    static status guard(const Body& body) {
+        return guarded(body);
+    }
+
+    template <class Body>
+    result<compute::event> submit(const std::string_view& op, const compute::wait_list* waits,
+                                  const Body& body) const {
+        return ocl::submit(backend, op, waits, [&](sequence& order) {
+            submission work(*this, order);
+            return body(work);
+        });
+    }
+    template <class Body>
+    status submit(const std::string_view& op, const Body& body) const {
+        return submit(op, nullptr, body).error();
+    }
+};
+
+inline result<device> device_on(const opencl& backend) {
+    const result<launcher> tools = guarded([&] { return launcher::of(backend); });
+    if (!tools) return tools.error();
+    return device{*tools, backend};
+}
+
+}  // namespace ocl
+
+// One device serves every op: it builds the programs that it needs.
+template <class Needs>
+result<ocl::device> device_of(const opencl& backend, Needs) {
+    return ocl::device_on(backend);
+}
+
+template <>
+struct device_in<device_memory> : std::type_identity<ocl::device> {};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,93 @@
+// The programs and the kernels that the tasks of one call get. Members throw what OpenCL reports.
+#pragma once
+
+#include <opslib/opencl/backend.hpp>
+#include <opslib/opencl/selection.hpp>
+#include <opslib/plan/task.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+struct launcher {
+    shared_library kernels;
+    kernel_choice choice;
+
+    static result<launcher> of(const opencl& backend) {
+        const result<shared_library> built = library_of(queue_of(backend));
+        if (!built) return built.error();
+        return launcher{*built, {limits_of(backend, **built)}};
+    }
+
+    // Builds the program the first time. Null for a task that only moves.
+    result<shared_functions> functions_for(const task& given) const {
+        const pipeline& whole = given.origin;
+        if (whole.pairs && !choice.limits.has_doubles && needs_doubles(signature_of(whole)))
+            return status(errc::unsupported,
+                          "the device has no double precision, which a conversion needs for "
+                          "doubles, and for arithmetic on integers wider than 16 bits");
+        switch (given.kind) {
+            case action::move:
+            case action::zero:
+            case action::constant:
+                return shared_functions();
+            case action::convert:
+                return kernels->converting_functions(
+                    signature_of(whole, given.with_tables->first_step));
+            case action::pick:
+            case action::per_element:
+                break;
+        }
+        return whole.gathers() ? kernels->gather_functions()
+                               : kernels->converting_functions(signature_of(whole));
+    }
+
+    kernel_choice choice_within(const shared_functions& functions) const {
+        return {functions ? functions->within(choice.limits) : choice.limits, choice.forced};
+    }
+
+    // A constant of zero bits is written without being read.
+    static nest moving_nest(const task& given) {
+        nest work = given.work;
+        if (given.kind == action::constant &&
+            std::ranges::all_of(given.constant, [](std::byte b) { return b == std::byte{0}; })) {
+            work.writes_zeros = true;
+            simplify(work);
+        }
+        return work;
+    }
+
+    // For operands whose addresses are multiples of `alignment`.
+    static void for_each_piece(const task& given, index_t alignment, const device_limits& limits,
+                               piece_sink emit) {
+        const pipeline& whole = given.origin;
+        switch (given.kind) {
+            case action::move:
+            case action::zero:
+            case action::constant:
+                return for_each_moving_piece(moving_nest(given), {alignment, alignment}, limits,
+                                             emit);
+            case action::convert:
+                return for_each_converting_piece(
+                    whole, *given.with_tables,
+                    size_of(signature_of(whole, given.with_tables->first_step)[0].from), limits,
+                    emit);
+            case action::pick:
+                return for_each_picking_piece(for_every_index(whole, given.work),
+                                              {alignment | format_of(whole).stride, alignment},
+                                              limits, emit);
+            case action::per_element:
+                return;
+        }
+    }
+
+    // The piece that moves the most bytes between aligned tensors, which names a task's kernel.
+    static std::optional<piece> main_piece(const task& given, const device_limits& limits) {
+        std::optional<piece> largest;
+        for_each_piece(given, widest_word, limits, [&](const piece& part) {
+            const bool is_padding = part.writes_zeros && given.kind == action::move;
+            if (!is_padding && (!largest || part.bytes() > largest->bytes())) largest = part;
+        });
+        return largest;
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,0 +1,103 @@
+// The built-in kernels on one device of one context, and launching them.
+#pragma once
+
+#include <variant>
+
+#include <opslib/opencl/function.hpp>
+#include <opslib/opencl/kernel_list.hpp>
+#include <opslib/opencl/program_cache.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Without -w, PoCL prints a count of warnings about its own vector ABI.
+inline constexpr std::string_view build_options = "-cl-std=CL1.2 -w";
+
+// The program is built for every device of its context, so all must offer the exact division.
+inline std::string options_for_arithmetic(const compute::context& context) {
+    std::string options(build_options);
+    for (const compute::device& device : context.get_devices())
+        if ((device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
+             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0)
+            return options;
+    return options + " -cl-fp32-correctly-rounded-divide-sqrt";
+}
+
+// Safe from many threads.
+class library {
+public:
+    library(const compute::program& program, const compute::device& device)
+        : context_(program.get_context()), device_(device) {
+        limits_.is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
+        limits_.has_doubles = device.supports_extension("cl_khr_fp64");
+        limits_.compute_units = std::max<index_t>(device.compute_units(), 1);
+        limits_.lower_group_size(
+            device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
+        for (std::size_t v = 0; v < variants.size(); ++v) {
+            const auto load = [&](device_function& slot, std::string_view name) {
+                slot.load(program, std::string(name) + suffix_of(variants[v]), device, limits_);
+            };
+            for (std::size_t k = 0; k < kernel_list.size(); ++k)
+                if (variants[v].lanes == 1 || kernel_list[k].has_lanes)
+                    load(tuned_[k][v], kernel_list[k].name);
+        }
+    }
+
+    const compute::context& context() const { return context_; }
+    const device_limits& limits() const { return limits_; }
+
+    const device_function& moving_function(const launch& task) const {
+        return tuned_[as_size(task.chosen - kernel_list.data())]
+                     [variant_index(task.work.element, task.lanes)];
+    }
+
+    // These two build their program the first time.
+    result<shared_functions> converting_functions(const signature& forms) const {
+        return converting_.get(forms, [&] {
+            return build(converting_program(forms), options_for_arithmetic(context_));
+        });
+    }
+    result<shared_functions> gather_functions() const {
+        return gathering_.get({}, [&] { return build(gather_program(), build_options); });
+    }
+
+private:
+    result<shared_functions> build(const program_text& text, std::string_view options) const {
+        const result<compute::program> built = cached_program(context_, text.source, options);
+        if (!built) return built.error();
+        return std::make_shared<const function_set>(*built, text.names, device_);
+    }
+
+    compute::context context_;
+    compute::device device_;
+    device_limits limits_;
+    device_function tuned_[kernel_list.size()][variants.size()];
+    mutable once_per_key<signature, result<shared_functions>> converting_;
+    mutable once_per_key<std::monostate, result<shared_functions>> gathering_;
+};
+
+struct library_key {
+    cl_context context;
+    cl_device_id device;
+
+    friend auto operator<=>(const library_key&, const library_key&) = default;
+};
+
+using shared_library = std::shared_ptr<const library>;
+
+inline auto& libraries() { return process_cache<library_key, result<shared_library>>(); }
+
+inline constexpr status no_queue{errc::invalid_argument, "the backend's command queue is null"};
+
+inline result<shared_library> library_of(const compute::command_queue& queue) {
+    if (!queue.get()) return no_queue;
+    const library_key key{queue.get_info<cl_context>(CL_QUEUE_CONTEXT),
+                          queue.get_info<cl_device_id>(CL_QUEUE_DEVICE)};
+    return libraries().get(key, [&]() -> result<shared_library> {
+        const result<compute::program> built =
+            cached_program(queue.get_context(), program_source(), build_options);
+        if (!built) return built.error();
+        return std::make_shared<const library>(*built, queue.get_device());
+    });
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

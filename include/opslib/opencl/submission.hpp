@@ -1,0 +1,95 @@
+// One run on a queue.
+#pragma once
+
+#include <opslib/opencl/jobs.hpp>
+#include <opslib/schedule/direct.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA::ocl {
+
+// Members throw what OpenCL reports.
+class submission {
+public:
+    using location = ocl::location;
+
+    submission(const launcher& tools, sequence& order) : tools_(tools), order_(order) {}
+
+    // Operands that are not touched stay null.
+    status resolve(std::span<const operand> operands, callback<address(std::size_t)> address_of) {
+        if (operands.size() > few_.size()) many_.resize(operands.size());
+        all_ = {many_.empty() ? few_.data() : many_.data(), operands.size()};
+        for (std::size_t i = 0; i < operands.size(); ++i) {
+            if (operands[i].count == 0) continue;
+            const result<location> found =
+                ocl::resolve(tools_.kernels->context().get(), address_of(i), operands[i]);
+            if (!found) return found.error();
+            all_[i] = *found;
+        }
+        share_roots(all_, operands);
+        return {};
+    }
+
+    location at(std::size_t number) const { return all_[number]; }
+    static position position_of(const location& at) {
+        return {reinterpret_cast<std::uintptr_t>(at.memory), at.offset};
+    }
+
+    // The kernels give zeros for an index that is out of range.
+    static status check_indices(const pipeline&, const location&) { return {}; }
+
+    // A driver that allocates late fails in a step that writes only this memory.
+    result<location> allocate(index_t bytes) {
+        const result<compute::buffer> memory = allocate_scratch(tools_.kernels->context(), bytes);
+        if (!memory) return memory.error();
+        scratch_ = *memory;
+        return location{scratch_.get()};
+    }
+
+    void run(const jobs& prepared, callback<location(std::size_t)> location_of) const {
+        prepared.enqueue(order_, location_of);
+    }
+
+    void move(const transfer& call, const location& src, const location& dst) const {
+        for_each_launch(call, {src.alignment, dst.alignment}, tools_.choice,
+                        [&](const launch& next) {
+                            tools_.kernels->moving_function(next).enqueue(
+                                order_, tools_.choice.limits, next, src, dst);
+                        });
+    }
+
+private:
+    const launcher& tools_;
+    sequence& order_;
+    std::array<location, 32> few_;
+    std::vector<location> many_;
+    std::span<location> all_;
+    compute::buffer scratch_;
+};
+
+// Gives `body(sequence&)` the backend's queue, and any failure the op's name. With a wait list, the
+// result is the event of the last command; without, a null event.
+template <class Body>
+result<compute::event> submit(const opencl& backend, const std::string_view& op,
+                              const compute::wait_list* waits, const Body& body) {
+    if (!queue_of(backend).get()) return blame(no_queue, op);
+    result<compute::event> done = guarded([&]() -> result<compute::event> {
+        if (const status valid = waits ? check_events(queue_of(backend), *waits) : status(); !valid)
+            return valid;
+        sequence order(queue_of(backend), waits);
+        if (const status enqueued = body(order); !enqueued) return enqueued;
+        return waits ? order.finish() : compute::event();
+    });
+    return done ? std::move(done) : blame(done.error(), op);
+}
+
+inline result<compute::event> move_once(const opencl& backend, const transfer& call, address from,
+                                        address to, const compute::wait_list* waits) {
+    return submit(backend, *call.op, waits, [&](sequence& order) {
+        if (call.count == 0) return status();
+        const result<launcher> tools = launcher::of(backend);
+        if (!tools) return tools.error();
+        submission work(*tools, order);
+        return run_directly(work, call, from, to);
+    });
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,0 +1,50 @@
+// Recording the steps of a pipeline, and what a pad means.
+#pragma once
+
+#include <opslib/numeric/conversion.hpp>
+#include <opslib/pipeline/pipeline.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The index of an axis whose element a mode other than `constant` puts at `i`, which may be
+// outside.
+constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
+    if (mode == pad_mode::edge || extent == 1) return i < 0 ? 0 : i < extent ? i : extent - 1;
+    if (mode == pad_mode::wrap) return (i % extent + extent) % extent;
+    const index_t phase = magnitude(i) % (2 * extent - 2);
+    return phase < extent ? phase : 2 * extent - 2 - phase;
+}
+
+// Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
+// in the rest of the step, and starts the next window.
+inline status add_step(const trace& view, step_kind kind, const shape& out) {
+    if (!view.call->is_sketch) {
+        if (view.unbound) return unbound_window();
+        if (const status known = check_known(out); !known) return known;
+    }
+    step* const added = view.call->steps.append();
+    if (!added) return no_memory;
+    added->kind = kind;
+    added->in = view.extents();
+    added->out = out;
+    added->after = view;  // until `finish_steps`
+    return {};
+}
+
+constexpr status check_constant(const number& value, dtype type) {
+    if (value.imaginary == 0 || is_complex(type)) return {};
+    return {errc::invalid_argument, "the constant is complex, but the elements are real"};
+}
+
+// Room for the constant of the last step, in the element type there. Null if there is no memory.
+inline std::byte* add_constant(pipeline& call) {
+    call.steps.back().constant = call.constants.size();
+    return call.constants.append(as_size(round_up(call.output_size, max_number_size)));
+}
+
+// Each step was recorded with the window before it, and `from` is the last. Moves them back.
+inline void finish_steps(pipeline& call) {
+    for (std::size_t i = call.steps.size(); i-- > 0;) std::swap(call.steps[i].after, call.from);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

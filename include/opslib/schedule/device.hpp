@@ -1,0 +1,51 @@
+// What a schedule needs of a kind of memory. A device is a small copyable value with:
+//
+//   pointer<T>, address     what a view's `data()` gives, and the same without a type
+//   force(name)             makes it prefer a kernel, and gives its name as a literal, or empty
+//   budget_for(pipeline)    a `task_budget`
+//   kernels_for(task, call, emit)    the names of those that can run it, best first
+//   guard(body)             gives `body()`, or a failure of the driver as a status
+//   submit(op, body)        gives `body(submission&)`, blamed on the op
+//
+//   jobs                    prepared tasks, made from (device, checked_call)
+//     add(task), finish()   the second gives a status
+//     kernel_of(number)     for the task that was added after so many others
+//     text()                a few lines for each
+//
+//   submission              one run, in order
+//     location              a checked address; adding a number of bytes gives another
+//     resolve(operands, addresses), at(number), position_of(location)
+//     check_indices(pipeline, location)
+//     allocate(bytes)       scratch memory that lasts as long as the submission's work
+//     run(jobs, location_of)
+//     move(transfer, src, dst)    chooses kernels as it goes, and allocates nothing
+#pragma once
+
+#include <opslib/core/backend.hpp>
+#include <opslib/core/callback.hpp>
+#include <opslib/core/shared.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Each kind of memory specialises it with a `type`.
+template <class MemorySpace>
+struct device_in;
+
+template <class Backend>
+using device_for = typename device_in<typename Backend::memory_space>::type;
+
+template <class Backend, class T>
+using pointer_for = typename device_for<Backend>::template pointer<T>;
+
+// The addresses of a call's operands, by their numbers.
+template <class Device>
+using address_list = callback<typename Device::address(std::size_t)>;
+
+// What the kernels of a call must handle. `device_of(backend, needs)` gives a result of the device,
+// and is found by lookup: only the headers of the ops that need a family of kernels declare it.
+template <class In, class Out, std::uint32_t ConvertedTypes>
+struct step_needs {};
+template <class T>
+struct gather_needs {};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

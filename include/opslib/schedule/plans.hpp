@@ -1,0 +1,92 @@
+// What the public plan classes share, and how the calls in <opslib/run.hpp> reach them.
+#pragma once
+
+#include <opslib/schedule/schedule.hpp>
+
+namespace opslib {
+inline namespace OPSLIB_ISA {
+
+template <class Backend, class In, class Out = In>
+class plan;
+
+}  // namespace OPSLIB_ISA
+
+namespace detail {
+namespace bases {
+
+template <class Schedule>
+class schedule_holder {
+public:
+    /// The kernel that writes most of the bytes.
+    std::string_view kernel_name() const { return schedule_->kernel_name(); }
+
+protected:
+    explicit schedule_holder(const shared<Schedule>& made) : schedule_(made) {}
+
+    const Schedule& inner() const { return *schedule_; }
+
+private:
+    friend internals;
+
+    shared<Schedule> schedule_;
+};
+
+}  // namespace bases
+
+inline namespace OPSLIB_ISA {
+
+template <class Backend>
+using plan_base = bases::schedule_holder<schedule<device_for<Backend>>>;
+
+template <class Plan>
+    requires requires(const Plan& made) { internals::of(made).text(); }
+struct printer<Plan> {
+    static std::string text(const Plan& made) { return internals::of(made).text(); }
+};
+
+// A linear call reaches the kernels through private members of its `plan`, which `extern template`
+// can hold back.
+struct plan_access {
+    template <class Plan, class Schedule>
+    static result<Plan> adopt(const result<Schedule>& made) {
+        if (!made) return made.error();
+        return Plan(*made);
+    }
+
+    template <class Plan, class Backend>
+    static auto device(const Backend& backend) {
+        return Plan::device(backend);
+    }
+
+    template <class Plan, class Backend>
+    static auto make(const Backend& backend, const transfer& call, std::string_view kernel) {
+        return Plan::make(backend, call, kernel);
+    }
+
+    template <class Plan, class Backend, class Src, class Dst>
+    static status move(const Backend& backend, const transfer& call, const Src& src,
+                       const Dst& dst) {
+        return Plan::move(backend, call, src.data(), dst.data());
+    }
+};
+
+// Runs a schedule on these pointers, which are its operands in order.
+template <class Device, class... Pointers>
+status run_on(const schedule<Device>& made, const Pointers&... pointers) {
+    const typename Device::address all[] = {pointers...};
+    return made.run(sizeof...(Pointers) - 1, 1, [&](std::size_t number) { return all[number]; });
+}
+
+// These two are for an op that is not linear. They are defined in schedule/steps.hpp, which only
+// the headers of such ops include.
+template <class Op, class Src, class Dst>
+status check_steps(const Op& operation, const Src& src, const Dst& dst);
+
+template <class Backend, class Op, class Src, class Dst>
+result<shared_schedule<Backend>> schedule_steps(const Backend& backend, const Op& operation,
+                                                const Src& src, const Dst& dst,
+                                                const plan_options& options);
+
+}  // namespace OPSLIB_ISA
+}  // namespace detail
+}  // namespace opslib

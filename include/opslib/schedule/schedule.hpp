@@ -1,0 +1,264 @@
+// Every decision about a call, on any device, and running it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <opslib/core/value_text.hpp>
+#include <opslib/plan/tasks.hpp>
+#include <opslib/schedule/apart.hpp>
+#include <opslib/schedule/detour.hpp>
+#include <opslib/schedule/device.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Immutable once made, and safe to run from many threads.
+template <class Device>
+class schedule : public counted {
+    using submission = typename Device::submission;
+    using location = typename submission::location;
+
+public:
+    // `others` lowers the pipelines that are not linear. `wanted` names a kernel, or is empty.
+    OPSLIB_PLANNING static result<shared<schedule>> make(const result<Device>& device,
+                                                         checked_call&& call, lowering* others,
+                                                         std::string_view wanted) {
+        const std::string_view& op = call.op;
+        if (!device) return blame(device.error(), op);
+        Device chosen = *device;
+        const std::string_view forced = chosen.force(wanted);
+        if (forced != wanted)
+            return blame(status(errc::unsupported,
+                                "this backend has no kernel of the requested name: kernels_for "
+                                "lists them"),
+                         op);
+        shared<schedule> made;
+        const status planned = Device::guard([&] {
+            if (!call.failed()) made = share_new<schedule>(chosen, std::move(call), others);
+            return made ? made->prepare(forced) : no_memory;
+        });
+        if (!planned) return blame(planned, op);
+        return made;
+    }
+
+    schedule(const Device& device, checked_call&& call, lowering* others)
+        : device_(device),
+          call_(std::move(call)),
+          others_(others),
+          jobs_(device_, call_),
+          room_(call_.destinations) {}
+
+    const Device& device() const { return device_; }
+    const checked_call& call() const { return call_; }
+    // Null if there were too many to keep.
+    const typename Device::jobs* jobs() const { return streams_ ? nullptr : &jobs_; }
+
+    // Of the task that writes the most bytes.
+    std::string_view kernel_name() const { return kernel_name_; }
+
+    status run(std::size_t sources, std::size_t destinations,
+               address_list<Device> addresses) const {
+        const bool counted_right = sources == call_.sources;
+        if (!counted_right || destinations != call_.destinations)
+            return blame(with_text(status(errc::invalid_argument,
+                                          "the plan is for {} {text}, but was given {}",
+                                          counted_right ? call_.destinations : call_.sources,
+                                          counted_right ? destinations : sources),
+                                   counted_right ? "destinations" : "sources"),
+                         call_.op);
+        return device_.submit(call_.op, [&](submission& work) { return run(work, addresses); });
+    }
+
+    status run(submission& work, address_list<Device> addresses) const {
+        if (const status valid = check(work, addresses); !valid) return valid;
+        const pipeline& first = call_.first();
+        if (collides(work)) {
+            if (!is_in_place(work)) return run_by_detour(work);
+            if (!first.pairs) {  // every element is where it belongs
+                if (first.pads())
+                    work.move(padding_of(first.dst, first.output_size), work.at(0), work.at(1));
+                return {};
+            }
+        }
+        if (streams_)
+            work.move(first, work.at(0), work.at(1));
+        else
+            work.run(jobs_, [&](std::size_t number) { return work.at(number); });
+        return {};
+    }
+
+    // The kernels that can run the main task of a call with one pipeline, or all of that pipeline.
+    result<std::vector<std::string_view>> kernels() const {
+        // A growing vector would leave code for the linker to share between instruction sets.
+        std::string_view names[64] = {kernel_name_};
+        std::size_t count = 1;
+        const auto list = [&](const task& next) {
+            device_.kernels_for(next, call_, [&](std::string_view name) {
+                if (std::find(names, names + count, name) == names + count) names[count++] = name;
+            });
+        };
+        const status listed = Device::guard([&] {
+            std::size_t number = 0;
+            for_each_task([&](const task& next) {
+                if (number++ == main_task_) list(next);
+            });
+            if (main_task_ != no_task) list({action::per_element, call_.first(), nest()});
+            return status();
+        });
+        if (!listed) return blame(listed, call_.op);
+        return std::vector<std::string_view>(names, names + count);
+    }
+
+    std::string text() const {
+        std::string sources, destinations;
+        call_.for_each_pipeline([&](const pipeline& next) {
+            const auto add = [](std::string& all, std::size_t count, const geometry& tensor) {
+                if (count > 1 && !all.empty()) all += ", ";
+                if (count > 1 || all.empty()) all += opslib::to_string(tensor.extents());
+            };
+            add(sources, call_.sources, next.src);
+            add(destinations, call_.destinations, next.dst);
+        });
+        std::string lines(call_.op);
+        if (call_.sources != 0) lines.append(" from ").append(sources);
+        if (call_.first().gathers())
+            lines.append(" along axis ").append(std::to_string(call_.first().axis));
+        lines.append(" to ").append(destinations).append(", kernel ").append(kernel_name_);
+        lines += jobs_.text();
+        return streams_ ? lines + "\n  and too many more to keep: each run plans them anew" : lines;
+    }
+
+private:
+    static constexpr std::size_t no_task = ~std::size_t{0};
+    // Only odd blocks on several axes give a linear call more.
+    static constexpr std::size_t most_kept_tasks = 128;
+
+    bool for_each_task(task_sink emit) const {
+        const auto budget_for = [&](const pipeline& next) { return device_.budget_for(next); };
+        return detail::for_each_task(call_, others_, budget_for, emit);
+    }
+
+    status prepare(std::string_view forced) {
+        const pipeline& first = call_.first();
+        in_place_ = call_.pipelines() == 1;
+        const bool may_stream = in_place_ && first.is_linear() && first.has_blocks();
+        std::size_t count = 0;
+        index_t most = 0;
+        const bool whole = for_each_task([&](const task& next) {
+            if (next.kind != action::zero && next.bytes() > most) {
+                most = next.bytes();
+                main_task_ = count;
+            }
+            in_place_ &= next.in_place || next.kind == action::zero;
+            ++count;
+            if (!may_stream) jobs_.add(next);
+        });
+        streams_ = may_stream && count > most_kept_tasks;
+        if (std::size_t number = 0; may_stream)
+            for_each_task([&](const task& next) {
+                if (number++ == main_task_ || !streams_) jobs_.add(next);
+            });
+        if (!whole || room_.failed()) return no_memory;
+        if (const status finished = jobs_.finish(); !finished) return finished;
+        if (main_task_ == no_task) return {};
+        kernel_name_ = jobs_.kernel_of(streams_ ? 0 : main_task_);
+        if (forced.empty() || forced == kernel_name_) return {};
+        return with_text(status(errc::unsupported,
+                                "the kernel '{text}' cannot run these shapes: kernels_for "
+                                "lists those that can"),
+                         forced.data());
+    }
+
+    status check(submission& work, const address_list<Device>& addresses) const {
+        if (const status found = work.resolve(call_.operands(), addresses); !found) return found;
+        if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1));
+        if (call_.destinations == 1) return {};
+        return room_.check_apart(call_.operands().last(call_.destinations), [&](std::size_t i) {
+            return work.position_of(work.at(call_.sources + i));
+        });
+    }
+
+    bool collides(const submission& work) const {
+        const std::span<const operand> all = call_.operands();
+        for (std::size_t written = call_.sources; written < all.size(); ++written) {
+            const position there = work.position_of(work.at(written));
+            for (std::size_t read = 0; read < call_.sources; ++read)
+                if (may_collide(all[read], work.position_of(work.at(read)), all[written], there))
+                    return true;
+        }
+        return false;
+    }
+
+    bool is_in_place(const submission& work) const {
+        return in_place_ &&
+               work.position_of(work.at(0)).offset == work.position_of(work.at(1)).offset;
+    }
+
+    // Each pipeline gets its own part of the scratch memory. Whatever can fail comes before the
+    // first write to a destination.
+    OPSLIB_PLANNING status run_by_detour(submission& work) const {
+        index_t bytes = 0;
+        const auto take_room = [&](const pipeline& next) {
+            constexpr index_t alignment = 16;
+            const index_t start = round_up(std::min(bytes, 4 * max_span_bytes), alignment);
+            bytes = start + next.count * next.output_size;
+            return start;
+        };
+        if (!call_.for_each_pipeline([&](const pipeline& next) { take_room(next); }))
+            return no_memory;
+        const result<location> scratch = work.allocate(bytes);
+        if (!scratch) return scratch.error();
+
+        // The parts are further operands, after the call's own.
+        const std::size_t operands = call_.operands().size();
+        heap_list<index_t> starts;
+        heap_list<std::byte> ways_back;
+        typename Device::jobs aside(device_, call_);
+        bytes = 0;
+        bool whole = true;
+        whole &= call_.for_each_pipeline([&](const pipeline& given) {
+            pipeline next = given;
+            const index_t start = take_room(next);
+            const transfer back = divert(next, next.output_size);
+            packer{ways_back}(back, start, next.destination);
+            if (next.count == 0) return;
+            if (next.is_linear()) return work.move(next, work.at(next.source), *scratch + start);
+            if (next.accumulates())
+                work.move(reversed(back), work.at(next.destination), *scratch + start);
+            next.destination = operands + starts.size();
+            whole &= starts.push_back(start) && !next.failed();
+            if (whole)
+                detail::for_each_task(next, others_, device_.budget_for(next),
+                                      [&](const task& each) { aside.add(each); });
+        });
+        if (!whole || ways_back.failed()) return no_memory;
+        if (const status finished = aside.finish(); !finished) return finished;
+        work.run(aside, [&](std::size_t number) {
+            return number < operands ? work.at(number) : *scratch + starts[number - operands];
+        });
+
+        transfer back;
+        std::size_t destination = 0;
+        for (unpacker take{ways_back.data()}; take.next != ways_back.end();) {
+            take(back, bytes, destination);
+            if (back.count != 0 || back.pads())
+                work.move(back, *scratch + bytes, work.at(destination));
+        }
+        return {};
+    }
+
+    Device device_;
+    checked_call call_;
+    lowering* others_;
+    typename Device::jobs jobs_;
+    sorting_room room_;
+    std::size_t main_task_ = no_task;
+    std::string_view kernel_name_ = reference_kernel;
+    bool in_place_ = false;  // if its source and destination start together
+    bool streams_ = false;   // keeps only its main task, and lowers anew at each run
+};
+
+template <class Backend>
+using shared_schedule = shared<schedule<device_for<Backend>>>;
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
