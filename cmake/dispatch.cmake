@@ -5,9 +5,23 @@ if(TARGET opslib::dispatch)
 endif()
 
 # Adds a file that includes <opslib/dispatch/${part}.ipp>. A file's own flags come after the user's.
+# Only the preprocessor knows the processor for sure, so each file asks whether it is needed.
 function(_opslib_add_dispatch_file part arch)
+  set(if_needed "#ifdef __x86_64__")
+  if(arch STREQUAL "default_arch")
+    set(if_needed "#ifndef __x86_64__")
+  endif()
   set(file "${CMAKE_CURRENT_BINARY_DIR}/opslib_dispatch/${part}_${arch}.cpp")
-  file(CONFIGURE OUTPUT "${file}" CONTENT "#include <opslib/dispatch/${part}.ipp>\n")
+  file(CONFIGURE OUTPUT "${file}" CONTENT "${if_needed}
+#include <opslib/dispatch/${part}.ipp>
+#else
+extern const char opslib_no_${part}_${arch} = 0;  // Apple's ranlib warns of an empty object
+#endif
+")
+  if(ARGN AND x86_64_slice)
+    list(TRANSFORM ARGN PREPEND "-Xarch_x86_64;")
+    list(APPEND ARGN -Wno-unused-command-line-argument)
+  endif()
   target_sources(opslib_dispatch PRIVATE "${file}")
   # The linker keeps one copy of each inline function. So opslib's get a namespace for this file
   # alone, and the standard library's must all be inlined, which link-time optimisation would undo.
@@ -19,6 +33,14 @@ function(_opslib_add_dispatch_file part arch)
     COMPILE_OPTIONS "-O3;-finline;-finline-functions;-fno-lto;${exact};${ARGN}")
 endfunction()
 
+function(_opslib_compiles_for_x86_64 answer)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/opslib_dispatch")
+  file(CONFIGURE OUTPUT "${folder}/probe.cpp" CONTENT "#ifndef __x86_64__\n#error\n#endif\n")
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  try_compile(OPSLIB_COMPILES_FOR_X86_64 "${folder}" "${folder}/probe.cpp")
+  set(${answer} ${OPSLIB_COMPILES_FOR_X86_64} PARENT_SCOPE)
+endfunction()
+
 function(_opslib_add_dispatch)
   add_library(opslib_dispatch STATIC EXCLUDE_FROM_ALL)
   target_link_libraries(opslib_dispatch PRIVATE opslib::opslib)
@@ -27,7 +49,14 @@ function(_opslib_add_dispatch)
     CXX_VISIBILITY_PRESET hidden
     UNITY_BUILD OFF)
 
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  # On Apple's systems one command may compile for several processors, chosen as late as the build.
+  set(x86_64_slice OFF)
+  if(APPLE AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set(x86_64_slice ON)
+  else()
+    _opslib_compiles_for_x86_64(x86_64_only)
+  endif()
+  if(x86_64_slice OR x86_64_only)
     # A later -march does not undo the user's -mavx2. -mno-sse3 does, with all else above SSE2.
     set(sse2 -march=x86-64 -mtune=generic -mno-sse3 -mno-gfni -mno-popcnt -mno-bmi -mno-bmi2
              -mno-lzcnt -mno-movbe -mno-prfchw)
@@ -43,11 +72,10 @@ function(_opslib_add_dispatch)
     foreach(arch sse2 sse4_2 avx2)
       _opslib_add_dispatch_file(passes ${arch} ${${arch}})
     endforeach()
-  else()
-    foreach(part choice kernels pass_choice passes)
-      _opslib_add_dispatch_file(${part} default_arch)
-    endforeach()
   endif()
+  foreach(part choice kernels pass_choice passes)
+    _opslib_add_dispatch_file(${part} default_arch)
+  endforeach()
 
   # Imported, not an alias, so that a user can export a target that links it.
   add_library(opslib::dispatch INTERFACE IMPORTED GLOBAL)

@@ -2,6 +2,9 @@ target_link_libraries(opslib_dispatch PRIVATE opslib_warnings)
 # As a user's flags may have it. The tests of NaN in convert/ show that it has no effect.
 target_compile_options(opslib_dispatch PRIVATE -ffast-math)
 opslib_add_test(dispatch_test SOURCES dispatch_test.cpp LIBRARIES opslib::dispatch)
+if(OPSLIB_FULL_TESTS)
+  add_test(NAME dispatch_universal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-universal)
+endif()
 
 # The rest emulates older processors, which the sanitizers' runtimes do not survive.
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR CMAKE_CXX_FLAGS MATCHES "-fsanitize=|-march=")
