@@ -1,6 +1,6 @@
 /// Views of mdspans, and mdspans of views. No element is copied.
 ///
-/// Works with `std::mdspan` and with the Kokkos reference implementation, and includes neither.
+/// Works with `std::mdspan`, `cuda::std::mdspan` and Kokkos's implementation, and includes none.
 #pragma once
 
 #include <array>
@@ -40,15 +40,18 @@ constexpr bool explain_mdspan() {
     return plain && M::is_always_strided();
 }
 
+// CUDA's mappings take only CUDA's own array, which is what their `strides()` gives.
 template <class M>
-using mdspan_numbers = std::array<typename M::index_type, M::rank()>;
+struct mdspan_numbers : std::type_identity<std::array<typename M::index_type, M::rank()>> {};
+template <class M>
+    requires requires(M span) { span.mapping().strides().fill(0); }
+struct mdspan_numbers<M> : std::decay<decltype(std::declval<M>().mapping().strides())> {};
 
-template <class M>
-constexpr mdspan_numbers<M> as_mdspan_numbers(const inline_list<index_t, max_rank>& numbers) {
-    mdspan_numbers<M> narrow{};
-    for (std::size_t axis = 0; axis != M::rank(); ++axis)
-        narrow[axis] = static_cast<typename M::index_type>(numbers[axis]);
-    return narrow;
+template <class M, class List>
+constexpr List as_mdspan_numbers(const inline_list<index_t, max_rank>& numbers) {
+    return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
+        return List{static_cast<typename M::index_type>(numbers[Axes])...};
+    }(std::make_index_sequence<M::rank()>{});
 }
 
 template <class Mapping>
@@ -103,12 +106,13 @@ template <class M>
 constexpr result<typename M::mapping_type> mapping_for(const shape& extents,
                                                        const opslib::strides& steps) {
     using mapping = typename M::mapping_type;
-    const typename M::extents_type sizes(as_mdspan_numbers<M>(extents));
-    if constexpr (std::constructible_from<mapping, decltype(sizes), mdspan_numbers<M>>) {
+    using numbers = typename mdspan_numbers<M>::type;
+    const auto sizes = as_mdspan_numbers<M, typename M::extents_type>(extents);
+    if constexpr (std::constructible_from<mapping, decltype(sizes), numbers>) {
         if (const status valid = check_layout_stride<typename M::index_type>(extents, steps);
             !valid)
             return valid;
-        return mapping(sizes, as_mdspan_numbers<M>(steps));
+        return mapping(sizes, as_mdspan_numbers<M, numbers>(steps));
     } else {
         const mapping implied(sizes);
         if (extents.count() == 0) return implied;
@@ -144,14 +148,17 @@ constexpr auto from_mdspan(const Mdspan& span) {
     }(std::make_index_sequence<Mdspan::rank()>{});
 }
 
-/// An `Mdspan` of a view's elements. Refuses a view whose rank, extents or strides that type
-/// cannot hold.
+/// An `Mdspan` of a view's elements. Refuses a view whose rank, extents, strides or alignment that
+/// type cannot hold.
 template <detail::mdspan_like Mdspan, class T, class Layout>
 result<Mdspan> to_mdspan(const view<T, Layout>& tensor) {
     static_assert(detail::explain_mdspan<Mdspan>() &&
                   detail::explain_element<T, typename Mdspan::element_type>());
-    if (const status valid = detail::check_mdspan_extents<Mdspan>(tensor); !valid)
-        return detail::blame(valid, detail::to_mdspan_name);
+    status valid = detail::check_mdspan_extents<Mdspan>(tensor);
+    if constexpr (requires { Mdspan::accessor_type::byte_alignment; })
+        if (valid)
+            valid = detail::check_alignment(tensor.data(), Mdspan::accessor_type::byte_alignment);
+    if (!valid) return detail::blame(valid, detail::to_mdspan_name);
     const auto mapping =
         detail::mapping_for<Mdspan>(tensor.shape(), detail::conventional_strides(tensor));
     if (!mapping) return detail::blame(mapping.error(), detail::to_mdspan_name);

@@ -28,7 +28,7 @@ target_compile_options(interop_headers_alone PRIVATE -fno-exceptions -fno-rtti)
 
 opslib_expect_errors(interop_compile_errors mistakes.cpp interop)
 
-foreach(library IN ITEMS std-mdspan kokkos-mdspan dlpack-1)
+foreach(library IN ITEMS std-mdspan kokkos-mdspan cuda-mdspan dlpack-1)
   add_test(NAME interop_${library}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/other-versions ${library} ${CMAKE_CURRENT_BINARY_DIR}/${library})
   set_tests_properties(interop_${library} PROPERTIES

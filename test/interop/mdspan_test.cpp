@@ -1,9 +1,12 @@
 // Compiled once for each implementation, by other-versions.
 #include <opslib/mdspan.hpp>
 
-#ifdef OPSLIB_KOKKOS_MDSPAN
+#if defined(OPSLIB_KOKKOS_MDSPAN)
 #include <experimental/mdspan>
 namespace md = std::experimental;
+#elif defined(OPSLIB_CUDA_MDSPAN)
+#include <cuda/std/mdspan>
+namespace md = cuda::std;
 #else
 #include <mdspan>
 namespace md = std;
@@ -32,6 +35,19 @@ struct layout_shifted {
     };
 };
 
+#ifdef OPSLIB_CUDA_MDSPAN
+using md::aligned_accessor;
+using md::array;
+#else
+using std::array;
+
+// What matters here of the one in C++26.
+template <class T, std::size_t Bytes>
+struct aligned_accessor : md::default_accessor<T> {
+    static constexpr std::size_t byte_alignment = Bytes;
+};
+#endif
+
 class mdspan : public testing::Test {
 protected:
     std::vector<float> elements = ramp<float>(300);
@@ -51,8 +67,7 @@ TEST_F(mdspan, each_layout_gives_its_strides) {
     EXPECT_TRUE(covers(left, first, {2, 3, 4}, {1, 2, 6}));
 
     using spaced = span_of<2, md::layout_stride, float, std::size_t>;
-    const spaced::mapping_type mapping(spaced::extents_type(3, 4),
-                                       std::array<std::size_t, 2>{2, 9});
+    const spaced::mapping_type mapping(spaced::extents_type(3, 4), array<std::size_t, 2>{2, 9});
     EXPECT_TRUE(covers(from_mdspan(spaced(first, mapping)), first, {3, 4}, {2, 9}));
     EXPECT_TRUE(
         covers(from_mdspan(span_of<2, layout_shifted>(first, 2, 3)), first + 1, {2, 3}, {3, 1}));
@@ -74,14 +89,14 @@ TEST_F(mdspan, static_extents_scalars_and_empty_spans) {
 }
 
 TEST_F(mdspan, views_become_spans) {
-    const std::array index{1, 2};
+    const array index{1, 2};
     EXPECT_EQ((*to_mdspan<span_of<2>>(view(elements, {3, 4})))[index], 6);
     using constant = span_of<2, md::layout_left, const float>;
     EXPECT_EQ((*to_mdspan<constant>(view<float, col_major>(elements, {3, 4})))[index], 7);
     using spaced = span_of<2, md::layout_stride>;
     EXPECT_EQ((*to_mdspan<spaced>(window({3, 4}, {2, 10})))[index], 122);
     // The stride of an axis with one element does not count.
-    EXPECT_EQ((*to_mdspan<spaced>(window({1, 4}, {-5, 3})))[(std::array{0, 2})], 106);
+    EXPECT_EQ((*to_mdspan<spaced>(window({1, 4}, {-5, 3})))[(array{0, 2})], 106);
     EXPECT_TRUE(to_mdspan<span_of<2>>(window({1, 4}, {-5, 1})));
     EXPECT_TRUE((to_mdspan<span_of<3, md::layout_stride>>(window({4, 1, 3}, {3, 0, 1}))));
 }
@@ -107,6 +122,15 @@ TEST_F(mdspan, views_that_the_type_cannot_hold) {
     EXPECT_EQ(refusal(to_mdspan<narrow>(window({0, 200}, {1, 1}))),
               "overflow, to_mdspan: an extent is 200, but the type asked for counts to 127");
     EXPECT_EQ(to_mdspan<span_of<1>>(view(elements, {301})).error().code(), errc::buffer_too_small);
+}
+
+TEST_F(mdspan, an_aligned_accessor_needs_its_alignment) {
+    using aligned =
+        md::mdspan<float, md::dextents<int, 1>, md::layout_right, aligned_accessor<float, 32>>;
+    alignas(32) float row[8] = {};
+    EXPECT_TRUE(covers(from_mdspan(to_mdspan<aligned>(view(row, {8})).value()), row, {8}, {1}));
+    EXPECT_EQ(refusal(to_mdspan<aligned>(view(row + 4, {4}))),
+              "invalid_argument, to_mdspan: the first element lies 16 bytes past a multiple of 32");
 }
 
 #ifdef OPSLIB_KOKKOS_MDSPAN
