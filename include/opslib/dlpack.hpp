@@ -162,6 +162,7 @@ inline result<dtype> from_dlpack(DLDataType type) {
 /// A managed tensor of a view's elements. It keeps `owner`, such as a `std::shared_ptr` or a moved
 /// `std::vector`, until its deleter is called; a refused call does not move from it.
 /// A view of const needs `Managed` to be `DLManagedTensorVersioned`, which is marked read-only.
+/// Negative strides are passed on, and PyTorch aborts on them: `copy` such a view first.
 template <class Managed = DLManagedTensor, class T, class Layout, class Owner = detail::no_owner>
 result<dlpack_ptr<Managed>> to_dlpack(const view<T, Layout>& tensor, Owner&& owner = {}) {
     static_assert(!std::is_const_v<T> || detail::versioned_dlpack<Managed>,

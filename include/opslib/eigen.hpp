@@ -199,7 +199,8 @@ auto from_eigen(E&& object) {
 }
 
 /// An `Eigen::Map` or `Eigen::TensorMap` of a view's elements. Refuses a view whose rank, extents,
-/// strides or alignment that type cannot hold.
+/// strides or alignment that type cannot hold. Never bind the map of a broadcast view to an
+/// `Eigen::Ref`, which takes a stride of 0 for "dense" and reads past the tensor: pass `eval()`.
 template <class Map, class T, class Layout>
 result<Map> to_eigen(const view<T, Layout>& tensor) {
     static_assert(detail::is_eigen_map<Map>,

@@ -110,6 +110,16 @@ TEST_F(to_eigen_test, matrices) {
     EXPECT_EQ((*to_eigen<spaced>(view<float, strided>(elements, {5}, {3})))(4), 12);
 }
 
+TEST_F(to_eigen_test, a_broadcast_row_is_a_map_and_reaches_a_ref_as_a_copy) {
+    using pitched = Map<row_matrix, 0, Eigen::OuterStride<>>;
+    const pitched map = to_eigen<pitched>(view<float, strided>(elements, {3, 4}, {0, 1})).value();
+    const row_matrix expected = Eigen::RowVector4f(0, 1, 2, 3).replicate(3, 1);
+    EXPECT_TRUE(map == expected);
+    EXPECT_TRUE(Eigen::Ref<const row_matrix>(map.eval()) == expected);
+    // What docs/interop.md warns of. Here `elements` goes on past the row.
+    EXPECT_EQ(Eigen::Ref<const row_matrix>(map)(2, 1), 9);
+}
+
 TEST_F(to_eigen_test, matrices_that_the_type_cannot_hold) {
     EXPECT_EQ(refusal(to_eigen<Map<MatrixXf>>(rows)),
               "unsupported, to_eigen: axis 0 has stride 4, but the type asked for needs 1");
