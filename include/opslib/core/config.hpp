@@ -56,6 +56,15 @@
 #define OPSLIB_ISA isa_baseline
 #endif
 
+// GCC for Windows takes the stack to be aligned for AVX, which it is not (GCC bug 54412). This has
+// the assembler use the unaligned moves throughout the file, which are as fast.
+#if defined(__SEH__) && defined(__AVX__) && !defined(__clang__)
+asm(R"(.ifndef .Lopslib_unaligned; .Lopslib_unaligned = 1
+.irp kind, ps, pd; .macro vmova\kind all:vararg; vmovu\kind \all; .endm; .endr
+.irp bits, , 32, 64; .macro vmovdqa\bits all:vararg; vmovdqu\bits \all; .endm; .endr
+.endif)");
+#endif
+
 #define OPSLIB_INLINE [[gnu::always_inline]] inline
 #define OPSLIB_NOINLINE [[gnu::noinline]]
 // Runs once for many elements, so it is optimised lightly, which is much quicker to do. GCC's
