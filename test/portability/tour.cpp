@@ -1,5 +1,6 @@
-// Every family of operators on `cpu`, against `reference`. It needs no library but the standard's,
-// so that any compiler can build it. All values and coefficients keep the arithmetic exact.
+// Every family of operators on `cpu` or `dispatch`, against `reference`. It needs no library but
+// the standard's, so that any compiler can build it. All values and coefficients keep the
+// arithmetic exact.
 #include <complex>
 #include <cstdint>
 #include <cstdio>
@@ -7,10 +8,19 @@
 #include <vector>
 
 #include <opslib/opslib.hpp>
+#ifdef TOUR_DISPATCH
+#include <opslib/dispatch.hpp>
+#endif
 
 namespace {
 
 using namespace opslib;
+
+#ifdef TOUR_DISPATCH
+constexpr dispatch_t tuned;
+#else
+constexpr cpu_t tuned;
+#endif
 
 int failures = 0;
 
@@ -31,7 +41,7 @@ void compare(const std::string& what, index_t count, Write write) {
     std::vector<Out> expected = before;
     std::vector<Out> written = before;
     write(reference, expected.data()).check();
-    write(cpu, written.data()).check();
+    write(tuned, written.data()).check();
     const std::size_t bytes = before.size() * sizeof(Out);
     if (std::memcmp(written.data(), expected.data(), bytes) == 0 &&
         std::memcmp(written.data(), before.data(), bytes) != 0)
@@ -51,12 +61,12 @@ void check(const Op& operation, const shape& in) {
     compare<Out>(what, unplaced.storage_size(), [&](auto backend, Out* dst) {
         return run(backend, operation, src, view<Out, Layout>(dst, out));
     });
-    const auto kernels = *kernels_for(cpu, operation, src, unplaced);
+    const auto kernels = *kernels_for(tuned, operation, src, unplaced);
     for (const std::string_view kernel : kernels)
         compare<Out>(
             what + " by " + std::string(kernel), unplaced.storage_size(),
             [&]<class Backend>(Backend backend, Out* dst) {
-                const plan_options options{std::same_as<Backend, cpu_t> ? kernel : ""};
+                const plan_options options{std::same_as<Backend, reference_t> ? "" : kernel};
                 return make_plan(backend, operation, src, unplaced, options)->run(src.data(), dst);
             });
 }
