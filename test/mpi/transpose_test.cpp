@@ -8,6 +8,36 @@
 #include "mpi/world.hpp"
 #include "threads/spawning_executor.hpp"
 
+namespace {
+
+constexpr const char* overtaking_hint = "mpi_assert_allow_overtaking";
+int receives_in_order = 0;
+int receives_in_any_order = 0;
+
+}  // namespace
+
+// MPI 3.1 has a duplicate inherit the hints, which Open MPI does not do.
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* newcomm) {
+    MPI_Info hints = MPI_INFO_NULL;
+    MPI_Comm_get_info(comm, &hints);
+    const int code = MPI_Comm_dup_with_info(comm, hints, newcomm);
+    MPI_Info_free(&hints);
+    return code;
+}
+
+// Messages seldom overtake on one machine, so this notes whether they may.
+int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+    MPI_Info hints = MPI_INFO_NULL;
+    MPI_Comm_get_info(comm, &hints);
+    char value[8] = {};
+    int found = 0;
+    MPI_Info_get(hints, overtaking_hint, sizeof value - 1, value, &found);
+    MPI_Info_free(&hints);
+    ++(std::string_view(value) == "true" ? receives_in_any_order : receives_in_order);
+    return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
+}
+
 namespace opslib::test {
 namespace {
 
@@ -236,6 +266,21 @@ TEST_F(mpi_transpose, takes_part_of_the_ranks_and_none_of_the_callers_messages) 
     MPI_Wait(&waiting, MPI_STATUS_IGNORE);
     EXPECT_EQ(received, sent);
     MPI_Comm_free(&half);
+}
+
+TEST_F(mpi_transpose, messages_keep_their_order_where_the_callers_may_overtake) {
+    MPI_Info hints = MPI_INFO_NULL;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, overtaking_hint, "true");
+    MPI_Comm unordered = MPI_COMM_NULL;
+    MPI_Comm_dup_with_info(comm, hints, &unordered);
+    MPI_Info_free(&hints);
+
+    receives_in_order = receives_in_any_order = 0;
+    EXPECT_TRUE(even_job({1501, 1403}, {0, 0, {1, 0}}, unordered).runs_on(cpu, unordered));
+    EXPECT_GE(receives_in_order, 2 * (ranks - 1));
+    EXPECT_EQ(receives_in_any_order, 0);
+    MPI_Comm_free(&unordered);
 }
 
 // All goes from rank 0 to rank 1. The source's rows overlap, so only the destination needs memory.

@@ -17,7 +17,8 @@ inline std::atomic<index_t> last_mpi_ticket = 0;
 
 inline namespace OPSLIB_ISA {
 
-// A duplicate of the caller's communicator, so that none of its receives can take a message.
+// A duplicate of the caller's communicator, so that none of its receives can take a message. It
+// has none of the caller's hints, which might let messages overtake each other.
 class private_comm {
 public:
     private_comm() = default;
@@ -33,8 +34,8 @@ public:
 
     status duplicate(MPI_Comm original) {
         MPI_Comm made = MPI_COMM_NULL;
-        if (const int code = MPI_Comm_dup(original, &made); code != MPI_SUCCESS)
-            return mpi_outcome(code, "MPI_Comm_dup");
+        const int code = MPI_Comm_dup_with_info(original, MPI_INFO_NULL, &made);
+        if (code != MPI_SUCCESS) return mpi_outcome(code, "MPI_Comm_dup_with_info");
         comm_ = made;
         // The other ranks cannot be told of a lost message, and would wait for it for ever.
         MPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
