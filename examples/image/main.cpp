@@ -25,6 +25,22 @@ picture apply(const char* name, const Op& op, const picture& input) {
     return output;
 }
 
+// A phone stores what its sensor saw, and notes how it was held. Each way is a mirror of the rows,
+// of the columns or of both, and from 5 on a transposition.
+picture read_upright(const char* path) {
+    picture stored = read_picture(path);
+    const int way = read_orientation(path);
+    if (way == 1) return stored;
+    const range rows{.step = way == 3 || way == 4 || way == 6 || way == 7 ? -1 : 1};
+    const range columns{.step = way == 2 || way == 3 || way == 7 || way == 8 ? -1 : 1};
+    const auto turn = opslib::slice_op({rows, columns}) |
+                      (way >= 5 ? opslib::permute_op({1, 0, 2}) : opslib::permute_op({0, 1, 2}));
+    picture upright(opslib::infer_shape(turn, stored.shape).value());
+    opslib::run(opslib::cpu, turn, stored.view(), upright.view()).check();
+    std::printf("Turned the picture upright from EXIF orientation %d.\n\n", way);
+    return upright;
+}
+
 // The whole job as plain loops.
 picture by_hand(const picture& photo, index_t top, index_t left) {
     const index_t height = photo.shape[0] - 2 * top;
@@ -41,7 +57,7 @@ picture by_hand(const picture& photo, index_t top, index_t left) {
 
 int main(int argc, char** argv) try {
     if (argc > 2) throw std::runtime_error("give one JPEG or PNG file, or none for a test card");
-    const picture photo = argc == 2 ? read_picture(argv[1]) : test_card();  // height, width, RGB
+    const picture photo = argc == 2 ? read_upright(argv[1]) : test_card();  // height, width, RGB
 
     // Ops are values that hold no data. Slices follow NumPy, and `a | b` does a, then b.
     const index_t top = photo.shape[0] / 8;

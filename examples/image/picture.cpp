@@ -7,6 +7,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include <libexif/exif-data.h>
+
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
@@ -82,6 +84,16 @@ picture read_picture(const std::string& path) {
     picture loaded({height, width, 3});
     std::copy_n(pixels.get(), loaded.bytes.size(), loaded.bytes.data());
     return loaded;
+}
+
+int read_orientation(const std::string& path) {
+    const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(exif_data_new_from_file(path.c_str()),
+                                                              exif_data_unref);
+    if (!exif) return 1;
+    const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    if (!entry || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
+    const int orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+    return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }
 
 picture test_card() {

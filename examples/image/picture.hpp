@@ -24,6 +24,9 @@ struct picture {
 // A JPEG or PNG of at least 8 by 8 pixels, as {height, width, 3}.
 picture read_picture(const std::string& path);
 
+// How a JPEG's pixels are stored, by EXIF's numbers 1 to 8. It is 1, upright, unless the file says.
+int read_orientation(const std::string& path);
+
 // Stripes where the crop cuts, an arrow that points up, and R, G and B in their colours.
 picture test_card();
 
