@@ -25,12 +25,18 @@ index_t size_of_dtype(std::string_view dtype) {
     throw std::runtime_error("dtype: " + in_quotes(dtype) + " is not one of" + known);
 }
 
-// "2,3", "2x3", "[2, 3]" or "(2,)".
+// "2,3", "2x3", "2X3", "2×3", "2*3", "[2, 3]" or "(2,)".
 numbers parse_numbers(std::string_view text, std::string_view what) {
     text = unwrapped(text, "[](){}");
     if (text.ends_with(',')) text.remove_suffix(1);
+    // Beside commas, a sign of multiplication is a mistake: "1,024x3".
+    std::string list(text);
+    if (text.find(',') == text.npos)
+        for (const std::string_view times : {"x", "X", "\xc3\x97", "*"})
+            for (std::size_t at = 0; (at = list.find(times, at)) != list.npos;)
+                list.replace(at, times.size(), ",");
     numbers values;
-    for (const std::string_view piece : split(text, text.find(',') == text.npos ? 'x' : ',')) {
+    for (const std::string_view piece : split(list, ',')) {
         if (piece.find(' ') != piece.npos || (piece.size() > 1 && piece[0] == '0'))
             throw std::runtime_error(std::string(what) + ": " + in_quotes(text) +
                                      " needs commas between its numbers, and nothing within them");

@@ -18,6 +18,15 @@ std::vector<problem> read_text(const std::string& table) {
     return read_table(path);
 }
 
+std::string fault_in(const std::string& table) {
+    try {
+        read_text(table);
+    } catch (const std::runtime_error& fault) {
+        return fault.what();
+    }
+    return "";
+}
+
 TEST(BenchCheck, FindsEveryWrongByte) {
     const problem task({"", "u8x3", "4,5", "1:,::-2", "1,0"});
     std::vector<std::byte> src(60);
@@ -58,6 +67,36 @@ TEST(BenchTable, ReadsWhatSpreadsheetsSave) {
     EXPECT_EQ(rows[1].output.extents, (numbers{3, 7}));
 }
 
+TEST(BenchTable, SkipsTitlesAndOtherColumns) {
+    testing::internal::CaptureStderr();
+    const std::vector<problem> rows = read_text(
+        "Shapes of our model\t\t\n"
+        "Name\tDecoder\n"
+        "\n"
+        "name\tTicket\tdtype\tshape\tslice\tperm\tRemarks\n"
+        "a\tsee #12\tf32\t2,3\t\t1,0\tslow, why?\t\n"
+        "b\t\tu8\t4,5\t\t1,0\n"
+        "# c\t\tu8\t4,5\t\t\t\n");
+    const std::string notes = testing::internal::GetCapturedStderr();
+    ASSERT_EQ(rows.size(), 2U);
+    EXPECT_EQ(rows[0].text, (problem_text{"a", "f32", "2,3", "-", "1,0"}));
+    EXPECT_EQ(rows[1].text, (problem_text{"b", "u8", "4,5", "-", "1,0"}));
+    EXPECT_NE(notes.find(".tsv:4: ignoring the column 'Remarks'"), std::string::npos) << notes;
+}
+
+TEST(BenchTable, ReadsEachSignOfMultiplication) {
+    for (const char* shape : {"2x3x4", "2X3X4", "2 \xc3\x97 3 \xc3\x97 4", "2*3*4"})
+        EXPECT_EQ(problem({"a", "u8", shape}).shape, (numbers{2, 3, 4})) << shape;
+    EXPECT_THROW(problem({"a", "u8", "1,920x3"}), std::runtime_error);
+}
+
+TEST(BenchTable, NamesWhatTheHeaderLacks) {
+    EXPECT_NE(fault_in("Shape\nname\ttype\tshape\na\tu8\t2\n")
+                  .find(".tsv:2: the header lacks the column 'dtype'"),
+              std::string::npos);
+    EXPECT_NE(fault_in("name,dtype,shape\na,u8,2\n").find("with tabs between"), std::string::npos);
+}
+
 TEST(BenchTable, ReadsWhatItWrites) {
     const problem task({"a", "f16", "2,9,3,4", ":,1:", "0,1,3,2", "acdb", "aBcd16b"});
     const std::string table = write_table({task}, {"note"});
@@ -94,12 +133,7 @@ TEST(BenchTable, NamesTheCause) {
         {"a\tf32\t2,3\t-\t-\tabcd", "does not fit the shape 2,3"},
         {"a\tf32\t4000000000,4000000000\t-\t-\t-", "does not fit in memory"}};
     for (const auto& [row, cause] : faults) {
-        std::string message;
-        try {
-            read_text("name\tdtype\tshape\tslice\tperm\tto\n" + row);
-        } catch (const std::runtime_error& fault) {
-            message = fault.what();
-        }
+        const std::string message = fault_in("name\tdtype\tshape\tslice\tperm\tto\n" + row);
         EXPECT_NE(message.find(".tsv:2: "), std::string::npos) << row << ": " << message;
         EXPECT_NE(message.find(cause), std::string::npos) << row << ": " << message;
     }
