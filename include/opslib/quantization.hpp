@@ -16,7 +16,7 @@ class quantization {
 public:
     /// One pair for the whole tensor.
     OPSLIB_INLINE explicit quantization(double scale, detail::integer zero_point = 0)
-        : scales_{scale}, zero_points_{zero_point.value} {}
+        : scales_{scale}, zero_points_{zero_point.value}, saturated_(zero_point.saturated) {}
 
     /// One pair per index of `axis`; a negative one counts from the end. No zero points means 0s.
     OPSLIB_INLINE static quantization along(index_t axis, const detail::coefficient_list& scales,
@@ -28,6 +28,7 @@ public:
             status(errc::out_of_memory, "there is no memory for {} scales", scales.size()).check();
         for (std::size_t i = 0; i < scales.size(); ++i) made.scales_[i] = scales[i].real;
         for (std::size_t i = 0; i < zero_points.size(); ++i) made.zero_points_[i] = zero_points[i];
+        made.saturated_ = zero_points.is_saturated();
         return made;
     }
 
@@ -45,6 +46,10 @@ public:
     OPSLIB_INLINE friend bool operator==(const quantization&, const quantization&) = default;
 
 private:
+    friend detail::internals;
+
+    OPSLIB_INLINE bool inner() const { return saturated_; }
+
     OPSLIB_INLINE quantization(index_t axis, std::vector<double>&& scales,
                                std::vector<index_t>&& zero_points)
         : axis_(axis), scales_(std::move(scales)), zero_points_(std::move(zero_points)) {}
@@ -52,6 +57,7 @@ private:
     std::optional<index_t> axis_;
     std::vector<double> scales_;
     std::vector<index_t> zero_points_;
+    bool saturated_ = false;  // a zero point was past `index_t`
 };
 
 namespace detail::inline OPSLIB_ISA {
@@ -189,6 +195,7 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
     if (detail::has_conversion<Op>())
         return detail::blame(
             status(errc::unsupported, "a conversion changes what the elements stand for"), name);
+    if (detail::internals::of(given)) return detail::blame(detail::huge_zero_point, name);
     if (!given.axis()) return given;
     const result<std::size_t> axis = detail::quantized_axis(in, given);
     if (!axis) return detail::blame(axis.error(), name);

@@ -94,7 +94,7 @@ constexpr status size_overflows(std::size_t axis, index_t extent) {
 OPSLIB_INLINE constexpr bool set_extents(const shape& extents, geometry& out) {
     resize(out.axes, extents.size());
     index_t product = 1;
-    bool valid = given_size(extents) <= max_rank;
+    bool valid = given_size(extents) <= max_rank && !saturation::is_in(extents);
     bool fits = true;
     bool empty = false;
     for (std::size_t axis = extents.size(); axis-- > 0;) {

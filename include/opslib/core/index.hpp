@@ -32,13 +32,17 @@ template <class R>
 concept integer_range =
     std::ranges::input_range<R> && whole_number<std::remove_cv_t<std::ranges::range_value_t<R>>>;
 
-// Lets one pair of braces mix integer types. Huge unsigned values saturate instead of wrapping.
+// Lets one pair of braces mix integer types. Huge unsigned values saturate instead of wrapping,
+// and are refused wherever that would change a result.
 struct integer {
     index_t value;
+    bool saturated = false;
 
     template <whole_number T>
     OPSLIB_INLINE constexpr integer(T number) : value(static_cast<index_t>(+number)) {
-        if (std::is_unsigned_v<T> && value < 0) value = max_index;
+        if constexpr (std::is_unsigned_v<T> && sizeof(T) >= sizeof(index_t))
+            saturated = number > T{max_index};
+        if (saturated) value = max_index;
     }
 };
 

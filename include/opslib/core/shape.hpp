@@ -9,6 +9,8 @@
 namespace opslib {
 namespace detail {
 
+struct saturation;
+
 namespace bases {
 
 template <class Self, std::size_t Capacity = max_rank>
@@ -34,23 +36,41 @@ public:
     }
 
 private:
+    template <class, std::size_t>
+    friend class integer_list;
+    friend struct detail::saturation;
+
     template <class Numbers>
     OPSLIB_INLINE constexpr void assign(Numbers& numbers) {
         std::size_t count = 0;
         for (const integer number : numbers) {
             if (count < Capacity) [[likely]]
                 (*this)[count] = number.value;
+            saturated_ |= number.saturated;
             ++count;
         }
         // Another list has already dropped what was too much, and only counts it.
         if constexpr (std::is_base_of_v<inline_list<index_t, Capacity>, Numbers>)
             count = given_size(numbers);
+        if constexpr (requires { numbers.saturated_; }) saturated_ = numbers.saturated_;
         set_given_size(*this, count);
     }
+
+    bool saturated_ = false;
 };
 
 }  // namespace bases
 using bases::integer_list;
+
+struct saturation {
+    // Whether an entry stands for an unsigned value past `index_t`, and has not been changed since.
+    template <class Self, std::size_t Capacity>
+    OPSLIB_INLINE static constexpr bool is_in(const integer_list<Self, Capacity>& list) {
+        for (std::size_t i = 0; list.saturated_ && i < list.size(); ++i)
+            if (list[i] == max_index) return true;
+        return false;
+    }
+};
 
 // Inherited constructors cannot be forced inline, so each list spells its own.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
@@ -112,6 +132,8 @@ constexpr status check_shape(const shape& extents) {
         if (extents[axis] < 0 && extents[axis] != unknown)
             return {errc::invalid_argument, "axis {} of the {text} has the negative extent {}",
                     axis, extents[axis]};
+    if (saturation::is_in(extents))
+        return {errc::overflow, "an extent of the {text} overflows a 64-bit index"};
     return {};
 }
 

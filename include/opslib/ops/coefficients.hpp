@@ -24,6 +24,7 @@ struct coefficients {
     coefficient_list b;  // zeros, if empty
     bool per_axis = false;
     index_t axis = 0;
+    bool saturated = false;  // a `quantization` could not hold its zero points
 
     OPSLIB_INLINE constexpr coefficients(const number& first = 1, const number& second = 0)
         : a{first}, b{second} {}
@@ -35,12 +36,16 @@ struct coefficients {
         : a(given.scales()),
           b(given.zero_points()),
           per_axis(given.axis().has_value()),
-          axis(given.axis().value_or(0)) {}
+          axis(given.axis().value_or(0)),
+          saturated(internals::of(given)) {}
     OPSLIB_COPYABLE(coefficients);
     OPSLIB_INLINE constexpr ~coefficients() = default;
 };
 
 inline namespace OPSLIB_ISA {
+
+inline constexpr status huge_zero_point{errc::invalid_argument,
+                                        "a zero point overflows a 64-bit index"};
 
 template <class Work>
 status check_quantization(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
@@ -97,6 +102,7 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
 }
 
 constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view) {
+    if (given.saturated) return huge_zero_point;
     std::size_t axis = no_axis;
     if (given.per_axis) {
         if (const status found = find_axis(given.axis, view.axes.size(), axis); !found)

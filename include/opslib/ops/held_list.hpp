@@ -30,6 +30,7 @@ class held_list {
                 few_[size_] = held_as(value);
             else if (!std::is_constant_evaluated() && is_whole())
                 store(held_as(value));
+            if constexpr (std::same_as<Given, integer>) saturated_ |= value.saturated;
             ++size_;
         }
     }
@@ -50,6 +51,9 @@ public:
     // Whether every entry was stored. More than `Few` take memory, which a constant cannot have.
     OPSLIB_INLINE constexpr bool is_whole() const { return size_ <= Few + stored_; }
 
+    // Whether an entry stands for an unsigned value past `index_t`.
+    OPSLIB_INLINE constexpr bool is_saturated() const { return saturated_; }
+
     OPSLIB_INLINE constexpr T operator[](std::size_t i) const {
         return i < Few ? few_[i] : rest_[i - Few];
     }
@@ -68,6 +72,7 @@ private:
     std::size_t stored_ = 0;
     const T* rest_ = nullptr;
     shared<counted> owner_;
+    bool saturated_ = false;
 };
 
 using extent_list = held_list<index_t, integer, 16>;

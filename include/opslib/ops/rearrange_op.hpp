@@ -42,6 +42,8 @@ constexpr status add_length(const parsed_pattern& pattern, const axis_length& gi
     if (lengths.has(name)) return {errc::invalid_argument, "the length of '{text}' is given twice"};
     if (length < 0 && length != unknown)
         return {errc::invalid_argument, "'{text}' has the negative length {}", length};
+    if (given.length.saturated)
+        return {errc::invalid_argument, "the length of '{text}' overflows a 64-bit index"};
     lengths.of[name] = length;
     lengths.given |= std::uint64_t{1} << name;
     return {};

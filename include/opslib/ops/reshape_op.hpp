@@ -72,6 +72,7 @@ constexpr status infer_reshape(const shape& in, bool zero_copies, shape& out) {
 constexpr status reshape_trace(shape out, bool zero_copies, trace& view) {
     if (const status inferred = infer_reshape(view.extents(), zero_copies, out); !inferred)
         return inferred;
+    if (saturation::is_in(out)) return with_text(check_shape(out), "result");
     if (view.call)
         if (const status added = add_step(view, step_kind::reshape, out); !added) return added;
     view.cover(out);

@@ -13,6 +13,8 @@ constexpr status roll_trace(const amounts& shifts, const axes& named, trace& vie
     if (given_size(shifts) != 1 && given_size(shifts) != named.size())
         return {errc::invalid_argument, "there are {} shifts for {} axes", given_size(shifts),
                 named.size()};
+    if (saturation::is_in(shifts))
+        return {errc::overflow, "an unsigned shift overflows a 64-bit index: negate a signed one"};
     const shape extents = view.extents();
     amounts after;
     while (after.size() < extents.rank()) after.push_back(0);

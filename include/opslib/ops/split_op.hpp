@@ -123,6 +123,7 @@ constexpr status infer_given_parts(const shape& in, std::size_t axis, const exte
     if (in[axis] != unknown && (known ? total != in[axis] : total > in[axis]))
         return {errc::shape_mismatch, "axis {} has extent {}, but the sizes add up to {}", axis,
                 in[axis], total};
+    if (sizes.is_saturated()) return {errc::overflow, "a size overflows a 64-bit index"};
     for (std::size_t i = 0; i < out.size(); ++i) {
         out[i] = in;
         out[i][axis] = sizes[i];
