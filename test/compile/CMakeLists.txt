@@ -80,6 +80,19 @@ add_test(NAME extern_template
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM}
           $<TARGET_OBJECTS:extern_template> $<TARGET_FILE:opslib_test_kernels>)
 
+# No header warns at any level of optimisation. The tour adds the kernels.
+set(levels O3)
+set(sources optimised.cpp)
+if(OPSLIB_FULL_TESTS)
+  list(APPEND levels O1 O2 Os)
+  list(APPEND sources ../portability/tour.cpp)
+endif()
+foreach(level IN LISTS levels)
+  add_library(no_warnings_${level} OBJECT ${sources})
+  target_compile_options(no_warnings_${level} PRIVATE -${level})
+  target_link_libraries(no_warnings_${level} PRIVATE opslib::opslib opslib_warnings)
+endforeach()
+
 add_library(fixed_transpose OBJECT fixed_transpose.cpp)
 target_compile_options(fixed_transpose PRIVATE -O2)
 target_link_libraries(fixed_transpose PRIVATE opslib::opslib opslib_warnings)

@@ -49,8 +49,13 @@ struct parsed_pattern {
         return spellings + names[name];
     }
     OPSLIB_INLINE constexpr std::size_t find(std::string_view word) const {
-        for (std::size_t name = 0; name < names.size(); ++name)
-            if (word == spelling_of(name)) return name;
+        for (std::size_t name = 0; name < names.size(); ++name) {
+            // Not by `strlen`, in which GCC 12 misjudges the array and warns.
+            const char* const spelt = spelling_of(name);
+            std::size_t same = 0;
+            while (same < word.size() && word[same] == spelt[same]) ++same;
+            if (same == word.size() && spelt[same] == 0) return name;
+        }
         return absent;
     }
 };
