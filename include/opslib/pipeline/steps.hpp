@@ -6,14 +6,24 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The index of an axis whose element a mode other than `constant` puts at `i`, which may be
-// outside.
+// The index of an axis whose element a mode puts at `i`, which may be outside. `unknown` for a mode
+// that puts something else there.
 constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
-    if (mode == pad_mode::edge || extent == 1) return i < 0 ? 0 : i < extent ? i : extent - 1;
-    if (mode == pad_mode::wrap) return (i % extent + extent) % extent;
-    const index_t phase = magnitude(i) % (2 * extent - 2);
-    return phase < extent ? phase : 2 * extent - 2 - phase;
+    switch (mode) {
+        case pad_mode::constant:
+            break;
+        case pad_mode::edge:
+            return i < 0 ? 0 : i < extent ? i : extent - 1;
+        case pad_mode::reflect:
+            i = extent == 1 ? 0 : magnitude(i) % (2 * extent - 2);
+            return i < extent ? i : 2 * extent - 2 - i;
+        case pad_mode::wrap:
+            return (i % extent + extent) % extent;
+    }
+    return unknown;
 }
+
+constexpr bool repeats_elements(pad_mode mode) { return repeated_index(mode, -1, 1) != unknown; }
 
 // Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
 // in the rest of the step, and starts the next window.
