@@ -31,18 +31,19 @@ inline constexpr std::string_view to_dlpack_name = "to_dlpack";
 
 template <class T>
 constexpr DLDataType dlpack_type() {
+    using enum dtype;
     constexpr dtype type = dtype_of<std::remove_cv_t<T>>;
-    static_assert(type != opaque || std::same_as<const T, const bool>,
+    constexpr int code = std::same_as<const T, const bool> ? 6  // kDLBool, new in DLPack 0.8
+                         : integer_number<std::remove_cv_t<T>>
+                             ? int{is_unsigned(type) ? kDLUInt : kDLInt}
+                         : type == f16 || type == f32 || type == f64 ? int{kDLFloat}
+                         : type == bf16                              ? int{kDLBfloat}
+                         : type == c64 || type == c128               ? int{kDLComplex}
+                                                                     : -1;
+    static_assert(code >= 0,
                   "DLPack has no such element type: use bool, an integer, half, bfloat16, float, "
                   "double or a std::complex of the last two.");
-    constexpr std::uint8_t boolean = 6;  // kDLBool, which headers before 0.8 lack
-    return {type == opaque        ? boolean
-            : type == dtype::bf16 ? std::uint8_t{kDLBfloat}
-            : is_floating(type)   ? std::uint8_t{kDLFloat}
-            : is_complex(type)    ? std::uint8_t{kDLComplex}
-            : is_unsigned(type)   ? std::uint8_t{kDLUInt}
-                                  : std::uint8_t{kDLInt},
-            static_cast<std::uint8_t>(8 * sizeof(T)), 1};
+    return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * sizeof(T)), 1};
 }
 
 constexpr bool same_type(DLDataType a, DLDataType b) {
@@ -146,9 +147,7 @@ result<view<T, strided>> from_dlpack(const DLManagedTensorVersioned& tensor) {
 
 /// The `dtype` of a tensor's elements, for `visit`.
 inline result<dtype> from_dlpack(DLDataType type) {
-    using enum dtype;
-    for (const dtype candidate :
-         {f32, u8, i8, u16, i16, i32, i64, boolean, f16, f64, u32, u64, c64, c128, bf16})
+    for (const dtype candidate : detail::dtypes.all)
         if (*opslib::visit(candidate, [type]<class T>(std::type_identity<T>) {
                 return detail::same_type(type, detail::dlpack_type<T>());
             }))

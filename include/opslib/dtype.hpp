@@ -33,7 +33,7 @@ template <class Visitor>
 constexpr auto visit(dtype type, Visitor&& visitor) {
     using returned = std::remove_cvref_t<decltype(visitor(std::type_identity<float>{}))>;
     using outcome = typename detail::fallible<returned>::type;
-    return detail::look_up<outcome>(type, [&](auto element, const char*) -> outcome {
+    return detail::look_up<outcome>(type, [&](auto element, detail::type_facts) -> outcome {
         static_assert(std::same_as<std::remove_cvref_t<decltype(visitor(element))>, returned>,
                       "Make the visitor return the same type for every element type.");
         if constexpr (std::is_void_v<returned>) {
@@ -48,13 +48,13 @@ constexpr auto visit(dtype type, Visitor&& visitor) {
 /// The bytes in one element.
 constexpr result<std::size_t> dtype_size(dtype type) {
     return detail::look_up<result<std::size_t>>(
-        type, []<class T>(std::type_identity<T>, const char*) { return sizeof(T); });
+        type, []<class T>(std::type_identity<T>, detail::type_facts) { return sizeof(T); });
 }
 
 /// The enumerator's name, such as "f32".
 constexpr result<std::string_view> dtype_name(dtype type) {
     return detail::look_up<result<std::string_view>>(
-        type, [](auto, std::string_view name) { return name; });
+        type, [](auto, detail::type_facts facts) { return std::string_view(facts.name); });
 }
 
 }  // namespace OPSLIB_ISA

@@ -89,8 +89,7 @@ public:
     status follow(const pipeline& call) {
         status outcome = pairs_.failed() ? no_room : through_window(call.from);
         for (const step& next : call.steps) {
-            if (outcome && axis_ != no_axis)
-                outcome = next.kind == step_kind::pad ? through_pad(next) : through_reshape(next);
+            if (outcome && axis_ != no_axis) outcome = through_step(next);
             if (outcome && axis_ != no_axis) outcome = through_window(next.after);
         }
         return outcome;
@@ -134,9 +133,21 @@ private:
         return move_to(no_axis, 1, [&](index_t) { return origin; });
     }
 
+    status through_step(const step& next) {
+        switch (next.kind) {
+            case step_kind::reshape:
+                return through_reshape(next);
+            case step_kind::pad:
+                return through_pad(next);
+            case step_kind::convert:
+                break;
+        }
+        return {errc::unsupported, "a conversion changes what the elements stand for"};
+    }
+
     status through_pad(const step& pad) {
         if (pad.out[axis_] == pad.in[axis_]) return {};
-        if (pad.mode == pad_mode::constant)
+        if (!repeats_elements(pad.mode))
             return {errc::unsupported, "a constant pads the quantised axis {}, and has no scale",
                     axis_};
         return move_to(axis_, pad.out[axis_], [&](index_t i) {

@@ -73,6 +73,13 @@ if(TARGET opslib::opencl)
   opslib_expect_errors(opencl_compile_errors opencl_mistakes.cpp opencl_headers_alone)
 endif()
 
+add_test(NAME exhaustive
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-exhaustive ${OPSLIB_INCLUDE_DIR}
+          ${CMAKE_CXX_COMPILER} -std=c++20
+          $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
+          "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
+  COMMAND_EXPAND_LISTS)
+
 add_library(extern_template OBJECT extern_template.cpp)
 target_compile_options(extern_template PRIVATE -O2)
 target_link_libraries(extern_template PRIVATE opslib_test_support)

@@ -8,10 +8,7 @@ namespace opslib::detail {
 
 inline namespace OPSLIB_ISA {
 
-constexpr bool needs_double(dtype type) {
-    using enum dtype;
-    return type == f64 || type == c128 || type == i32 || type == u32 || type == i64 || type == u64;
-}
+constexpr bool needs_double(dtype type) { return digits_of(type) > digits_of(dtype::f32); }
 
 // Whether the arithmetic is done in `double`, and not in `float`.
 constexpr bool works_in_double(const conversion& rule) {
@@ -33,10 +30,20 @@ std::complex<Work> times(const number& x, const coefficient& factor) {
 template <class Work>
 number evaluate_complex(formula kind, const number& x, const coefficient_pair& pair,
                         const number& held) {
-    if (kind == formula::conjugate) return std::complex<double>(x.real, -x.imaginary);
-    if (kind == formula::accumulate) return times<Work>(x, pair.a) + times<Work>(held, pair.b);
-    return times<Work>(x, pair.a) +
-           std::complex<Work>(static_cast<Work>(pair.b.real), static_cast<Work>(pair.b.imaginary));
+    switch (kind) {
+        case formula::affine:
+            return times<Work>(x, pair.a) + std::complex<Work>(static_cast<Work>(pair.b.real),
+                                                               static_cast<Work>(pair.b.imaginary));
+        case formula::accumulate:
+            return times<Work>(x, pair.a) + times<Work>(held, pair.b);
+        case formula::conjugate:
+            return std::complex<double>(x.real, -x.imaginary);
+        case formula::cast:
+        case formula::quantize:  // these two take only real numbers
+        case formula::dequantize:
+            break;
+    }
+    return x;
 }
 
 template <class Work>
@@ -45,9 +52,20 @@ number evaluate_real(formula kind, const number& x, const coefficient_pair& pair
     const Work value = nearest<Work>(x);
     const auto a = static_cast<Work>(pair.a.real);
     const auto b = static_cast<Work>(pair.b.real);
-    if (kind == formula::quantize) return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
-    if (kind == formula::dequantize) return (value - b) * a;
-    return value * a + (kind == formula::accumulate ? b * nearest<Work>(held) : b);
+    switch (kind) {
+        case formula::affine:
+            return value * a + b;
+        case formula::quantize:
+            return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
+        case formula::dequantize:
+            return (value - b) * a;
+        case formula::accumulate:
+            return value * a + b * nearest<Work>(held);
+        case formula::cast:
+        case formula::conjugate:
+            break;
+    }
+    return x;
 }
 
 // `held` is the destination's element, which only `accumulate` reads. `from` may equal `to`.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <opslib/core/inline_list.hpp>
 #include <opslib/core/status.hpp>
 #include <opslib/numeric/short_float.hpp>
 
@@ -32,41 +33,52 @@ enum class dtype : std::int32_t {
 
 namespace detail::inline OPSLIB_ISA {
 
-// Gives `found(std::type_identity<T>{}, name)` for the type T of a dtype.
+enum class type_family { none, signed_integer, unsigned_integer, floating, complex };
+
+struct type_facts {
+    const char* name = nullptr;
+    type_family family = type_family::none;
+    index_t digits = 0;  // the significant bits of a number, or of a complex number's parts
+    index_t size = 0;    // filled in by `type_table`
+};
+
+// The one list of element types. Gives `found(std::type_identity<T>{}, facts)` for the type T of a
+// dtype.
 template <class Outcome, class Found>
 constexpr Outcome look_up(dtype type, Found found) {
     using std::type_identity;
+    using enum type_family;
     switch (type) {
         case dtype::f32:
-            return found(type_identity<float>{}, "f32");
+            return found(type_identity<float>{}, {"f32", floating, 24});
         case dtype::u8:
-            return found(type_identity<std::uint8_t>{}, "u8");
+            return found(type_identity<std::uint8_t>{}, {"u8", unsigned_integer, 8});
         case dtype::i8:
-            return found(type_identity<std::int8_t>{}, "i8");
+            return found(type_identity<std::int8_t>{}, {"i8", signed_integer, 7});
         case dtype::u16:
-            return found(type_identity<std::uint16_t>{}, "u16");
+            return found(type_identity<std::uint16_t>{}, {"u16", unsigned_integer, 16});
         case dtype::i16:
-            return found(type_identity<std::int16_t>{}, "i16");
+            return found(type_identity<std::int16_t>{}, {"i16", signed_integer, 15});
         case dtype::i32:
-            return found(type_identity<std::int32_t>{}, "i32");
+            return found(type_identity<std::int32_t>{}, {"i32", signed_integer, 31});
         case dtype::i64:
-            return found(type_identity<std::int64_t>{}, "i64");
+            return found(type_identity<std::int64_t>{}, {"i64", signed_integer, 63});
         case dtype::boolean:
-            return found(type_identity<bool>{}, "boolean");
+            return found(type_identity<bool>{}, {"boolean", none, 1});
         case dtype::f16:
-            return found(type_identity<short_float<5>>{}, "f16");
+            return found(type_identity<short_float<5>>{}, {"f16", floating, 11});
         case dtype::f64:
-            return found(type_identity<double>{}, "f64");
+            return found(type_identity<double>{}, {"f64", floating, 53});
         case dtype::u32:
-            return found(type_identity<std::uint32_t>{}, "u32");
+            return found(type_identity<std::uint32_t>{}, {"u32", unsigned_integer, 32});
         case dtype::u64:
-            return found(type_identity<std::uint64_t>{}, "u64");
+            return found(type_identity<std::uint64_t>{}, {"u64", unsigned_integer, 64});
         case dtype::c64:
-            return found(type_identity<std::complex<float>>{}, "c64");
+            return found(type_identity<std::complex<float>>{}, {"c64", complex, 24});
         case dtype::c128:
-            return found(type_identity<std::complex<double>>{}, "c128");
+            return found(type_identity<std::complex<double>>{}, {"c128", complex, 53});
         case dtype::bf16:
-            return found(type_identity<short_float<8>>{}, "bf16");
+            return found(type_identity<short_float<8>>{}, {"bf16", floating, 8});
     }
     return status(errc::unsupported, "dtype: {} is not the number of a supported element type",
                   static_cast<std::int32_t>(type));
@@ -75,41 +87,64 @@ constexpr Outcome look_up(dtype type, Found found) {
 // Any element type that is not a number, and so can only be moved.
 inline constexpr dtype opaque{};
 
+// A set of element types, with a bit for each.
+using type_set = std::uint32_t;
+constexpr type_set set_of(dtype type) { return type_set{1} << static_cast<int>(type); }
+
+inline constexpr struct type_table {
+    inline_list<dtype, 32> all;
+    type_facts by_number[32];
+
+    // Looks further than there is room, so that a number too large for a `type_set` is an error.
+    constexpr type_table() {
+        for (int i = 0; i < 64; ++i)
+            (void)look_up<status>(dtype{i}, [&]<class T>(std::type_identity<T>, type_facts facts) {
+                all.push_back(dtype{i});
+                by_number[i] = {facts.name, facts.family, facts.digits, sizeof(T)};
+                return status();
+            });
+    }
+} dtypes;
+
+// These take a listed dtype or `opaque`.
+constexpr const type_facts& facts_of(dtype type) {
+    return dtypes.by_number[static_cast<int>(type)];
+}
+constexpr index_t size_of(dtype type) { return facts_of(type).size; }
+constexpr index_t digits_of(dtype type) { return facts_of(type).digits; }
+constexpr bool is_complex(dtype type) { return facts_of(type).family == type_family::complex; }
+constexpr bool is_floating(dtype type) { return facts_of(type).family == type_family::floating; }
+constexpr bool is_unsigned(dtype type) {
+    return facts_of(type).family == type_family::unsigned_integer;
+}
+constexpr bool is_integer(dtype type) {
+    return is_unsigned(type) || facts_of(type).family == type_family::signed_integer;
+}
+
 template <class T>
 constexpr dtype find_dtype() {
-    using enum dtype;
-    if constexpr (whole_number<T>) {
-        constexpr bool has_sign = std::is_signed_v<T>;
-        if (sizeof(T) == 1) return has_sign ? i8 : u8;
-        if (sizeof(T) == 2) return has_sign ? i16 : u16;
-        if (sizeof(T) == 4) return has_sign ? i32 : u32;
-        if (sizeof(T) == 8) return has_sign ? i64 : u64;
-    }
 #if defined(__FLT16_MAX__) && (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
-    if (std::same_as<T, _Float16>) return f16;  // also std::float16_t
+    if (std::same_as<T, _Float16>) return dtype::f16;  // also std::float16_t
 #endif
 #if defined(__STDCPP_BFLOAT16_T__)
-    if (std::same_as<T, decltype(0.0bf16)>) return bf16;
+    if (std::same_as<T, decltype(0.0bf16)>) return dtype::bf16;
 #endif
-    if (std::same_as<T, short_float<5>>) return f16;
-    if (std::same_as<T, short_float<8>>) return bf16;
-    if (std::same_as<T, float>) return f32;
-    if (std::same_as<T, double>) return f64;
-    if (std::same_as<T, std::complex<float>>) return c64;
-    return std::same_as<T, std::complex<double>> ? c128 : opaque;
+    dtype match = opaque;
+    for (const dtype type : dtypes.all)
+        (void)look_up<status>(type, [&]<class U>(std::type_identity<U>, type_facts facts) {
+            if constexpr (whole_number<T> && whole_number<U>) {  // `long long` is as good as `long`
+                if (sizeof(T) == sizeof(U) && std::is_signed_v<T> == std::is_signed_v<U>)
+                    match = type;
+            } else if (std::same_as<T, U> && facts.family != type_family::none) {
+                match = type;
+            }
+            return status();
+        });
+    return match;
 }
 
 template <class T>
 inline constexpr dtype dtype_of = find_dtype<T>();
-
-constexpr bool is_complex(dtype type) { return type == dtype::c64 || type == dtype::c128; }
-constexpr bool is_floating(dtype type) {
-    return type == dtype::f16 || type == dtype::bf16 || type == dtype::f32 || type == dtype::f64;
-}
-constexpr bool is_integer(dtype type) { return !is_floating(type) && !is_complex(type); }
-constexpr bool is_unsigned(dtype type) {
-    return type == dtype::u8 || type == dtype::u16 || type == dtype::u32 || type == dtype::u64;
-}
 
 template <class T>
 concept numeric = dtype_of<T> != opaque;
@@ -122,23 +157,13 @@ concept floating_number = is_floating(dtype_of<T>);
 template <class T>
 concept integer_number = numeric<T> && whole_number<T>;
 
-// A set of element types, with a bit for each.
-using type_set = std::uint32_t;
-constexpr type_set set_of(dtype type) { return type_set{1} << static_cast<int>(type); }
-
 // Calls `found(std::type_identity<T>{})` for the type T of a dtype that is a number.
 template <class Found>
 constexpr void with_type(dtype type, Found found) {
-    (void)look_up<status>(type, [&]<class T>(std::type_identity<T> element, const char*) {
+    (void)look_up<status>(type, [&]<class T>(std::type_identity<T> element, type_facts) {
         if constexpr (numeric<T>) found(element);
         return status();
     });
-}
-
-constexpr index_t size_of(dtype type) {
-    index_t size = 0;
-    with_type(type, [&]<class T>(std::type_identity<T>) { size = sizeof(T); });
-    return size;
 }
 
 }  // namespace detail::inline OPSLIB_ISA

@@ -40,7 +40,7 @@ inline status view_padded(const step& pad, strided_part& part) {
     for (std::size_t axis = 0; axis < pad.in.rank(); ++axis) {
         dimension& padded = part.tensor.axes[axis];
         padded.extent = pad.out[axis];
-        if (pad.in[axis] == 1 && pad.mode != pad_mode::constant) {
+        if (pad.in[axis] == 1 && repeats_elements(pad.mode)) {
             padded.stride = 0;
             continue;
         }
@@ -56,6 +56,26 @@ inline status view_padded(const step& pad, strided_part& part) {
     return {};
 }
 
+// Leaves `part` looking through the step's window.
+inline status view_step(const step& next, strided_part& part) {
+    status found(errc::unsupported, "strides cannot describe the result: it has new elements");
+    window after = next.after;
+    switch (next.kind) {
+        case step_kind::reshape:
+            found = view_reshaped(next.out, part);
+            break;
+        case step_kind::pad:
+            found = view_padded(next, part);
+            for (std::size_t axis = 0; axis < next.before.size(); ++axis)
+                after.origin[axis] -= next.before[axis];
+            break;
+        case step_kind::convert:
+            break;
+    }
+    if (found) part.look_through(after);
+    return found;
+}
+
 inline status view_through(const pipeline& call, strided_part& part) {
     const window& last = call.steps.empty() ? call.from : call.steps.back().after;
     if (last.unbound) return unbound_window();
@@ -69,15 +89,8 @@ inline status view_through(const pipeline& call, strided_part& part) {
         if (next.in.count() == 0)
             return {errc::unsupported, "strides cannot describe the result: it is all border"};
     part.look_through(call.from);
-    for (const step& next : call.steps) {
-        const bool pads = next.kind == step_kind::pad;
-        const status found = pads ? view_padded(next, part) : view_reshaped(next.out, part);
-        if (!found) return found;
-        window after = next.after;
-        for (std::size_t axis = 0; pads && axis < next.before.size(); ++axis)
-            after.origin[axis] -= next.before[axis];
-        part.look_through(after);
-    }
+    for (const step& next : call.steps)
+        if (const status found = view_step(next, part); !found) return found;
     return {};
 }
 

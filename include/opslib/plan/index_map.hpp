@@ -117,10 +117,13 @@ private:
         for (std::size_t position = call.steps.size(); position-- > 0;) {
             const step& last = call.steps[position];
             go_through(last.after);
-            if (last.kind == step_kind::reshape) undo_reshape(last);
-            if (last.kind == step_kind::pad) undo_pad(last, position);
-            if (last.axis != no_axis && table_at(call, position) < max_tables)
-                tables_[table_at(call, position)] = index_[last.axis];
+            switch (last.kind) {
+                case step_kind::reshape: undo_reshape(last); break;
+                case step_kind::pad: undo_pad(last, position); break;
+                case step_kind::convert:
+                    if (last.axis != no_axis && table_at(call, position) < max_tables)
+                        tables_[table_at(call, position)] = index_[last.axis];
+            }
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
         go_through(call.from);
@@ -197,18 +200,20 @@ private:
             if (pad.out[axis] == extent) continue;
             form& index = index_[axis];
             index = index.plus(-1, form(pad.before[axis]));
-            if (pad.mode == pad_mode::constant) {
-                add_term(term_kind::guard, index, extent, position);
-            } else if (extent == 1) {
+            if (extent == 1 && repeats_elements(pad.mode)) {
                 index = form();
-            } else if (pad.mode == pad_mode::wrap) {
-                index = remainder(index, extent);
-            } else if (pad.mode == pad_mode::edge) {
-                index = index.plus(1, shortfall(index));
-                index = index.plus(-1, excess(index, extent - 1));
-            } else {
-                index = remainder(index, 2 * extent - 2);
-                index = index.plus(-2, excess(index, extent - 1));
+                continue;
+            }
+            switch (pad.mode) {
+                case pad_mode::constant: add_term(term_kind::guard, index, extent, position); break;
+                case pad_mode::wrap: index = remainder(index, extent); break;
+                case pad_mode::edge:
+                    index = index.plus(1, shortfall(index));
+                    index = index.plus(-1, excess(index, extent - 1));
+                    break;
+                case pad_mode::reflect:
+                    index = remainder(index, 2 * extent - 2);
+                    index = index.plus(-2, excess(index, extent - 1));
             }
         }
     }

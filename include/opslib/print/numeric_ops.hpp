@@ -48,12 +48,7 @@ std::string text_of_coefficients(const Coefficients& given) {
 // "name<type>".
 template <class Op, class T>
 std::string text_with_type() {
-    const char* type = "";
-    (void)look_up<status>(dtype_of<T>, [&](auto, const char* name) {
-        type = name;
-        return status();
-    });
-    return std::string(Op::name).append("<").append(type).append(">");
+    return std::string(Op::name).append("<").append(facts_of(dtype_of<T>).name).append(">");
 }
 
 template <class U>
@@ -99,14 +94,20 @@ struct printer<Op> {
         std::string text =
             opslib::to_string(pad.before_) + ", " + opslib::to_string(pad.after_) + ", ";
         const auto& constant = pad.constant_;
-        if (pad.mode_ == pad_mode::edge) text += "edge";
-        if (pad.mode_ == pad_mode::reflect) text += "reflect";
-        if (pad.mode_ == pad_mode::wrap) text += "wrap";
-        if (pad.mode_ == pad_mode::constant)
-            text.append("constant ")
-                .append(constant.size != 0
-                            ? "of " + std::to_string(constant.size) + " bytes"
-                            : text_of_number({constant.value.real, constant.value.imaginary}));
+        switch (pad.mode_) {
+            case pad_mode::constant:
+                text.append("constant ")
+                    .append(constant.size != 0
+                                ? "of " + std::to_string(constant.size) + " bytes"
+                                : text_of_number({constant.value.real, constant.value.imaginary}));
+                break;
+            case pad_mode::edge:
+                return text_with<Op>(text + "edge");
+            case pad_mode::reflect:
+                return text_with<Op>(text + "reflect");
+            case pad_mode::wrap:
+                return text_with<Op>(text + "wrap");
+        }
         return text_with<Op>(text);
     }
 };

@@ -28,10 +28,15 @@ private:
             return src_ + call_.src.offset(through(call_.from, in_window)) * call_.element_size;
         const step& last = call_.steps[done - 1];
         tensor_index index = through(last.after, in_window);
-        if (last.kind == step_kind::reshape)
-            return element(done - 1, unravel(ravel(index, last.out), last.in));
-        if (last.kind == step_kind::pad)
-            return unpad(last, index) ? element(done - 1, index) : &call_.constants[last.constant];
+        switch (last.kind) {
+            case step_kind::reshape:
+                return element(done - 1, unravel(ravel(index, last.out), last.in));
+            case step_kind::pad:
+                return unpad(last, index) ? element(done - 1, index)
+                                          : &call_.constants[last.constant];
+            case step_kind::convert:
+                break;
+        }
         const std::size_t pair = last.axis == no_axis ? 0 : as_size(index[last.axis]);
         convert_element(last.rule, call_.pairs_of(last)[pair], element(done - 1, index), target_,
                         converted_);
@@ -45,8 +50,8 @@ private:
             const index_t extent = pad.in[axis];
             i -= pad.before[axis];
             if (i >= 0 && i < extent) continue;
-            if (pad.mode == pad_mode::constant) return false;
             i = repeated_index(pad.mode, i, extent);
+            if (i == unknown) return false;
         }
         return true;
     }

@@ -38,11 +38,13 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
         return round_to_whole<Work>(quotient<Work>(x, a)) + b;
     else if constexpr (Kind == formula::dequantize)
         return (x - b) * a;
-    else if constexpr (Complex)
-        return complex_product<Work>(x, a) +
-               (Kind == formula::accumulate ? complex_product<Work>(held, b) : b);
+    else if constexpr (Kind == formula::affine)
+        return Complex ? complex_product<Work>(x, a) + b : x * a + b;
+    else if constexpr (Kind == formula::accumulate)
+        return Complex ? complex_product<Work>(x, a) + complex_product<Work>(held, b)
+                       : x * a + b * held;
     else
-        return x * a + (Kind == formula::accumulate ? b * held : b);
+        static_assert(sizeof(Work) == 0, "Write the new formula for vectors.");
 }
 
 // Quantises without dividing, which is slow. A quotient lies between the products with a

@@ -28,11 +28,39 @@ constexpr bool is_shortcut(const pass_rule& rule) {
     if (work != f32 || needs_double(from) || needs_double(to)) return false;
     const bool widens = is_integer(from) && is_floating(to) && size_of(from) < size_of(to);
     const bool narrows = is_floating(from) && is_integer(to) && size_of(from) > size_of(to);
-    if (kind == formula::quantize) return narrows;
-    if (kind == formula::dequantize) return widens;
-    if (kind == formula::cast) return widens || narrows || (is_floating(from) && is_floating(to));
-    if (from == to) return from == u8 || is_floating(from);
-    return kind == formula::affine && (widens || from == f32 || to == f32);
+    switch (kind) {
+        case formula::cast:
+            return widens || narrows || (is_floating(from) && is_floating(to));
+        case formula::quantize:
+            return narrows;
+        case formula::dequantize:
+            return widens;
+        case formula::affine:
+            if (widens || from == f32 || to == f32) return true;
+            [[fallthrough]];
+        case formula::accumulate:
+            return from == to && (from == u8 || is_floating(from));
+        case formula::conjugate:
+            break;
+    }
+    return false;
+}
+
+// Whether a formula is ever computed in a work type. `consider` must list each that is here.
+constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
+    switch (rule.kind) {
+        case formula::cast:
+            return rule.from != rule.to;
+        case formula::affine:
+        case formula::accumulate:
+            return !is_integer(rule.work);
+        case formula::quantize:
+        case formula::dequantize:
+            return is_floating(rule.work) && has_integers;
+        case formula::conjugate:
+            return is_complex(rule.work);
+    }
+    return false;
 }
 
 struct wanted_passes {
@@ -41,8 +69,8 @@ struct wanted_passes {
 
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
         using enum dtype;
-        constexpr dtype all[] = {f32, u8,  i8,  f16, bf16, u16, i16,
-                                 i32, f64, i64, u32, u64,  c64, c128};
+        const auto& all = dtypes.all;
+        types &= ~set_of(boolean);
         type_set integers = 0;
         for (const dtype type : all) {
             if ((types & set_of(type)) == 0) continue;
@@ -67,14 +95,12 @@ private:
         using enum formula;
         if (is_complex(from) != is_complex(work) || is_complex(to) != is_complex(work)) return;
         for (const formula kind : {cast, affine, quantize, dequantize, accumulate, conjugate}) {
-            const bool quantises = kind == quantize || kind == dequantize;
-            if (kind == cast ? from == to : is_integer(work)) continue;
-            if (is_complex(work) ? quantises : kind == conjugate || (quantises && !has_integers))
-                continue;
             const pass_rule rule{from, work, to, kind};
+            if (!is_possible(rule, has_integers)) continue;
             if (!is_needed(rule) && !(shortcuts_ && is_shortcut(rule))) continue;
             rules[count++] = rule;
-            if (kind == affine || quantises) rules[count++] = {from, work, to, kind, true};
+            if (kind == affine || kind == quantize || kind == dequantize)
+                rules[count++] = {from, work, to, kind, true};
         }
     }
 

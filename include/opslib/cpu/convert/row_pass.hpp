@@ -10,12 +10,13 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // By the number of its dtype, the type of an element or of its two parts.
+using part_types = std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t,
+                              std::int32_t, std::int64_t, void, void, short_float<5>, double,
+                              std::uint32_t, std::uint64_t, float, double, short_float<8>>;
+static_assert(std::tuple_size_v<part_types> == static_cast<std::size_t>(dtypes.all.back()) + 1,
+              "Teach rounds.hpp to load and store the new element type, and then list it here.");
 template <dtype Type>
-using part_of = std::tuple_element_t<
-    static_cast<std::size_t>(Type),
-    std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::int32_t,
-               std::int64_t, void, void, short_float<5>, double, std::uint32_t, std::uint64_t,
-               float, double, short_float<8>>>;
+using part_of = std::tuple_element_t<static_cast<std::size_t>(Type), part_types>;
 
 template <pass_rule Rule>
 class row_pass {

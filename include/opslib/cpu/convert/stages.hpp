@@ -30,14 +30,6 @@ struct stage {
     bool accumulates() const { return code->rule.kind == formula::accumulate; }
 };
 
-// The significant bits of a number, or of a complex number's parts.
-constexpr index_t digits_of(dtype type) {
-    using enum dtype;
-    if (type == f16 || type == bf16) return type == f16 ? 11 : 8;
-    if (is_floating(type) || is_complex(type)) return needs_double(type) ? 53 : 24;
-    return 8 * size_of(type) - (is_unsigned(type) ? 0 : 1);
-}
-
 constexpr bool holds_every(dtype from, dtype to) {
     if (digits_of(from) > digits_of(to)) return false;
     if (is_integer(to)) return is_integer(from) && (is_unsigned(from) || !is_unsigned(to));

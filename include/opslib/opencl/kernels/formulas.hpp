@@ -22,7 +22,7 @@ struct conversion_form {
 
     constexpr bool needs_doubles() const {
         const auto holds_double = [](dtype type) {
-            return type == dtype::f64 || type == dtype::c128;
+            return needs_double(type) && !is_integer(type);
         };
         return has_pairs() ? works_in_double(rule()) : holds_double(from) || holds_double(to);
     }
@@ -127,7 +127,8 @@ INLINE float odd_double(double x) {
 
 struct type_spelling {
     std::string_view name;
-    std::string_view limits = {};  // of an integer: the least and the most
+    std::string_view limits = {};   // of an integer: the least and the most
+    std::string_view packing = {};  // of a float that is held as bits: its `from_` and `to_`
 };
 
 inline type_spelling spelling_of(dtype type) {
@@ -156,9 +157,14 @@ inline type_spelling spelling_of(dtype type) {
             return {"complex_float"};
         case dtype::c128:
             return {"complex_double"};
-        default:
-            return {"ushort"};
+        case dtype::f16:
+            return {"ushort", {}, "f16"};
+        case dtype::bf16:
+            return {"ushort", {}, "bf16"};
+        case dtype::boolean:  // never converted
+            break;
     }
+    return {};
 }
 
 inline std::string_view work_type(const conversion& rule) {
@@ -167,8 +173,8 @@ inline std::string_view work_type(const conversion& rule) {
 
 // The value of a real element, in a type that has arithmetic.
 inline std::string value_of(dtype type, std::string_view element) {
-    if (type != dtype::f16 && type != dtype::bf16) return std::string(element);
-    return spliced({type == dtype::f16 ? "from_f16(" : "from_bf16(", element, ")"});
+    const std::string_view packing = spelling_of(type).packing;
+    return packing.empty() ? std::string(element) : spliced({"from_", packing, "(", element, ")"});
 }
 
 // A whole number that is held as a float or a double, as an integer type.
@@ -179,15 +185,16 @@ inline std::string saturated_text(dtype type, std::string_view whole) {
 
 // `y`, a value of the real type `from`, rounded to the type `to`.
 inline std::string rounded_y(dtype from, dtype to) {
-    const std::string_view target = spelling_of(to).name;
-    if (to == dtype::f32 || to == dtype::f64) return spliced({"(", target, ")y"});
-    if (!is_floating(to) && !is_floating(from)) return spliced({"convert_", target, "_sat(y)"});
-    if (!is_floating(to))
+    const type_spelling target = spelling_of(to);
+    if (is_integer(to) && is_integer(from)) return spliced({"convert_", target.name, "_sat(y)"});
+    if (is_integer(to))
         return saturated_text(to, from == dtype::f64 ? "whole_double(y)" : "whole_float(y)");
-    const std::string_view narrow = to == dtype::f16 ? "to_f16" : "to_bf16";
-    if (!needs_double(from)) return spliced({narrow, "((float)y)"});
-    if (from == dtype::f64) return spliced({narrow, "(odd_double(y))"});
-    return spliced({narrow, from == dtype::u64 ? "(odd_ulong(y))" : "(odd_long(y))"});
+    if (target.packing.empty()) return spliced({"(", target.name, ")y"});
+    const std::string_view as_float = !needs_double(from)  ? "(float)y"
+                                      : from == dtype::f64 ? "odd_double(y)"
+                                      : from == dtype::u64 ? "odd_ulong(y)"
+                                                           : "odd_long(y)";
+    return spliced({"to_", target.packing, "(", as_float, ")"});
 }
 
 inline std::string statements(std::string_view type, std::string_view y, std::string_view result) {
@@ -197,36 +204,54 @@ inline std::string statements(std::string_view type, std::string_view y, std::st
 // These two give the statements that convert `x`, with the coefficients `pair` and what the
 // destination holds in `held`.
 inline std::string real_statements(const conversion& rule) {
-    if (rule.kind == formula::cast) {
-        const bool is_short = is_floating(rule.from) && size_of(rule.from) == 2;
-        return statements(spelling_of(is_short ? dtype::f32 : rule.from).name,
-                          value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
-    }
     const std::string_view work = work_type(rule);
     const std::string x = spliced({"(", work, ")", value_of(rule.from, "x")});
-    if (rule.kind == formula::quantize)
-        return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
-                          saturated_text(rule.to, "y"));
-    std::string y = spliced({x, " * pair->a + pair->b"});
-    if (rule.kind == formula::accumulate)
-        y += spliced({" * (", work, ")", value_of(rule.to, "held")});
-    if (rule.kind == formula::dequantize) y = spliced({"(", x, " - pair->b) * pair->a"});
-    return statements(work, y, rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to));
+    const std::string result = rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to);
+    switch (rule.kind) {
+        case formula::cast:
+            return statements(
+                spelling_of(rule.from).packing.empty() ? spelling_of(rule.from).name : "float",
+                value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
+        case formula::affine:
+            return statements(work, spliced({x, " * pair->a + pair->b"}), result);
+        case formula::quantize:
+            return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
+                              saturated_text(rule.to, "y"));
+        case formula::dequantize:
+            return statements(work, spliced({"(", x, " - pair->b) * pair->a"}), result);
+        case formula::accumulate:
+            return statements(
+                work,
+                spliced({x, " * pair->a + pair->b * (", work, ")", value_of(rule.to, "held")}),
+                result);
+        case formula::conjugate:
+            break;
+    }
+    return "return x;";
 }
 
 inline std::string complex_statements(const conversion& rule) {
     const std::string_view type = spelling_of(rule.to).name;
-    if (rule.kind == formula::cast) return statements(type, "{x.real, x.imaginary}", "y");
-    if (rule.kind == formula::conjugate) return statements(type, "{x.real, -x.imaginary}", "y");
-    if (rule.kind == formula::affine)
-        return statements(type,
-                          "{REAL_PRODUCT(x, pair->a) + pair->b.real, "
-                          "IMAGINARY_PRODUCT(x, pair->a) + pair->b.imaginary}",
-                          "y");
-    return statements(type,
-                      "{REAL_PRODUCT(x, pair->a) + REAL_PRODUCT(held, pair->b), "
-                      "IMAGINARY_PRODUCT(x, pair->a) + IMAGINARY_PRODUCT(held, pair->b)}",
-                      "y");
+    switch (rule.kind) {
+        case formula::cast:
+            return statements(type, "{x.real, x.imaginary}", "y");
+        case formula::conjugate:
+            return statements(type, "{x.real, -x.imaginary}", "y");
+        case formula::affine:
+            return statements(type,
+                              "{REAL_PRODUCT(x, pair->a) + pair->b.real, "
+                              "IMAGINARY_PRODUCT(x, pair->a) + pair->b.imaginary}",
+                              "y");
+        case formula::accumulate:
+            return statements(type,
+                              "{REAL_PRODUCT(x, pair->a) + REAL_PRODUCT(held, pair->b), "
+                              "IMAGINARY_PRODUCT(x, pair->a) + IMAGINARY_PRODUCT(held, pair->b)}",
+                              "y");
+        case formula::quantize:  // these two take only real numbers
+        case formula::dequantize:
+            break;
+    }
+    return "return x;";
 }
 
 // A conversion without coefficients ignores its pair.

@@ -32,7 +32,6 @@ struct step_record {
 };
 
 static_assert(max_rank == 32 && max_blocks == 12 && no_axis == max_rank);
-static_assert(static_cast<int>(step_kind::convert) == 2 && static_cast<int>(pad_mode::wrap) == 3);
 
 // Also for the reference kernel of `gather`.
 inline constexpr std::string_view records_source = R"CL(
@@ -163,6 +162,32 @@ kernel void reference(TENSORS, long first, global const uchar* constants, long p
 }
 )CL";
 
+// The values of the kernel's two enumerations.
+constexpr index_t code_of(step_kind kind) {
+    switch (kind) {
+        case step_kind::reshape:
+            return 0;
+        case step_kind::pad:
+            return 1;
+        case step_kind::convert:
+            return 2;
+    }
+    return -1;
+}
+constexpr index_t code_of(pad_mode mode) {
+    switch (mode) {
+        case pad_mode::constant:
+            return 0;
+        case pad_mode::edge:
+            return 1;
+        case pad_mode::reflect:
+            return 2;
+        case pad_mode::wrap:
+            return 3;
+    }
+    return -1;
+}
+
 inline tensor_record record_of(const geometry& tensor, const window& view) {
     tensor_record made{};
     made.origin = fixed_offset(tensor, view);
@@ -186,8 +211,8 @@ inline chain_record record_of(const pipeline& call, index_t first_field) {
 
 // `constants` is where the pipeline's constants lie.
 inline step_record record_of(const step& given, index_t constants) {
-    step_record made{static_cast<index_t>(given.kind),
-                     static_cast<index_t>(given.mode),
+    step_record made{code_of(given.kind),
+                     code_of(given.mode),
                      constants + as_index(given.constant),
                      as_index(given.axis),
                      as_index(given.in.size()),
