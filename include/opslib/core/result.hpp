@@ -21,7 +21,9 @@ public:
     OPSLIB_INLINE constexpr result(const status& failure)
         : status_(failure ? status(errc::invalid_argument, "a result was made without a value")
                           : failure),
-          nothing_() {}
+          nothing_() {
+        blank();
+    }
 
     OPSLIB_INLINE constexpr result(const result& other) : nothing_() { adopt(other); }
     OPSLIB_INLINE constexpr result(result&& other) noexcept : nothing_() {
@@ -55,10 +57,16 @@ public:
     OPSLIB_INLINE constexpr const T* operator->() const { return &value(); }
 
 private:
+    // Or GCC may warn that the destructor of a value that is not there reads uninitialised memory.
+    OPSLIB_INLINE constexpr void blank() {
+        if (!std::is_trivially_destructible_v<T> && !std::is_constant_evaluated())
+            __builtin_memset(static_cast<void*>(&value_), 0, sizeof(T));
+    }
+
     template <class Other>
     OPSLIB_INLINE constexpr void adopt(Other&& other) {
         status_ = other.status_;
-        if (!status_) return;
+        if (!status_) return blank();
         // std::construct_at would be one function for all instruction sets.
         if (std::is_constant_evaluated())
             std::construct_at(&value_, std::forward<Other>(other).value_);
