@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <opslib/call/steps_of.hpp>
 #include <opslib/ops/coefficients.hpp>
-#include <opslib/pipeline/steps_of.hpp>
 
 namespace opslib {
 

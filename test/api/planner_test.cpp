@@ -1,11 +1,11 @@
-// Each pass in plan/, alone.
+// Each pass in lower/, alone.
 #include <gtest/gtest.h>
 
+#include <opslib/cpu/cell.hpp>
+#include <opslib/cpu/matrix.hpp>
+#include <opslib/lower/linear.hpp>
+#include <opslib/lower/odometer.hpp>
 #include <opslib/ops/copy_op.hpp>
-#include <opslib/plan/cell.hpp>
-#include <opslib/plan/lower.hpp>
-#include <opslib/plan/matrix.hpp>
-#include <opslib/plan/odometer.hpp>
 
 #include "support/random_cases.hpp"
 

@@ -72,7 +72,7 @@ public:
         std::set<std::string> names;
         for (const ocl::kernel& kernel : ocl::kernel_list)
             for (const ocl::variant& form : ocl::variants)
-                if (form.lanes == 1 || kernel.has_lanes)
+                if (form.pack_words == 1 || kernel.has_packs)
                     names.insert(std::string(kernel.name) + ocl::suffix_of(form));
         for (const std::string& name : launched_) names.erase(name);
         return names;
@@ -82,7 +82,7 @@ private:
     void note(const ocl::launch& task) {
         EXPECT_LE(task.local_bytes, limits_.local_bytes);
         launched_.insert(std::string(task.chosen->name) +
-                         ocl::suffix_of({task.work.element, task.lanes, ""}));
+                         ocl::suffix_of({task.work.element, task.pack_words, ""}));
     }
 
     ocl::device_limits limits_;

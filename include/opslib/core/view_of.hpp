@@ -23,7 +23,7 @@ struct strided_part {
 };
 
 // How an op changes a view. This is the way of linear ops. That of the others is in
-// pipeline/view_of.hpp, which only their headers include.
+// call/view_of.hpp, which only their headers include.
 template <class Op, class T, bool Linear = is_linear<Op>()>
 struct viewer {
     static constexpr status apply(const Op& operation, strided_part& part) {

@@ -1,17 +1,17 @@
-// How the kernels that work on matrices cut them into blocks.
+// How the kernels that work on matrices cut them into patches.
 //
-// A block has runs of some cache lines on both sides, and two blocks fit the second cache. Narrow
-// blocks go down the matrix side by side, in bands whose pages stay in the TLB.
+// A patch has runs of some cache lines on both sides, and two patches fit the second cache. Narrow
+// patches go down the matrix side by side, in bands whose pages stay in the TLB.
 #pragma once
 
+#include <opslib/cpu/matrix.hpp>
 #include <opslib/cpu/panel.hpp>
-#include <opslib/plan/matrix.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// What a block may have, with the margins that alignment adds.
-inline constexpr index_t max_block_rows = 512;
-inline constexpr index_t max_block_columns = 1152;
+// What a patch may have, with the margins that alignment adds.
+inline constexpr index_t max_patch_rows = 512;
+inline constexpr index_t max_patch_columns = 1152;
 
 // The loop that leads from the end of a column to the column that follows it in the destination.
 struct succession {
@@ -35,7 +35,7 @@ struct blocking {
     partition columns;
     succession next_column;
     index_t strip;          // of each panel
-    index_t band;           // blocks go across this many parts of the columns before they go down
+    index_t band;           // patches go across this many parts of the columns before they go down
     index_t src_alignment;  // of the distances between rows, up to a cache line
     index_t dst_alignment;  // of those between columns
     bool dense;             // as a panel is
@@ -43,7 +43,7 @@ struct blocking {
     bool columns_collide;   // in the sets of the first cache
     bool low_tiles;         // as in a panel
     staging staged;
-    bool prefetches_src;  // of the next block
+    bool prefetches_src;  // of the next patch
     bool prefetches_dst;
     lookahead soon;  // as in a panel
 
@@ -53,14 +53,14 @@ struct blocking {
                            next_column.extent > 4);
     }
 
-    // How many blocks lie side by side in the band that starts at a part of the columns.
+    // How many patches lie side by side in the band that starts at a part of the columns.
     constexpr index_t band_at(index_t part) const { return std::min(band, columns.parts - part); }
 
-    // Blocks differ in width, so a job's units are slices of them, one column wide.
+    // Patches differ in width, so a job's units are slices of them, one column wide.
     constexpr index_t units_per_matrix() const { return columns.length * rows.parts; }
 
-    // The block that starts nearest to a unit.
-    OPSLIB_PLANNING constexpr index_t block_at(index_t unit) const {
+    // The patch that starts nearest to a unit.
+    OPSLIB_PLANNING constexpr index_t patch_at(index_t unit) const {
         const index_t within = unit % units_per_matrix();
         const index_t before = unit / units_per_matrix() * columns.parts * rows.parts;
         if (within == 0) return before;
@@ -72,7 +72,7 @@ struct blocking {
     }
 };
 
-// The positions in one step of the last loop. Blocks that lie whole laps apart share their tables.
+// The positions in one step of the last loop. Patches that lie whole laps apart share their tables.
 constexpr index_t lap_of(std::span<const loop> loops) {
     return loops.empty() ? 1 : count_of(loops.first(loops.size() - 1));
 }

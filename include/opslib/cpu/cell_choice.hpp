@@ -46,7 +46,7 @@ OPSLIB_PLANNING inline cost crowding_of(const nest& work, const cell& shape) {
 // of which there are enough.
 OPSLIB_PLANNING inline index_t choose_write_run(const job& task, cost loads, index_t most) {
     // Larger cells would prefetch in bursts.
-    if (task.policy.prefetches_blocks) most = std::min(most, 2 * cache_line);
+    if (task.policy.prefetches_patches) most = std::min(most, 2 * cache_line);
     const index_t affordable = bytes_written(task.work) / (task.reused ? 8 : 64);
     for (; most > cell::least_run; most /= 2) {
         if (most > 2 * cell::least_run && most > affordable) continue;

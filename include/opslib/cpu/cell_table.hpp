@@ -2,8 +2,8 @@
 // run, so nothing outside the cell is touched.
 #pragma once
 
+#include <opslib/cpu/cell.hpp>
 #include <opslib/cpu/moves.hpp>
-#include <opslib/plan/cell.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

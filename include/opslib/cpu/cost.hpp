@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include <opslib/cpu/kernel.hpp>
-#include <opslib/plan/odometer.hpp>
-#include <opslib/plan/simplify.hpp>
+#include <opslib/lower/odometer.hpp>
+#include <opslib/lower/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -81,7 +81,7 @@ OPSLIB_PLANNING inline cost page_jumps(const nest& work) {
 }
 
 // Whether the tensors are as slow to reach as memory. Some processors' last cache is.
-inline bool is_far(const job& task) { return task.policy.prefetches_blocks; }
+inline bool is_far(const job& task) { return task.policy.prefetches_patches; }
 
 // A smaller job stays in the first cache, or would not repay the estimate.
 inline bool has_traffic(const job& task) {
@@ -109,13 +109,13 @@ OPSLIB_PLANNING inline cost traffic_in_order(const job& task, bool streams) {
            writing_cost(task, streams, second.lines);
 }
 
-// For one that works in blocks, and so fetches each line once.
-OPSLIB_PLANNING inline cost traffic_in_blocks(const job& task, bool streams) {
+// For one that works in patches, and so fetches each line once.
+OPSLIB_PLANNING inline cost traffic_in_patches(const job& task, bool streams) {
     if (!has_traffic(task)) return 0;
     const cost lines = source_runs(task.work.loops, task.work.element).lines();
-    // Where the loops' own order would do, blocks only disturb the processor's prefetching.
+    // Where the loops' own order would do, patches only disturb the processor's prefetching.
     const bool needless = is_far(task) && fetches(task.work, first_cache_bytes).lines < 1.2 * lines;
-    return task.policy.costs->block_line * lines +
+    return task.policy.costs->patch_line * lines +
            (needless ? as_cost(task.work.bytes()) / 32 : 0) + writing_cost(task, streams, lines);
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include <opslib/cpu/networks.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

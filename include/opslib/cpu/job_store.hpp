@@ -3,7 +3,7 @@
 
 #include <opslib/core/arena.hpp>
 #include <opslib/cpu/selection.hpp>
-#include <opslib/plan/task.hpp>
+#include <opslib/lower/task.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

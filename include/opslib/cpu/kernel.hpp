@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include <opslib/cpu/tuning.hpp>
-#include <opslib/plan/nest.hpp>
+#include <opslib/lower/nest.hpp>
 
 namespace opslib::detail {
 

@@ -1,11 +1,11 @@
 // The one list of CPU kernels, by family. It drives selection, the tests and the benchmarks.
 #pragma once
 
-#include <opslib/cpu/kernels/blocks.hpp>
 #include <opslib/cpu/kernels/cells.hpp>
 #include <opslib/cpu/kernels/deinterleave.hpp>
-#include <opslib/cpu/kernels/gather.hpp>
+#include <opslib/cpu/kernels/elements.hpp>
 #include <opslib/cpu/kernels/interleave.hpp>
+#include <opslib/cpu/kernels/patches.hpp>
 #include <opslib/cpu/kernels/repeat.hpp>
 #include <opslib/cpu/kernels/reverse.hpp>
 #include <opslib/cpu/kernels/rows.hpp>
@@ -40,8 +40,8 @@ inline constexpr kernel_list sized_kernels = kernel_table<Kernels<registers_for<
 template <class Arch, index_t Granule>
 inline constexpr kernel_list moving_kernels =
     sized_kernels<Arch, Granule, zeros_kernel, rows_kernel, repeat_kernel, reverse_kernel,
-                  deinterleave_kernel, interleave_kernel, tiny_kernel, gather_kernel,
-                  shuffle_kernel, transpose_kernel, blocks_kernel, cells_kernel>;
+                  deinterleave_kernel, interleave_kernel, tiny_kernel, elements_kernel,
+                  shuffle_kernel, transpose_kernel, patches_kernel, cells_kernel>;
 
 template <class Arch>
 inline constexpr kernel_list weaving_kernels = kernel_table<weave_kernel<registers_for<Arch>>>;

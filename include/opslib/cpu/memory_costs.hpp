@@ -10,9 +10,9 @@ struct memory_costs {
     double run;         // of such lines
     double page;        // in the TLB
     double long_line;   // more for a line of a long element that is read out of order
-    // Of reading in blocks or cells.
-    double block_line;
-    double block_run;
+    // Of reading in patches or cells.
+    double patch_line;
+    double patch_run;
     double moved_line;   // more where elements, not tiles, are moved and stored
     double cell_line;    // more in cells
     double unused_line;  // as many bytes, fetched with those that are moved
@@ -23,7 +23,7 @@ struct memory_costs {
 
 // clang-format off
 inline constexpr memory_costs
-    //                 in order                    in blocks or cells            written
+    //                 in order                    in patches or cells            written
     zen_core_costs    { 1.4,    0,   0,   0,   0,    1.45, 0.14,   0,   0,   0,       0,   0},
     zen_cache_costs   { 1.8, 0.45,  11, 0.5,   0,     2.4, 0.14, 0.9, 0.8, 0.7,    0.25,   0},
     zen_memory_costs  { 1.2,  5.1, 3.6,   2, 8.4,     2.8,  3.6,  13, 0.5,   3,     4.5, 6.9},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/prefetcher.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -21,7 +21,7 @@ struct panel {
     index_t src_pitch;  // between the rows if they lie evenly, else 0
     index_t strip;      // how many columns tiles finish before they go down
     // From a byte to one that is worth prefetching; 0 for none.
-    index_t dst_ahead;    // in the next block
+    index_t dst_ahead;    // in the next patch
     lookahead soon;       // for a later tile
     bool aligns;          // vectors are aligned at the same rows in every column
     bool whole_lines;     // each cache line of a column should be written at once

@@ -1,4 +1,4 @@
-// Prefetching a block while the one before it moves.
+// Prefetching a patch while the one before it moves.
 #pragma once
 
 #include <opslib/cpu/moves.hpp>

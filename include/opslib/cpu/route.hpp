@@ -1,7 +1,7 @@
-// How the blocks of a matrix reach the destination, which depends on the tensors' addresses.
+// How the patches of a matrix reach the destination, which depends on the tensors' addresses.
 //
 // Buffers are seldom aligned to a cache line. Where lines start at the same row in every column, or
-// at the same column in every row, the edges of the blocks shift there. Streaming pays only for
+// at the same column in every row, the edges of the patches shift there. Streaming pays only for
 // whole lines, so a streamed column's last line takes its missing rows from the column that
 // follows.
 #pragma once
@@ -13,7 +13,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 struct route {
     bool streams = false;
     index_t wrapped_rows = 0;  // above the first whole line of a streamed column
-    // Added to the edges between blocks.
+    // Added to the edges between patches.
     index_t row_shift = 0;
     index_t column_shift = 0;
 };

@@ -4,7 +4,7 @@
 #include <opslib/core/callback.hpp>
 #include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/processor.hpp>
-#include <opslib/plan/simplify.hpp>
+#include <opslib/lower/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

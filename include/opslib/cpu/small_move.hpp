@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include <opslib/cpu/networks.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -21,7 +21,7 @@ public:
     OPSLIB_NOINLINE void stage_rows(panel& part, bool prefetches) {
         const index_t length = part.columns * part.element;
         const index_t pitch = pitch_for(length);
-        // The next block continues these rows.
+        // The next patch continues these rows.
         const index_t ahead = prefetches ? length + cache_line - 1 : 0;
         const std::byte* const src = part.src;
         const index_t left = part.column_src[0];
@@ -57,7 +57,7 @@ public:
         const index_t unit = plan.columns.unit;
         const index_t wanted = std::max(round_down(size / 2 / pitch_, unit), unit);
         const index_t group =
-            std::min({wanted, round_down(size / pitch_, plan.mover.side), max_block_rows});
+            std::min({wanted, round_down(size / pitch_, plan.mover.side), max_patch_rows});
         for (index_t next = 0; next < whole.columns; next += group) {
             const index_t end = std::min(next + group, whole.columns);
             const index_t first = std::min(next, end - plan.mover.side);
@@ -75,7 +75,7 @@ private:
     static constexpr index_t size = 32768;
 
     OPSLIB_INLINE void set_pitch(index_t pitch) {
-        if (pitch != pitch_) list_evenly(0, pitch, max_block_rows, offsets_);
+        if (pitch != pitch_) list_evenly(0, pitch, max_patch_rows, offsets_);
         pitch_ = pitch;
     }
 
@@ -98,7 +98,7 @@ private:
     static index_t pitch_for(index_t length) { return round_up(length, cache_line) | cache_line; }
 
     index_t pitch_ = 0;
-    index_t offsets_[max_block_rows];
+    index_t offsets_[max_patch_rows];
     alignas(cache_line) std::byte bytes_[size];
 };
 

@@ -6,8 +6,8 @@
 #include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/moves.hpp>
 #include <opslib/cpu/step_ranges.hpp>
-#include <opslib/plan/odometer.hpp>
-#include <opslib/plan/simplify.hpp>
+#include <opslib/lower/odometer.hpp>
+#include <opslib/lower/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -26,14 +26,14 @@ inline constexpr row_lengths big_rows{8193, max_index};
 
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
-    bool streams_runs;       // where writes run in order
-    bool streams_lines;      // where blocks write whole cache lines
-    lookahead long_rows;     // along a row
-    lookahead short_rows;    // from a row to a later one
-    lookahead tiles;         // down a strip of tiles: rows of the source, bytes of the destination
-    bool prefetches_blocks;  // while the one before moves; estimates then take the level as slow
-    bool stages;             // what collides in the first cache, or is too short to stream
-    row_lengths by_memcpy;   // rows that the C library copies faster
+    bool streams_runs;        // where writes run in order
+    bool streams_lines;       // where patches write whole cache lines
+    lookahead long_rows;      // along a row
+    lookahead short_rows;     // from a row to a later one
+    lookahead tiles;          // down a strip of tiles: rows of the source, bytes of the destination
+    bool prefetches_patches;  // while the one before moves; estimates then take the level as slow
+    bool stages;              // what collides in the first cache, or is too short to stream
+    row_lengths by_memcpy;    // rows that the C library copies faster
     const memory_costs* costs = &zen_core_costs;
 };
 
@@ -47,7 +47,7 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    tiles      blocks stages memcpy
+    // streams       long rows     short rows    tiles      patches stages memcpy
     // runs  lines    src   dst     src   dst    src  dst
     {"generic", 16,
      {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &zen_core_costs},

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <opslib/cpu/kernel.hpp>
-#include <opslib/plan/abutting.hpp>
+#include <opslib/lower/abutting.hpp>
 
 namespace opslib::detail {
 

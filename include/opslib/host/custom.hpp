@@ -7,8 +7,8 @@
 #include <opslib/core/overlap.hpp>
 #include <opslib/core/view.hpp>
 #include <opslib/host/addresses.hpp>
-#include <opslib/plan/odometer.hpp>
-#include <opslib/plan/simplify.hpp>
+#include <opslib/lower/odometer.hpp>
+#include <opslib/lower/simplify.hpp>
 #include <opslib/schedule/detour.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

@@ -4,7 +4,7 @@
 #include <opslib/cpu/fixed_move.hpp>
 #include <opslib/host/addresses.hpp>
 #include <opslib/host/tags.hpp>
-#include <opslib/plan/lower.hpp>
+#include <opslib/lower/linear.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

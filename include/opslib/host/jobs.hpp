@@ -1,9 +1,9 @@
 // The jobs of a call on host memory, and running them on operands that have no byte in common.
 #pragma once
 
-#include <opslib/host/kernel_set.hpp>
-#include <opslib/host/repeats.hpp>
-#include <opslib/pipeline/call.hpp>
+#include <opslib/call/checked_call.hpp>
+#include <opslib/host/kernels.hpp>
+#include <opslib/host/recent_jobs.hpp>
 #include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

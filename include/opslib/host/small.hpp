@@ -6,7 +6,7 @@
 #include <opslib/cpu/kernel.hpp>
 #include <opslib/cpu/small_move.hpp>
 #include <opslib/host/addresses.hpp>
-#include <opslib/plan/lower.hpp>
+#include <opslib/lower/linear.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -1,10 +1,10 @@
 // The host device for the ops that are not linear.
 #pragma once
 
+#include <opslib/call/view_of.hpp>
 #include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/cpu/kernels/weave.hpp>
 #include <opslib/host/plan.hpp>
-#include <opslib/pipeline/view_of.hpp>
 #include <opslib/print/numeric_ops.hpp>
 #include <opslib/reference/pipeline.hpp>
 #include <opslib/schedule/steps.hpp>

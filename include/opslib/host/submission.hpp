@@ -2,8 +2,8 @@
 #pragma once
 
 #include <opslib/host/addresses.hpp>
-#include <opslib/host/kernel_set.hpp>
-#include <opslib/plan/lower.hpp>
+#include <opslib/host/kernels.hpp>
+#include <opslib/lower/linear.hpp>
 #include <opslib/reference/reference.hpp>
 #include <opslib/schedule/direct.hpp>
 

@@ -3,9 +3,9 @@
 
 #include <bit>
 
+#include <opslib/call/checked_call.hpp>
 #include <opslib/opencl/launcher.hpp>
 #include <opslib/opencl/print.hpp>
-#include <opslib/pipeline/call.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

@@ -35,11 +35,11 @@ constexpr std::span<const kernel> kernels_of(const piece& work) {
 
 inline std::string shared_source(std::string_view apart) {
     return spliced({"#define MAX_LOOPS ", std::to_string(max_device_loops), "\n#define APART ",
-                    apart, program_prelude, matrix_source, block_source, reference::types});
+                    apart, program_prelude, matrix_source, patch_source, reference::types});
 }
 
 inline std::string suffix_of(const variant& form) {
-    return spliced({"_", std::to_string(form.word), "x", std::to_string(form.lanes)});
+    return spliced({"_", std::to_string(form.word), "x", std::to_string(form.pack_words)});
 }
 
 // Redefines the macros that kernels/prelude.hpp names.
@@ -51,8 +51,8 @@ inline std::string source_of(const variant& form) {
     };
     define("WORD", form.word_type);
     define("WORD_BYTES", std::to_string(form.word));
-    define("LANES", std::to_string(form.lanes));
-    define("PACK", form.lanes == 1 ? form.word_type : "uint");
+    define("PACK_WORDS", std::to_string(form.pack_words));
+    define("PACK", form.pack_words == 1 ? form.word_type : "uint");
     define("NAME(stem)", spliced({"stem##", suffix_of(form)}));
     return text.append(variant_prelude);
 }
@@ -62,7 +62,7 @@ inline std::string program_source() {
     for (const variant& form : variants) {
         text += source_of(form);
         for (const kernel& entry : kernel_list)
-            if (form.lanes == 1 || entry.has_lanes) text.append(entry.source);
+            if (form.pack_words == 1 || entry.has_packs) text.append(entry.source);
     }
     return text;
 }
@@ -90,7 +90,7 @@ inline program_text gather_program() {
     program_text text{
         shared_source("restrict").append(reference::records_source).append(gather_prelude)};
     for (const variant& form : variants) {
-        if (form.lanes != 1) continue;
+        if (form.pack_words != 1) continue;
         text.source += source_of(form);
         for (const kernel& entry : gather_list) {
             text.source.append(entry.source);

@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include <opslib/plan/nest.hpp>
+#include <opslib/lower/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -94,14 +94,14 @@ constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 
             static_cast<std::uint32_t>(edge)};
 }
 
-// Each kernel is compiled once per variant. With several lanes, that many narrow words travel as
-// one of 32 bits.
+// Each kernel is compiled once per variant. With several `pack_words`, that many narrow words
+// travel as one of 32 bits.
 struct variant {
     index_t word;
-    index_t lanes;
+    index_t pack_words;
     std::string_view word_type;
 
-    constexpr index_t pack() const { return word * lanes; }
+    constexpr index_t pack() const { return word * pack_words; }
 };
 inline constexpr std::array<variant, 7> variants{{{1, 1, "uchar"},
                                                   {2, 1, "ushort"},
@@ -111,9 +111,9 @@ inline constexpr std::array<variant, 7> variants{{{1, 1, "uchar"},
                                                   {1, 4, "uchar"},
                                                   {2, 2, "ushort"}}};
 
-constexpr std::size_t variant_index(index_t word, index_t lanes) {
+constexpr std::size_t variant_index(index_t word, index_t pack_words) {
     std::size_t index = 0;
-    while (variants[index].word != word || variants[index].lanes != lanes) ++index;
+    while (variants[index].word != word || variants[index].pack_words != pack_words) ++index;
     return index;
 }
 
@@ -122,7 +122,7 @@ struct kernel;
 struct launch {
     const kernel* chosen = nullptr;
     piece work;
-    index_t lanes = 1;
+    index_t pack_words = 1;
     index_t groups = 1;
     index_t group_size = 1;
     index_t local_bytes = 0;
@@ -137,8 +137,8 @@ struct launch {
 
     template <class Self, class Visit>
     static void fields(Self& self, Visit& visit) {
-        visit(self.chosen, self.work, self.lanes, self.groups, self.group_size, self.local_bytes,
-              self.read_run, self.write_run, self.settings, self.loop_count);
+        visit(self.chosen, self.work, self.pack_words, self.groups, self.group_size,
+              self.local_bytes, self.read_run, self.write_run, self.settings, self.loop_count);
         for (index_t i = 0; i < self.loop_count; ++i) visit(self.loops[as_size(i)]);
     }
 
@@ -166,7 +166,7 @@ enum class fit { cannot, poor, good };
 struct kernel {
     std::string_view name;    // a string literal, and the name of the function in `source`
     std::string_view source;  // compiled once per variant: see kernels/prelude.hpp
-    bool has_lanes;
+    bool has_packs;
     fit (*rate)(const piece&, const device_limits&);
     void (*prepare)(launch&, const device_limits&);
 };

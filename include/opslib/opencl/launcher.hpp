@@ -1,9 +1,9 @@
 // The programs and the kernels that the tasks of one call get. Members throw what OpenCL reports.
 #pragma once
 
+#include <opslib/lower/task.hpp>
 #include <opslib/opencl/backend.hpp>
 #include <opslib/opencl/selection.hpp>
-#include <opslib/plan/task.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

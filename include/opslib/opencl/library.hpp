@@ -37,7 +37,7 @@ public:
                 slot.load(program, std::string(name) + suffix_of(variants[v]), device, limits_);
             };
             for (std::size_t k = 0; k < kernel_list.size(); ++k)
-                if (variants[v].lanes == 1 || kernel_list[k].has_lanes)
+                if (variants[v].pack_words == 1 || kernel_list[k].has_packs)
                     load(tuned_[k][v], kernel_list[k].name);
         }
     }
@@ -47,7 +47,7 @@ public:
 
     const device_function& moving_function(const launch& task) const {
         return tuned_[as_size(task.chosen - kernel_list.data())]
-                     [variant_index(task.work.element, task.lanes)];
+                     [variant_index(task.work.element, task.pack_words)];
     }
 
     // These two build their program the first time.

@@ -1,9 +1,9 @@
 // From nests to pieces: the widest words that alignment allows, and no more than a launch can hold.
 #pragma once
 
+#include <opslib/lower/gather.hpp>
 #include <opslib/opencl/constants.hpp>
 #include <opslib/opencl/launch.hpp>
-#include <opslib/plan/lower_gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

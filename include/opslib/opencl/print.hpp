@@ -22,7 +22,8 @@ inline std::string text_of_launch(const ocl::launch& task) {
     else
         text += work.writes_zeros ? " zeroes " : " moves ";
     text += std::to_string(written) + "-byte elements";
-    if (task.lanes > 1) text += ocl::spliced({", ", std::to_string(task.lanes), " at a time"});
+    if (task.pack_words > 1)
+        text += ocl::spliced({", ", std::to_string(task.pack_words), " at a time"});
     text.append("\n    loops: ").append(text_of_loops(in_bytes)).append("\n    blocking: ");
     text += task.read_run == 0 ? "none"
                                : std::to_string(task.read_run * read) + " bytes read and " +

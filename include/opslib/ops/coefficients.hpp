@@ -1,10 +1,10 @@
 // The numbers that a conversion holds, and recording it as a step.
 #pragma once
 
+#include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
 #include <opslib/core/printer.hpp>
 #include <opslib/ops/held_list.hpp>
-#include <opslib/pipeline/steps.hpp>
 
 namespace opslib {
 class quantization;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <opslib/plan/lower_gather.hpp>
+#include <opslib/lower/gather.hpp>
 #include <opslib/schedule/plans.hpp>
 
 namespace opslib {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
 #include <opslib/core/printer.hpp>
-#include <opslib/pipeline/steps.hpp>
 
 namespace opslib {
 namespace detail {

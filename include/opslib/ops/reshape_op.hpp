@@ -1,8 +1,8 @@
 #pragma once
 
+#include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
 #include <opslib/core/printer.hpp>
-#include <opslib/pipeline/steps.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include <opslib/pipeline/steps.hpp>
+#include <opslib/call/steps.hpp>
 #include <opslib/print/op_parameters.hpp>
 
 namespace opslib {

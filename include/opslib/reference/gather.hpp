@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include <opslib/pipeline/gather.hpp>
+#include <opslib/call/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -2,7 +2,7 @@
 // the steps to where it comes from.
 #pragma once
 
-#include <opslib/pipeline/steps.hpp>
+#include <opslib/call/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <opslib/pipeline/call.hpp>
+#include <opslib/call/checked_call.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -2,7 +2,7 @@
 // destination.
 #pragma once
 
-#include <opslib/pipeline/call.hpp>
+#include <opslib/call/checked_call.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

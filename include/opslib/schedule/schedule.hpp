@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <opslib/core/value_text.hpp>
-#include <opslib/plan/tasks.hpp>
+#include <opslib/lower/tasks.hpp>
 #include <opslib/schedule/apart.hpp>
 #include <opslib/schedule/detour.hpp>
 #include <opslib/schedule/device.hpp>

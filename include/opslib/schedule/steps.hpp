@@ -1,8 +1,8 @@
 // Schedules for the ops that are not linear.
 #pragma once
 
-#include <opslib/pipeline/view_lists.hpp>
-#include <opslib/plan/lower_steps.hpp>
+#include <opslib/call/view_lists.hpp>
+#include <opslib/lower/steps.hpp>
 #include <opslib/schedule/plans.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

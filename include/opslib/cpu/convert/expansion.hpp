@@ -1,9 +1,9 @@
 // The pairs of a table, written out so that there is one for each element of a row.
 #pragma once
 
-#include <opslib/cpu/convert/tile.hpp>
+#include <opslib/cpu/convert/chunk.hpp>
 #include <opslib/cpu/primitives.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -15,16 +15,16 @@ public:
     }
 
     // For `count` elements from `first` on, of a row whose first element takes the pair at `a`.
-    row_coefficients pairs(const stage& user, const tile_shape& tile, const std::byte* a,
+    row_coefficients pairs(const stage& user, const chunk_shape& chunk, const std::byte* a,
                            index_t first, index_t count) {
-        if (tile.spreads[user.table] == spread::irregular) {
-            write(user, tile, a, first, count < max_round ? max_round : count);
-            tile_ = nullptr;
+        if (chunk.spreads[user.table] == spread::irregular) {
+            write(user, chunk, a, first, count < max_round ? max_round : count);
+            chunk_ = nullptr;
             return {bytes_, to_b, 0, max_index, 0};
         }
-        const index_t period = tile.periods[user.table];
-        if (&tile != tile_ || a != a_) write(user, tile, a, 0, period + max_round);
-        tile_ = &tile;
+        const index_t period = chunk.periods[user.table];
+        if (&chunk != chunk_ || a != a_) write(user, chunk, a, 0, period + max_round);
+        chunk_ = &chunk;
         a_ = a;
         return {bytes_, to_b, 0, period, first < period ? first : first % period};
     }
@@ -33,24 +33,24 @@ private:
     static constexpr index_t to_b = 2048;
     static constexpr index_t overshoot = 4 * lane_bytes;
 
-    void write(const stage& user, const tile_shape& tile, const std::byte* a, index_t first,
+    void write(const stage& user, const chunk_shape& chunk, const std::byte* a, index_t first,
                index_t count) {
-        if (user.pair_size == 4) return write<4>(user, tile, a, first, count);
-        if (user.pair_size == 8) return write<8>(user, tile, a, first, count);
-        write<16>(user, tile, a, first, count);
+        if (user.pair_size == 4) return write<4>(user, chunk, a, first, count);
+        if (user.pair_size == 8) return write<8>(user, chunk, a, first, count);
+        write<16>(user, chunk, a, first, count);
     }
 
     // Past the end of the row, it starts again. A run is the row's first loop.
     template <index_t Size>
-    OPSLIB_NOINLINE void write(const stage& user, const tile_shape& tile, const std::byte* a,
+    OPSLIB_NOINLINE void write(const stage& user, const chunk_shape& chunk, const std::byte* a,
                                index_t first, index_t count) {
-        const bool several = tile.row_loops > 1;
-        const index_t extent = tile.loops[0].extent;
-        const index_t step = tile.loops[0].table[user.table] * Size;
-        const index_t runs = several ? tile.loops[1].extent : 1;
-        const index_t pitch = tile.loops[1].table[user.table] * Size;
+        const bool several = chunk.row_loops > 1;
+        const index_t extent = chunk.loops[0].extent;
+        const index_t step = chunk.loops[0].table[user.table] * Size;
+        const index_t runs = several ? chunk.loops[1].extent : 1;
+        const index_t pitch = chunk.loops[1].table[user.table] * Size;
         const index_t from_b = user.to_b;
-        table_odometer outer({tile.loops.data() + 2, several ? tile.row_loops - 2 : 0},
+        table_odometer outer({chunk.loops.data() + 2, several ? chunk.row_loops - 2 : 0},
                              first / extent / runs);
         std::byte* to = bytes_;
         index_t i = first % extent;
@@ -88,7 +88,7 @@ private:
         for (index_t i = 0; i < length; ++i) std::memcpy(to + i * Size, from + i * step, Size);
     }
 
-    const tile_shape* tile_ = nullptr;
+    const chunk_shape* chunk_ = nullptr;
     const std::byte* a_ = nullptr;
     alignas(cache_line) std::byte bytes_[2 * to_b];
 };

@@ -1,4 +1,4 @@
-// Prefetching the cache lines of the next tile, evenly, while passes convert this one.
+// Prefetching the cache lines of the next chunk, evenly, while passes convert this one.
 #pragma once
 
 #include <opslib/cpu/convert/pass.hpp>

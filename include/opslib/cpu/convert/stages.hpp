@@ -1,9 +1,9 @@
-// From the conversions of a strand to the fewest passes that give the same bits.
+// From the conversions of a nest to the fewest passes that give the same bits.
 #pragma once
 
 #include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/job_store.hpp>
-#include <opslib/plan/index_map.hpp>
+#include <opslib/lower/index_map.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -22,9 +22,9 @@ struct stage {
     const pass* varying_code = nullptr;
     index_t in_size = 0;
     index_t out_size = 0;
-    std::size_t table = no_table;  // of the strand, if the pairs vary along an axis
+    std::size_t table = no_table;  // of the nest, if the pairs vary along an axis
     index_t pair_size = 0;         // of an `a` or a `b`
-    const std::byte* a = nullptr;  // those of the strand's first element
+    const std::byte* a = nullptr;  // those of the nest's first element
     index_t to_b = 0;
 
     bool accumulates() const { return code->rule.kind == formula::accumulate; }

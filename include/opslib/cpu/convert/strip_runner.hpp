@@ -1,4 +1,4 @@
-// Taking the rows of a tile through the passes, a strip at a time.
+// Taking the rows of a chunk through the passes, a strip at a time.
 #pragma once
 
 #include <opslib/cpu/convert/expansion.hpp>
@@ -11,44 +11,44 @@ public:
     strip_runner(std::span<const stage> stages, line_queue& ahead)
         : stages_(stages), ahead_(ahead) {}
 
-    // `origin` gives the tile's place in the tables.
-    void convert(const tile_shape& tile, const std::byte* from, std::byte* to,
+    // `origin` gives the chunk's place in the tables.
+    void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
                  const table_offsets& origin, bool streams) {
-        tile_ = &tile;
+        chunk_ = &chunk;
         from_ = from;
         to_ = to;
         streams_ = streams;
-        table_odometer blocks(tile.loops.subspan(tile.row_loops + 1), 0, origin);
+        table_odometer outer(chunk.loops.subspan(chunk.row_loops + 1), 0, origin);
         do {
-            table_offsets at = blocks;
-            for (index_t left = tile.down().extent; left > 0; left -= tile.strip_rows) {
-                convert_rows(at, std::min(left, tile.strip_rows));
-                at.step(tile.down(), tile.strip_rows);
+            table_offsets at = outer;
+            for (index_t left = chunk.down().extent; left > 0; left -= chunk.strip_rows) {
+                convert_rows(at, std::min(left, chunk.strip_rows));
+                at.step(chunk.down(), chunk.strip_rows);
             }
-        } while (blocks.advance());
+        } while (outer.advance());
     }
 
 private:
     // Whether a pass can stream rows itself. Others are streamed from a strip.
     bool are_whole(const std::byte* dst, index_t rows, index_t count) const {
-        const std::uintptr_t pitch = rows == 1 ? 0 : as_size(tile_->down().dst);
+        const std::uintptr_t pitch = rows == 1 ? 0 : as_size(chunk_->down().dst);
         return count % max_round == 0 && (address_of(dst) | pitch) % lane_bytes == 0;
     }
 
     void convert_rows(const table_offsets& at, index_t rows) {
-        const index_t row = tile_->row;
-        index_t count = tile_->strip_length;
+        const index_t row = chunk_->row;
+        index_t count = chunk_->strip_length;
         // After a short first strip, the others start on a cache line.
         if (streams_ && count < row && !are_whole(to_ + at.dst, rows, row))
             count = divide_up(bytes_to_boundary(to_ + at.dst + 1, cache_line) + 1,
                               stages_.back().out_size);
-        for (index_t first = 0; first < row; first += count, count = tile_->strip_length)
+        for (index_t first = 0; first < row; first += count, count = chunk_->strip_length)
             convert_strip(at, rows, first, std::min(count, row - first));
     }
 
     OPSLIB_INLINE void convert_strip(const table_offsets& at, index_t rows, index_t first,
                                      index_t count) {
-        const table_loop& down = tile_->down();
+        const table_loop& down = chunk_->down();
         std::byte* const dst = to_ + at.dst + first * stages_.back().out_size;
         const bool drains = streams_ && !are_whole(dst, rows, count);
         pass_rows part;
@@ -56,7 +56,7 @@ private:
         part.count = count;
         part.rows = rows;
         part.src_pitch = down.src;
-        part.src_ahead = tile_->src_ahead;
+        part.src_ahead = chunk_->src_ahead;
         std::size_t turn = 0;
         for (const stage& next : stages_) {
             const bool ends = &next == &stages_.back() && !drains;
@@ -84,11 +84,11 @@ private:
                               index_t count) {
         if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
         const std::byte* const a = user.a + at.table[user.table] * user.pair_size;
-        const index_t pitch = tile_->down().table[user.table] * user.pair_size;
-        const spread kind = tile_->spreads[user.table];
+        const index_t pitch = chunk_->down().table[user.table] * user.pair_size;
+        const spread kind = chunk_->spreads[user.table];
         if (kind == spread::constant) return {a, user.to_b, pitch, 0, 0};
         if (kind == spread::linear) return {a, user.to_b, pitch, max_index, first};
-        return expansions_[user.table].pairs(user, *tile_, a, first, count);
+        return expansions_[user.table].pairs(user, *chunk_, a, first, count);
     }
 
     void run_pass(const stage& next, const pass_rows& part) {
@@ -128,7 +128,7 @@ private:
     std::span<const stage> stages_;
     line_queue& ahead_;
 
-    const tile_shape* tile_ = nullptr;
+    const chunk_shape* chunk_ = nullptr;
     const std::byte* from_ = nullptr;
     std::byte* to_ = nullptr;
     bool streams_ = false;

@@ -1,8 +1,8 @@
 // From the indices of a gather, of any type and layout, to tables of offsets.
 #pragma once
 
-#include <opslib/plan/lower_gather.hpp>
-#include <opslib/plan/odometer.hpp>
+#include <opslib/lower/gather.hpp>
+#include <opslib/lower/odometer.hpp>
 #include <opslib/reference/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

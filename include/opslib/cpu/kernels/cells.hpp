@@ -2,8 +2,8 @@
 // make each lane of a cell from the lanes of its source.
 #pragma once
 
-#include <opslib/cpu/cell_blocks.hpp>
 #include <opslib/cpu/cell_choice.hpp>
+#include <opslib/cpu/cell_patches.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -26,7 +26,7 @@ struct cells_kernel {
         const cost load = crowding_of(work, shape) >= 2 ? 2.5 : 0.73;
         const cost moving =
             as_cost(round_up(cells, cells_at_once)) * (8 + lanes * (0.5 + loads * load));
-        return 180 + moving + traffic_in_blocks(task, false) + waiting_cost(task);
+        return 180 + moving + traffic_in_patches(task, false) + waiting_cost(task);
     }
 
     // Lines arrive later than cells want them, above all those of which little is used.
@@ -49,7 +49,7 @@ struct cells_kernel {
                 if (!cell_table_maker(task.work, shape).make(notes.table)) continue;
                 task.read_run = shape.read;
                 task.write_run = shape.written;
-                task.units = plan_cell_blocks(task.work, shape, notes);
+                task.units = plan_cell_patches(task.work, shape, notes);
                 task.run = &run_cells<V>;
             }
         }

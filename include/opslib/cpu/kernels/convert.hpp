@@ -1,15 +1,15 @@
-// Converts tile by tile. It is safe in place, where each element of the destination lies on its own
-// element of the source.
+// Converts chunk by chunk. It is safe in place, where each element of the destination lies on its
+// own element of the source.
 #pragma once
 
-#include <opslib/cpu/convert/tile_planner.hpp>
-#include <opslib/cpu/convert/tile_runner.hpp>
+#include <opslib/cpu/convert/chunk_planner.hpp>
+#include <opslib/cpu/convert/chunk_runner.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The loops that lead from tile to tile. They follow the source, but the destination's finest comes
-// second at the latest.
-OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const tiling& cut) {
+// The loops that lead from chunk to chunk. They follow the source, but the destination's finest
+// comes second at the latest.
+OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const chunking& cut) {
     loop_positions order;
     for (const std::size_t i : cut.src.order)
         if (cut.extents[i] < piece.loops[i].extent) order.push_back(i);
@@ -22,7 +22,7 @@ OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const
 
 // Where each step along the source reaches new pages of the destination, a band has as many of them
 // as the processor can remember the addresses of.
-inline index_t band_of(const table_nest& piece, const tiling& cut, const loop_positions& order) {
+inline index_t band_of(const table_nest& piece, const chunking& cut, const loop_positions& order) {
     constexpr index_t pages = 1024;
     if (order.size() < 2 || order[0] < order[1]) return 0;
     index_t runs = 1;
@@ -30,9 +30,9 @@ inline index_t band_of(const table_nest& piece, const tiling& cut, const loop_po
     return pages / runs;
 }
 
-// Gives `plan` its outer loops and the shapes of its tiles.
-OPSLIB_PLANNING inline void plan_tiles(const conversion_request& request, const tiling& cut,
-                                       tiled_conversion& plan, job_store& store) {
+// Gives `plan` its outer loops and the shapes of its chunks.
+OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const chunking& cut,
+                                        conversion_notes& plan, job_store& store) {
     const table_nest& piece = request.piece;
     const loop_positions order = outer_loops(piece, cut);
     table_loop* const outer = store.keep<table_loop>(order.size());
@@ -48,18 +48,18 @@ OPSLIB_PLANNING inline void plan_tiles(const conversion_request& request, const 
     plan.band = band_of(piece, cut, order);
 
     const std::size_t count = std::size_t{1} << plan.ragged_count;
-    tile_shape* const shapes = store.keep<tile_shape>(count);
+    chunk_shape* const shapes = store.keep<chunk_shape>(count);
     if (!shapes) return;
     for (std::size_t which = 0; which < count; ++which) {
-        tiling part = cut;
+        chunking part = cut;
         for (std::size_t k = 0; k < plan.ragged_count; ++k)
             if (const std::size_t i = order[plan.ragged[k]]; which >> k & 1)
                 part.extents[i] = piece.loops[i].extent % cut.extents[i];
-        tile_planner(request, plan.stages, part, shapes[which], store).plan();
+        chunk_planner(request, plan.stages, part, shapes[which], store).plan();
     }
     plan.shapes = shapes;
     plan.from_constant = piece.first_step != 0;
-    if (cut.gathers) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
+    if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
 }
 
 OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
@@ -67,7 +67,7 @@ OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
     const table_nest& piece = *given->with_tables;
     job_store& store = *kept;
     conversion_request request{given->origin, piece, movers->kernels, task.level};
-    auto& plan = task.start_notes<tiled_conversion>();
+    auto& plan = task.start_notes<conversion_notes>();
     plan.stages = stage_planner(passes, request, store).plan();
     if (plan.stages.empty()) return;
     // The call's level goes by what it writes, and a narrowing one reads more.
@@ -75,10 +75,10 @@ OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
     if (!multiply(bytes, plan.stages.front().in_size + plan.stages.back().out_size))
         bytes = max_index;
     request.level = std::max(request.level, residence_of(bytes));
-    const tiling cut(request, plan.stages);
-    plan_tiles(request, cut, plan, store);
+    const chunking cut(request, plan.stages);
+    plan_chunks(request, cut, plan, store);
     task.level = request.level;
-    task.run = &tile_runner::run;
+    task.run = &chunk_runner::run;
     for (const loop& level : plan.outer) task.units *= level.extent;
 }
 

@@ -3,7 +3,7 @@
 
 #include <opslib/cpu/networks.hpp>
 #include <opslib/cpu/stretches.hpp>
-#include <opslib/plan/simplify.hpp>
+#include <opslib/lower/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -4,7 +4,7 @@
 
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/moves.hpp>
-#include <opslib/plan/conversions.hpp>
+#include <opslib/lower/conversions.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -1,8 +1,8 @@
 // Transposition in register tiles, for elements of 1, 2, 4, 8 and 16 bytes, and pixels of 3 and 6.
 #pragma once
 
-#include <opslib/cpu/block_runner.hpp>
 #include <opslib/cpu/blocking_cost.hpp>
+#include <opslib/cpu/patch_runner.hpp>
 #include <opslib/cpu/tiles.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -73,7 +73,7 @@ struct transpose_kernel {
         job trial = task.unprepared();
         const matrix shape = arrange(trial.work);
         if (std::min(shape.rows, shape.columns) < std::max<index_t>(mover.side, 2)) return cannot;
-        prepare_blocks(trial, shape, mover);
+        prepare_patches(trial, shape, mover);
         return as_cost(count_of(shape.of_batch(trial.work))) *
                    tiles_cost(trial.notes<blocking>(), size) +
                blocking_cost(trial);
@@ -99,8 +99,8 @@ struct transpose_kernel {
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
-        prepare_blocks(task, arrange(task.work), mover_for(task.work.element));
-        task.run = &run_blocks<V>;
+        prepare_patches(task, arrange(task.work), mover_for(task.work.element));
+        task.run = &run_patches<V>;
     }
 };
 

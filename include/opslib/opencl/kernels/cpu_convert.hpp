@@ -1,13 +1,13 @@
-// Converting on CPU devices. One work-item gathers a block of two loops into a small array,
+// Converting on CPU devices. One work-item collects a patch of two loops into a small array,
 // converts it in loops that the compiler vectorises, and scatters the results.
 #pragma once
 
-#include <opslib/opencl/kernels/blocks.hpp>
 #include <opslib/opencl/kernels/converting.hpp>
+#include <opslib/opencl/kernels/patches.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_convert {
 
-inline constexpr index_t block_elements = 1024;
+inline constexpr index_t patch_elements = 1024;
 inline constexpr index_t most_pairs = 128;  // in a row whose elements have different ones
 
 // Constant steps let the compiler vectorise. Left to itself, it would also unroll every loop, and
@@ -29,8 +29,8 @@ inline constexpr std::string_view source = R"CL(
             statement;                                                      \
         }                                                                   \
     }
-kernel void cpu_convert(BLOCK_ARGUMENTS, CONVERTING_ARGUMENTS) {
-    FIND_BLOCK;
+kernel void cpu_convert(PATCH_ARGUMENTS, CONVERTING_ARGUMENTS) {
+    FIND_PATCH;
     global const IN* const src = SOURCE + (int)origin.x;
     global OUT* const dst = DESTINATION + origin.y;
 
@@ -41,7 +41,7 @@ kernel void cpu_convert(BLOCK_ARGUMENTS, CONVERTING_ARGUMENTS) {
     else if (below != 1 || height < 8) BY_ROWS(SCALAR, in[i] = src[at], from, below)
     else {
         SCALAR for (long x = 0; x < width; ++x) {
-            // The next block's lines, which lie too far apart for the processor to guess.
+            // The next patch's lines, which lie too far apart for the processor to guess.
             SCALAR for (long y = 0; y < height; y += 64 / IN_BYTES)
                 PREFETCH(src + (x + width) * from + y);
             SCALAR for (long y = 0; y < height; ++y) in[y * width + x] = src[x * from + y];
@@ -84,13 +84,13 @@ inline fit rate(const piece&, const device_limits& limits) {
 inline void prepare(launch& task, const device_limits&) {
     const piece& work = task.work;
     const auto [across, down] = innermost_pair(work);
-    // A transposed block is square. A short loop stays whole, so that its cache lines are visited
+    // A transposed patch is square. A short loop stays whole, so that its cache lines are visited
     // by one work-item.
     const index_t rows = extent_at(work, down);
     const bool turns = transposes(work.loops) || rows < 8;
-    index_t width = block_elements / (turns ? std::min<index_t>(rows, 32) : 1);
+    index_t width = patch_elements / (turns ? std::min<index_t>(rows, 32) : 1);
     if (work.tables[across] != 0) width = std::min(width, most_pairs);
-    describe_blocks(task, across, down, round_down(width, 32), block_elements);
+    describe_patches(task, across, down, round_down(width, 32), patch_elements);
     task.set({work.table_offset});
 }
 

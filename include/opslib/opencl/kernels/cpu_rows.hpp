@@ -1,7 +1,7 @@
-// Moving on CPU devices: one work-item per block of two loops, the innermost of each side.
+// Moving on CPU devices: one work-item per patch of two loops, the innermost of each side.
 #pragma once
 
-#include <opslib/opencl/kernels/blocks.hpp>
+#include <opslib/opencl/kernels/patches.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_rows {
 
@@ -14,8 +14,8 @@ inline constexpr std::string_view source = R"CL(
         for (long x = 0; x < width; ++x) out[to] = value; \
         at += (uint2)(down.src, down.dst);           \
     }
-kernel void NAME(cpu_rows)(BLOCK_ARGUMENTS, uint zeros) {
-    FIND_BLOCK;
+kernel void NAME(cpu_rows)(PATCH_ARGUMENTS, uint zeros) {
+    FIND_PATCH;
     uint2 at = origin.xy;
     const long from = (int)across.src, to = across.dst;
     if (zeros) EACH_WORD(x * to, 0)
@@ -35,13 +35,13 @@ inline fit rate(const piece&, const device_limits& limits) {
 }
 
 inline void prepare(launch& task, const device_limits&) {
-    constexpr index_t block_bytes = index_t{16} * 1024;
+    constexpr index_t patch_bytes = index_t{16} * 1024;
     const piece& work = task.work;
     const auto [across, down] = innermost_pair(work);
     // A short loop stays whole, so that its cache lines are visited by one work-item.
-    const index_t words = block_bytes / work.element;
+    const index_t words = patch_bytes / work.element;
     const index_t rows = extent_at(work, down);
-    describe_blocks(task, across, down, words / (rows < 8 ? rows : 1), words);
+    describe_patches(task, across, down, words / (rows < 8 ? rows : 1), words);
     task.set({+work.writes_zeros});
 }
 

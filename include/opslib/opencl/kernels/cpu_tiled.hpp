@@ -102,7 +102,7 @@ inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
     const std::span<const loop> loops = loops_around_run(work);
     const index_t run = shared_run(work);
-    const index_t cell = run * work.element;
+    const index_t pixel = run * work.element;
     matrix_tiles sides(loops, source_order(loops));
     sides.grow(longest_side, false);
     if (sides.read.length * sides.written.length * run < 512) sides.grow(32, true);
@@ -113,14 +113,14 @@ inline void prepare(launch& task, const device_limits& limits) {
     const auto side_of = [&](index_t wanted, const matrix_side& side) {
         return std::min(std::clamp<index_t>(round_down(wanted, 16), 16, longest_side), side.length);
     };
-    const index_t height = side_of(bytes / cell / side_of(256 / cell, sides.read), sides.written);
-    sides.describe(task, side_of(bytes / cell / height, sides.read), height);
+    const index_t height = side_of(bytes / pixel / side_of(256 / pixel, sides.read), sides.written);
+    sides.describe(task, side_of(bytes / pixel / height, sides.read), height);
 
     const bool contiguous = sides.read.run == sides.read.length &&
                             sides.written.run == sides.written.length &&
-                            sides.read.loops[0].src == cell && sides.written.loops[0].dst == cell;
+                            sides.read.loops[0].src == pixel && sides.written.loops[0].dst == pixel;
     // A band writes whole cache lines, and reads few enough rows that theirs stay in the cache.
-    const index_t band_height = std::max<index_t>(round_down(64 / cell, 8), run > 1 ? 16 : 8);
+    const index_t band_height = std::max<index_t>(round_down(64 / pixel, 8), run > 1 ? 16 : 8);
     const bool outgrows_caches = work.bytes() > 8 << 20;
     task.set({run, +contiguous, band_height, +outgrows_caches});
     task.read_run *= run;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <opslib/call/steps.hpp>
 #include <opslib/opencl/text.hpp>
-#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

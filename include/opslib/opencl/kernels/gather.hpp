@@ -2,9 +2,9 @@
 // third stride steps through the indices. An index that is out of range gives zero bytes.
 #pragma once
 
-#include <opslib/opencl/kernels/blocks.hpp>
+#include <opslib/call/gather.hpp>
+#include <opslib/opencl/kernels/patches.hpp>
 #include <opslib/opencl/kernels/reference_steps.hpp>
-#include <opslib/pipeline/gather.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -138,12 +138,12 @@ inline constexpr kernel entry{"gather_rows", source, false, rate, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::gather_rows
 
-// For CPU devices: one work-item per block of the two innermost loops.
+// For CPU devices: one work-item per patch of the two innermost loops.
 namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_gather {
 
 inline constexpr std::string_view source = R"CL(
-kernel void NAME(cpu_gather)(BLOCK_ARGUMENTS, INDICES) {
-    FIND_BLOCK;
+kernel void NAME(cpu_gather)(PATCH_ARGUMENTS, INDICES) {
+    FIND_PATCH;
     const long from = (int)across.src, to = across.dst, step = (int)across.edge;
     for (uint y = 0; y < height; ++y) {
         const uint3 at = origin + y * STRIDES(down);
@@ -168,7 +168,7 @@ inline fit rate(const piece&, const device_limits& limits) {
 
 inline void prepare(launch& task, const device_limits&) {
     const index_t words = index_t{16} * 1024 / task.work.element;
-    describe_blocks(task, 0, 1, words, words);
+    describe_patches(task, 0, 1, words, words);
 }
 
 inline constexpr kernel entry{"cpu_gather", source, false, rate, prepare};

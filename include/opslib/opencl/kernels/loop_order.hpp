@@ -1,8 +1,8 @@
 // Questions about the order of a piece's loops, which several kernels ask.
 #pragma once
 
+#include <opslib/lower/odometer.hpp>
 #include <opslib/opencl/launch.hpp>
-#include <opslib/plan/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -48,7 +48,7 @@ constexpr std::size_t partner_of_innermost(const piece& work) {
 }
 
 // How many of a piece's words make 32 bits.
-constexpr index_t lanes_of(const piece& work) {
+constexpr index_t pack_words_of(const piece& work) {
     return std::max<index_t>(bank_bytes / work.element, 1);
 }
 

@@ -1,5 +1,5 @@
 // Cutting loops into the tiles of a batch of matrices. A side of the matrix is several loops, which
-// unlike those of plan/matrix.hpp need not be contiguous, since kernels keep a table of offsets.
+// unlike those of cpu/matrix.hpp need not be contiguous, since kernels keep a table of offsets.
 // So a tile runs on from one short axis into the next, and only the last of a side is ragged.
 #pragma once
 

@@ -10,7 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl::packed {
 // An `edge` holds a word's indices on the two cut loops, in 15 bits each. Subtracting it from the
 // tile's last indices clears a guard bit if the word lies outside.
 inline constexpr std::string_view source = R"CL(
-#define SLOTS (LANES == 1 && WORD_BYTES <= 4 ? 8 : 4)
+#define SLOTS (PACK_WORDS == 1 && WORD_BYTES <= 4 ? 8 : 4)
 #define PADDED(at) ((at) + ((at) >> pad_shift) * (WORD_BYTES < 4 ? 4 / WORD_BYTES : 1))
 #define GUARDS 0x80008000u
 #define INSIDE(edge) (((limit - (edge)) & GUARDS) == GUARDS)
@@ -19,10 +19,10 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
                          uint last_edge, local uint4* room) {
     GET_NEST(outer_end);
     local NAME(pack)* const tile = (local NAME(pack)*)room;
-    const uint first = (uint)get_local_id(0) * LANES;
-    const uint step = (uint)get_local_size(0) * LANES;
+    const uint first = (uint)get_local_id(0) * PACK_WORDS;
+    const uint step = (uint)get_local_size(0) * PACK_WORDS;
 
-    uint rest[SLOTS][LANES], held_at[SLOTS][LANES];
+    uint rest[SLOTS][PACK_WORDS], held_at[SLOTS][PACK_WORDS];
     uint from[SLOTS], to[SLOTS], read_edge[SLOTS], written_edge[SLOTS];
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
         rest[s][0] = first + s * step;
@@ -38,7 +38,7 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
         }
     }
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
-        UNROLL for (uint k = 0; k < LANES; ++k) {
+        UNROLL for (uint k = 0; k < PACK_WORDS; ++k) {
             rest[s][k] = first + s * step + k;
             held_at[s][k] = 0;
         }
@@ -50,12 +50,12 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
             held_at[s][0] += digit * level.src;
             to[s] += digit * level.dst;
             written_edge[s] += digit * level.edge;
-            UNROLL for (uint k = 1; k < LANES; ++k)
+            UNROLL for (uint k = 1; k < PACK_WORDS; ++k)
                 held_at[s][k] += take_digit(&rest[s][k], level) * level.src;
         }
     }
     UNROLL for (uint s = 0; s < SLOTS; ++s) {
-        UNROLL for (uint k = 0; k < LANES; ++k) held_at[s][k] = PADDED(held_at[s][k]);
+        UNROLL for (uint k = 0; k < PACK_WORDS; ++k) held_at[s][k] = PADDED(held_at[s][k]);
     }
 
     const uint begin = GROUP * tiles_per_group;
@@ -79,14 +79,14 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
         // Here rather than after the stores, so that the loads start without waiting for them.
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (uint s = 0; s < SLOTS; ++s)
-            if (INSIDE(read_edge[s])) tile[PADDED(first + s * step) / LANES].all = held[s];
+            if (INSIDE(read_edge[s])) tile[PADDED(first + s * step) / PACK_WORDS].all = held[s];
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (uint s = 0; s < SLOTS; ++s) {
             if (INSIDE(written_edge[s])) {
-                NAME(pack) gathered;
-                UNROLL for (uint k = 0; k < LANES; ++k)
-                    gathered.lane[k] = tile[held_at[s][k] / LANES].lane[held_at[s][k] % LANES];
-                *(global PACK*)(DST + (origin.y + to[s])) = gathered.all;
+                NAME(pack) collected;
+                UNROLL for (uint k = 0; k < PACK_WORDS; ++k)
+                    collected.word[k] = tile[held_at[s][k] / PACK_WORDS].word[held_at[s][k] % PACK_WORDS];
+                *(global PACK*)(DST + (origin.y + to[s])) = collected.all;
             }
         }
     }
@@ -98,9 +98,9 @@ kernel void NAME(packed)(COMMON_ARGUMENTS, uint read_end, uint written_end, uint
 )CL";
 
 // The most words in a tile. An eighth of local memory is kept for the padding.
-constexpr index_t capacity(index_t word, index_t lanes, const device_limits& limits) {
-    const index_t slots = lanes == 1 && word <= bank_bytes ? 8 : 4;
-    return std::min(limits.group_size * slots * lanes, limits.local_bytes / word * 8 / 9);
+constexpr index_t capacity(index_t word, index_t pack_words, const device_limits& limits) {
+    const index_t slots = pack_words == 1 && word <= bank_bytes ? 8 : 4;
+    return std::min(limits.group_size * slots * pack_words, limits.local_bytes / word * 8 / 9);
 }
 
 inline fit rate(const piece& work, const device_limits& limits) {
@@ -145,7 +145,7 @@ inline void describe(launch& task, const tile& shape, const device_limits& limit
     }
 
     const index_t tiles_per_group = std::clamp<index_t>(tiles / (8 * limits.compute_units), 1, 16);
-    const index_t pad_shift = choose_padding(shape, word, task.lanes);
+    const index_t pad_shift = choose_padding(shape, word, task.pack_words);
     task.set({read_end, written_end, task.loop_count, shape.volume(), pad_shift, tiles,
               tiles_per_group, last_edge});
     task.groups = divide_up(tiles, tiles_per_group);
@@ -157,9 +157,9 @@ inline void describe(launch& task, const tile& shape, const device_limits& limit
 
 inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
-    if (const index_t lanes = lanes_of(work); lanes > 1) {
-        if (const tile wide(work, capacity(work.element, lanes, limits)); wide.packs()) {
-            task.lanes = lanes;
+    if (const index_t pack_words = pack_words_of(work); pack_words > 1) {
+        if (const tile wide(work, capacity(work.element, pack_words, limits)); wide.packs()) {
+            task.pack_words = pack_words;
             return describe(task, wide, limits);
         }
     }

@@ -116,35 +116,35 @@ inline constexpr index_t banks = 32;
 
 // The padding under which the first work-items that read the tile in the destination's order meet
 // in the fewest banks. It comes only after whole rows of banks, so writing has no conflicts.
-constexpr index_t choose_padding(const tile& shape, index_t word, index_t lanes) {
-    const index_t cell = std::max(word, bank_bytes);
-    const index_t together = banks * bank_bytes / cell;
-    const index_t readers = std::min(together, shape.volume() / lanes);
+constexpr index_t choose_padding(const tile& shape, index_t word, index_t pack_words) {
+    const index_t entry = std::max(word, bank_bytes);
+    const index_t together = banks * bank_bytes / entry;
+    const index_t readers = std::min(together, shape.volume() / pack_words);
     std::array<index_t, banks> positions{};
     index_t below = 1;
     for (const std::size_t position : shape.by_destination()) {
-        if (below >= readers * lanes) break;
+        if (below >= readers * pack_words) break;
         const index_t stride = shape.local_stride(position);
         for (index_t i = 0; i < readers; ++i)
-            positions[as_size(i)] += i * lanes / below % shape.taken(position) * stride;
+            positions[as_size(i)] += i * pack_words / below % shape.taken(position) * stride;
         below *= shape.taken(position);
     }
 
     constexpr index_t no_padding = 15;
-    const index_t words_per_cell = cell / word;
+    const index_t words_per_entry = entry / word;
     index_t best = no_padding;
     index_t fewest = max_index;
-    for (index_t shift = no_padding; fewest > 1 && index_t{1} << shift >= together * words_per_cell;
-         --shift) {
+    for (index_t shift = no_padding;
+         fewest > 1 && index_t{1} << shift >= together * words_per_entry; --shift) {
         if (shift != no_padding && index_t{1} << shift >= shape.volume()) continue;
         std::array<index_t, banks> turns{};
-        std::array<index_t, banks> last_cell{};
+        std::array<index_t, banks> last_entry{};
         index_t worst = 0;
         for (index_t i = 0; i < readers; ++i) {
-            const index_t at = padded(positions[as_size(i)], shift, word) / words_per_cell;
+            const index_t at = padded(positions[as_size(i)], shift, word) / words_per_entry;
             const std::size_t bank = as_size(at & (together - 1));
-            if (turns[bank] == 0 || last_cell[bank] != at) worst = std::max(worst, ++turns[bank]);
-            last_cell[bank] = at;
+            if (turns[bank] == 0 || last_entry[bank] != at) worst = std::max(worst, ++turns[bank]);
+            last_entry[bank] = at;
         }
         if (worst < fewest) {
             fewest = worst;

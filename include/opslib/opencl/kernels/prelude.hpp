@@ -1,8 +1,8 @@
 // The OpenCL C that all kernels share.
 //
 // The source of a kernel that moves is compiled once per variant, with WORD (the type of a word),
-// WORD_BYTES, LANES, PACK (the type of LANES words) and NAME(kernel) defined. Shapes arrive as
-// arguments, never as text.
+// WORD_BYTES, PACK_WORDS, PACK (the type of PACK_WORDS words) and NAME(kernel) defined. Shapes
+// arrive as arguments, never as text.
 #pragma once
 
 #include <string_view>
@@ -70,7 +70,7 @@ static inline uint2 locate(loops nest, uint first, uint end, uint index) {
 )CL";
 
 inline constexpr std::string_view variant_prelude = R"CL(
-typedef union { PACK all; WORD lane[LANES]; } NAME(pack);
+typedef union { PACK all; WORD word[PACK_WORDS]; } NAME(pack);
 )CL";
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

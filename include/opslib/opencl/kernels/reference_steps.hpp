@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include <opslib/call/steps.hpp>
 #include <opslib/opencl/kernels/reference.hpp>
-#include <opslib/pipeline/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::reference {
 

@@ -10,7 +10,7 @@ inline constexpr index_t slots = 4;
 
 inline constexpr std::string_view source = R"CL(
 #define SLOTS 4
-kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint lane_step, uint zeros) {
+kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint word_step, uint zeros) {
     GET_NEST(last_loop + 1);
     const uint size = get_local_size(0);
     const uint first = GROUP * size * SLOTS + (uint)get_local_id(0);
@@ -34,8 +34,8 @@ kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint lane_s
     }
     if (!zeros) {
         UNROLL for (uint s = 0; s < SLOTS; ++s) {
-            UNROLL for (uint k = 0; k < LANES; ++k)
-                held[s].lane[k] = SRC[(int)(at[s].x + k * lane_step)];
+            UNROLL for (uint k = 0; k < PACK_WORDS; ++k)
+                held[s].word[k] = SRC[(int)(at[s].x + k * word_step)];
         }
     }
     if (first + (SLOTS - 1) * size < count) {
@@ -54,10 +54,10 @@ inline fit rate(const piece&, const device_limits& limits) {
 
 inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
-    if (packs_along(work, 0, &loop::dst)) task.lanes = lanes_of(work);
-    task.add_loop(in_steps_of(work.loops[0], task.lanes));
+    if (packs_along(work, 0, &loop::dst)) task.pack_words = pack_words_of(work);
+    task.add_loop(in_steps_of(work.loops[0], task.pack_words));
     task.add_loops(std::span(work.loops).subspan(1));
-    const index_t count = work.count() / task.lanes;
+    const index_t count = work.count() / task.pack_words;
     task.set({task.loop_count - 1, count, work.loops[0].src / work.element, +work.writes_zeros});
     task.group_size = limits.group_size;
     task.groups = divide_up(count, limits.group_size * slots);

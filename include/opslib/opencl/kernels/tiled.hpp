@@ -1,8 +1,8 @@
 // A transpose through a square tile of local memory, coalesced on both sides.
 //
-// A cell of the tile is LANES by LANES words, transposed in registers, so 1- and 2-byte words are
-// loaded and stored 32 bits at a time. Local memory holds nothing narrower than a bank, in rows of
-// an odd length, so neither its rows nor its columns have bank conflicts.
+// A square of the tile is PACK_WORDS by PACK_WORDS words, transposed in registers, so 1- and 2-byte
+// words are loaded and stored 32 bits at a time. Local memory holds nothing narrower than a bank,
+// in rows of an odd length, so neither its rows nor its columns have bank conflicts.
 #pragma once
 
 #include <opslib/opencl/kernels/matrix_tiles.hpp>
@@ -15,8 +15,8 @@ inline constexpr std::string_view source = R"CL(
 #else
 #define BANKED WORD
 #endif
-#define SLOTS (WORD_BYTES * LANES * LANES <= 4 ? 8 : 4)
-kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step,
+#define SLOTS (WORD_BYTES * PACK_WORDS * PACK_WORDS <= 4 ? 8 : 4)
+kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_word_step, uint dst_word_step,
                         local uint4* room) {
     FIND_TILE(0);
     const uint side = full_width;
@@ -40,21 +40,21 @@ kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step
     if (x < width) {
         const uint column = columns[x].x;
         for (uint first = y; first < height; first += SLOTS * step) {
-            NAME(pack) held[SLOTS][LANES];
+            NAME(pack) held[SLOTS][PACK_WORDS];
             UNROLL for (uint s = 0; s < SLOTS; ++s) {
                 const uint row = first + s * step;
                 if (row < height) {
                     const uint at = column + rows[row].x;
-                    UNROLL for (uint k = 0; k < LANES; ++k)
-                        held[s][k].all = *(global const PACK*)(SRC + (int)(at + k * src_lane_step));
+                    UNROLL for (uint k = 0; k < PACK_WORDS; ++k)
+                        held[s][k].all = *(global const PACK*)(SRC + (int)(at + k * src_word_step));
                 }
             }
             UNROLL for (uint s = 0; s < SLOTS; ++s) {
                 const uint row = first + s * step;
                 if (row < height) {
-                    UNROLL for (uint k = 0; k < LANES; ++k) {
+                    UNROLL for (uint k = 0; k < PACK_WORDS; ++k) {
                         NAME(pack) turned;
-                        UNROLL for (uint j = 0; j < LANES; ++j) turned.lane[j] = held[s][j].lane[k];
+                        UNROLL for (uint j = 0; j < PACK_WORDS; ++j) turned.word[j] = held[s][j].word[k];
                         tile[(k * side + row) * pitch + x] = turned.all;
                     }
                 }
@@ -67,8 +67,8 @@ kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step
         const uint row = rows[x].y;
         for (uint column = y; column < width; column += step) {
             const uint at = row + columns[column].y;
-            UNROLL for (uint k = 0; k < LANES; ++k)
-                *(global PACK*)(DST + (at + k * dst_lane_step)) =
+            UNROLL for (uint k = 0; k < PACK_WORDS; ++k)
+                *(global PACK*)(DST + (at + k * dst_word_step)) =
                     (PACK)tile[(k * side + x) * pitch + column];
         }
     }
@@ -80,22 +80,22 @@ kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_lane_step, uint dst_lane_step
 inline constexpr index_t smallest_side = 4;
 inline constexpr index_t warp = 32;
 
-constexpr index_t local_bytes(index_t side, index_t word, index_t lanes) {
+constexpr index_t local_bytes(index_t side, index_t word, index_t pack_words) {
     constexpr index_t table_entry = 8;
-    return 2 * side * table_entry + lanes * side * (side + 1) * std::max(word, bank_bytes);
+    return 2 * side * table_entry + pack_words * side * (side + 1) * std::max(word, bank_bytes);
 }
 
 // Refers to its own loops, so it stays where it is made.
 struct tiling {
-    index_t lanes;
-    loop_list cells;
+    index_t pack_words;
+    loop_list squares;
     matrix_tiles sides;
     index_t side = 2 * warp;
 
     constexpr tiling(const piece& work, const device_limits& limits)
-        : lanes(choose_lanes(work)),
-          cells(cells_of(work, lanes)),
-          sides(cells, source_order(work.loops)) {
+        : pack_words(choose_pack_words(work)),
+          squares(squares_of(work, pack_words)),
+          sides(squares, source_order(work.loops)) {
         // A side of eight tiles wastes at most an eighth of its work-items.
         sides.grow(8 * side, false);
         sides.grow(4 * side, true);
@@ -103,29 +103,29 @@ struct tiling {
             side = warp;
         while (side >= smallest_side &&
                (side > limits.group_size ||
-                local_bytes(side, work.element, lanes) > limits.local_bytes))
+                local_bytes(side, work.element, pack_words) > limits.local_bytes))
             side /= 2;
     }
     tiling(const tiling&) = delete;
     tiling& operator=(const tiling&) = delete;
 
     constexpr index_t filled_percent() const {
-        return 100 * count_of(cells) / (sides.tiles(side, side) * side * side);
+        return 100 * count_of(squares) / (sides.tiles(side, side) * side * side);
     }
 
 private:
-    static constexpr index_t choose_lanes(const piece& work) {
+    static constexpr index_t choose_pack_words(const piece& work) {
         return packs_along(work, 0, &loop::dst) &&
                        packs_along(work, source_order(work.loops)[0], &loop::src)
-                   ? lanes_of(work)
+                   ? pack_words_of(work)
                    : 1;
     }
 
-    static constexpr loop_list cells_of(const piece& work, index_t lanes) {
-        loop_list cells = work.loops;
+    static constexpr loop_list squares_of(const piece& work, index_t pack_words) {
+        loop_list squares = work.loops;
         for (const std::size_t position : {std::size_t{0}, source_order(work.loops)[0]})
-            cells[position] = in_steps_of(cells[position], lanes);
-        return cells;
+            squares[position] = in_steps_of(squares[position], pack_words);
+        return squares;
     }
 };
 
@@ -134,7 +134,7 @@ inline fit rate(const piece& work, const device_limits& limits) {
     const tiling tiles(work, limits);
     if (tiles.side < smallest_side) return fit::cannot;
     const index_t shortest = std::min(tiles.sides.read.run, tiles.sides.written.run);
-    const bool coalesced = shortest >= warp || shortest * tiles.lanes * work.element >= 128;
+    const bool coalesced = shortest >= warp || shortest * tiles.pack_words * work.element >= 128;
     return !limits.is_cpu && coalesced && tiles.filled_percent() >= 60 ? fit::good : fit::poor;
 }
 
@@ -144,11 +144,11 @@ inline void prepare(launch& task, const device_limits& limits) {
     tiles.sides.describe(task, tiles.side, tiles.side);
     task.set({work.loops[0].src / work.element,
               work.loops[source_order(work.loops)[0]].dst / work.element});
-    task.lanes = tiles.lanes;
-    task.read_run *= tiles.lanes;
-    task.write_run *= tiles.lanes;
+    task.pack_words = tiles.pack_words;
+    task.read_run *= tiles.pack_words;
+    task.write_run *= tiles.pack_words;
     task.group_size = limits.group_size;
-    task.local_bytes = local_bytes(tiles.side, work.element, tiles.lanes);
+    task.local_bytes = local_bytes(tiles.side, work.element, tiles.pack_words);
 }
 
 inline constexpr kernel entry{"tiled", source, true, rate, prepare};

@@ -1,0 +1,60 @@
+// Recording the steps of a pipeline, and what a pad means.
+#pragma once
+
+#include <opslib/call/pipeline.hpp>
+#include <opslib/numeric/conversion.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The index of an axis whose element a mode puts at `i`, which may be outside. `unknown` for a mode
+// that puts something else there.
+constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
+    switch (mode) {
+        case pad_mode::constant:
+            break;
+        case pad_mode::edge:
+            return i < 0 ? 0 : i < extent ? i : extent - 1;
+        case pad_mode::reflect:
+            i = extent == 1 ? 0 : magnitude(i) % (2 * extent - 2);
+            return i < extent ? i : 2 * extent - 2 - i;
+        case pad_mode::wrap:
+            return (i % extent + extent) % extent;
+    }
+    return unknown;
+}
+
+constexpr bool repeats_elements(pad_mode mode) { return repeated_index(mode, -1, 1) != unknown; }
+
+// Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
+// in the rest of the step, and starts the next window.
+inline status add_step(const trace& view, step_kind kind, const shape& out) {
+    if (!view.call->is_sketch) {
+        if (view.unbound) return unbound_window();
+        if (const status known = check_known(out); !known) return known;
+    }
+    step* const added = view.call->steps.append();
+    if (!added) return no_memory;
+    added->kind = kind;
+    added->in = view.extents();
+    added->out = out;
+    added->after = view;  // until `finish_steps`
+    return {};
+}
+
+constexpr status check_constant(const number& value, dtype type) {
+    if (value.imaginary == 0 || is_complex(type)) return {};
+    return {errc::invalid_argument, "the constant is complex, but the elements are real"};
+}
+
+// Room for the constant of the last step, in the element type there. Null if there is no memory.
+inline std::byte* add_constant(pipeline& call) {
+    call.steps.back().constant = call.constants.size();
+    return call.constants.append(as_size(round_up(call.output_size, max_number_size)));
+}
+
+// Each step was recorded with the window before it, and `from` is the last. Moves them back.
+inline void finish_steps(pipeline& call) {
+    for (std::size_t i = call.steps.size(); i-- > 0;) std::swap(call.steps[i].after, call.from);
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

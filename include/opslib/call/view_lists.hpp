@@ -1,0 +1,80 @@
+// Calls with several views on one side, given as a range or as a tuple.
+#pragma once
+
+#include <tuple>
+
+#include <opslib/call/describe.hpp>
+#include <opslib/core/custom_call.hpp>
+#include <opslib/core/runnable.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+template <class R>
+concept view_range =
+    std::ranges::forward_range<const R> && tensor_view<std::ranges::range_value_t<R>>;
+
+template <class R, class Pointer>
+concept pointer_range =
+    std::ranges::random_access_range<const R> && std::ranges::sized_range<const R> &&
+    std::convertible_to<std::ranges::range_reference_t<const R>, Pointer>;
+
+template <class Views>
+struct first_view : std::type_identity<std::ranges::range_value_t<Views>> {};
+template <class First, class... Rest>
+struct first_view<std::tuple<First, Rest...>> : std::remove_cvref<First> {};
+template <class Views>
+using first_view_t = typename first_view<Views>::type;
+
+// Applies `check` to the views of a range until one fails, as its namesake does for a tuple.
+template <view_range Views, class Check>
+status check_each(const Views& tensors, Check check) {
+    for (const auto& tensor : tensors)
+        if (const status outcome = check(tensor); !outcome) return outcome;
+    return {};
+}
+
+template <view_range Views>
+std::size_t count_views(const Views& tensors) {
+    return as_size(std::ranges::distance(tensors));
+}
+template <class... Views>
+std::size_t count_views(const std::tuple<Views...>&) {
+    return sizeof...(Views);
+}
+
+// Adds the addresses of a list of views.
+template <class Address, class Views>
+void add_addresses(const Views& tensors, heap_list<Address>& addresses) {
+    (void)detail::check_each(tensors, [&](const auto& tensor) {
+        addresses.push_back(tensor.data());
+        return status();
+    });
+}
+
+// The members of a tuple from `First` on, and before the last `Dropped`.
+template <std::size_t First, std::size_t Dropped, class... Views>
+auto views_between(const Views&... tensors) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return std::tie(std::get<First + I>(std::tie(tensors...))...);
+    }(std::make_index_sequence<sizeof...(Views) - First - Dropped>{});
+}
+
+template <class Backend, class Op, class Src, class Dst>
+constexpr bool explain_part() {
+    if constexpr (explain_op<Op>()) {
+        static_assert(fusable_op<Op>,
+                      "Pass built-in ops, or ops with expand(), to apply on the way.");
+        return explain_call<Backend, Op, Src, Dst>();
+    }
+    return false;
+}
+
+// Views of one element type, in the backend's memory.
+template <class Backend, class... Views>
+concept alike_on =
+    (std::same_as<typename Views::memory_space, typename Backend::memory_space> && ...) &&
+    (std::same_as<typename Views::value_type,
+                  typename first_view_t<std::tuple<Views...>>::value_type> &&
+     ...);
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

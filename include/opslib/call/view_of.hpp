@@ -1,0 +1,109 @@
+// `view_of` for ops that are not linear: each step must leave a view.
+#pragma once
+
+#include <algorithm>
+
+#include <opslib/call/steps_of.hpp>
+#include <opslib/core/view_of.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// NumPy's rule: each new axis must lie within a run of old ones that continue each other.
+inline status view_reshaped(const shape& out, strided_part& part) {
+    const auto before = part.tensor.axes;
+    resize(part.tensor.axes, out.rank());
+    std::size_t old = before.size();
+    dimension run{1, 1};  // what is left of it
+    for (std::size_t axis = out.rank(); axis-- > 0;) {
+        while (run.extent % out[axis] != 0) {
+            const dimension next = before[--old];
+            if (next.extent == 1) continue;
+            if (run.extent == 1) run.stride = next.stride;
+            if (next.stride != run.extent * run.stride)
+                return {errc::unsupported,
+                        "strides cannot describe the result: axis {} would join runs with the "
+                        "strides {} and {}, of which the second is {} long",
+                        axis,
+                        next.stride,
+                        run.stride,
+                        run.extent};
+            run.extent *= next.extent;
+        }
+        part.tensor.axes[axis] = {out[axis], run.stride};
+        run = {run.extent / out[axis], run.stride * out[axis]};
+    }
+    return {};
+}
+
+// The window that follows must stay inside the input, unless the border repeats one element.
+inline status view_padded(const step& pad, strided_part& part) {
+    for (std::size_t axis = 0; axis < pad.in.rank(); ++axis) {
+        dimension& padded = part.tensor.axes[axis];
+        padded.extent = pad.out[axis];
+        if (pad.in[axis] == 1 && repeats_elements(pad.mode)) {
+            padded.stride = 0;
+            continue;
+        }
+        const index_t first = pad.after.origin[axis] - pad.before[axis];
+        index_t last = first;
+        for (const window_axis& kept : pad.after.axes)
+            if (kept.source == axis) last += (kept.extent - 1) * kept.step;
+        if (std::min(first, last) < 0 || std::max(first, last) >= pad.in[axis])
+            return with_text(status(errc::unsupported,
+                                    "strides cannot describe the result: axis {} {text}", axis),
+                             pad.mode == pad_mode::wrap ? "wraps around" : "has a border");
+    }
+    return {};
+}
+
+// Leaves `part` looking through the step's window.
+inline status view_step(const step& next, strided_part& part) {
+    status found(errc::unsupported, "strides cannot describe the result: it has new elements");
+    window after = next.after;
+    switch (next.kind) {
+        case step_kind::reshape:
+            found = view_reshaped(next.out, part);
+            break;
+        case step_kind::pad:
+            found = view_padded(next, part);
+            for (std::size_t axis = 0; axis < next.before.size(); ++axis)
+                after.origin[axis] -= next.before[axis];
+            break;
+        case step_kind::convert:
+            break;
+    }
+    if (found) part.look_through(after);
+    return found;
+}
+
+inline status view_through(const pipeline& call, strided_part& part) {
+    const window& last = call.steps.empty() ? call.from : call.steps.back().after;
+    if (last.unbound) return unbound_window();
+    if (const status known = check_known(last.extents()); !known) return known;
+    if (last.extents().count() == 0) {
+        part.tensor.axes.clear();
+        for (const window_axis& axis : last.axes) part.tensor.axes.push_back({axis.extent, 0});
+        return {};
+    }
+    for (const step& next : call.steps)
+        if (next.in.count() == 0)
+            return {errc::unsupported, "strides cannot describe the result: it is all border"};
+    part.look_through(call.from);
+    for (const step& next : call.steps)
+        if (const status found = view_step(next, part); !found) return found;
+    return {};
+}
+
+template <class Op, class T>
+struct viewer<Op, T, false> {
+    static_assert(!has_conversion<Op>(),
+                  "A conversion makes new elements, so it has no view: run it into a destination.");
+
+    static status apply(const Op& operation, strided_part& part) {
+        pipeline call;
+        const status recorded = detail::record_steps<T>(operation, part.tensor.extents(), call);
+        return recorded ? view_through(call, part) : recorded;
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

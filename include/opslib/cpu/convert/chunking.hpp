@@ -1,0 +1,142 @@
+// Choosing the sides on which a conversion rearranges, and the extents of its chunks.
+#pragma once
+
+#include <bit>
+
+#include <opslib/cpu/convert/chunk.hpp>
+#include <opslib/cpu/moves.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+using loop_positions = inline_list<std::size_t, max_loops>;
+
+// The loops of a nest, as one of its two tensors sees them.
+struct side {
+    index_t loop::*stride;
+    index_t size;          // of an element
+    loop_positions order;  // the finest stride first, and zero strides last
+
+    OPSLIB_PLANNING side(const table_nest& piece, index_t loop::*member, index_t element_size)
+        : stride(member), size(element_size) {
+        for (std::size_t i = 0; i < piece.loops.size(); ++i) order.push_back(i);
+        sort_loops(order.begin(), order.end(),
+                   [&](std::size_t i) { return as_size(magnitude(piece.loops[i].*stride)) - 1; });
+    }
+};
+
+class chunking {
+public:
+    OPSLIB_PLANNING chunking(const conversion_request& request, std::span<const stage> stages)
+        : src(request.piece, &loop::src, stages.front().in_size),
+          dst(request.piece, &loop::dst, stages.back().out_size),
+          partial(request.piece.run / dst.size),
+          piece_(request.piece) {
+        choose_buffers(stages.back().accumulates());
+        grow(request.level);
+        for (std::size_t i = 0; i < piece_.loops.size(); ++i) even_out(i);
+    }
+
+    // The side whose order the passes follow.
+    const side& leader() const { return buffers_output && !buffers_input ? src : dst; }
+
+    side src;
+    side dst;
+    // If not 0, the elements of a partial block.
+    index_t partial;
+    bool buffers_input = false;
+    bool buffers_output = false;
+    index_t extents[max_loops];  // of a whole chunk
+
+private:
+    // The elements that lie in a row on one side, or in the same row on both.
+    index_t row_length(const side& first, const side& second) const {
+        index_t length = 1;
+        for (const std::size_t i : first.order) {
+            const loop& level = piece_.loops[i];
+            if (level.*first.stride != length * first.size) break;
+            if (level.*second.stride != length * second.size) break;
+            length *= level.extent;
+        }
+        return length;
+    }
+
+    // The narrower type is the cheaper to rearrange.
+    void choose_buffers(bool accumulates) {
+        const index_t enough = std::min(max_round, piece_.count());
+        const bool from_constant = piece_.first_step != 0;
+        if (!from_constant && partial == 0 && row_length(dst, src) >= enough) return;
+        const bool writes_rows = partial == 0 && row_length(dst, dst) >= enough;
+        const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
+        buffers_input = !reads_rows || (writes_rows && src.size <= dst.size);
+        buffers_output = !writes_rows || !buffers_input;
+    }
+
+    struct frontier {
+        index_t bytes;      // that a chunk covers without a wide gap
+        std::size_t along;  // the loop that would lengthen them, or `max_loops`
+    };
+
+    frontier frontier_of(const side& seen) const {
+        index_t bytes = seen.size;
+        for (const std::size_t i : seen.order) {
+            const index_t stride = magnitude(piece_.loops[i].*seen.stride);
+            if (stride == 0 || stride >= bytes + cache_line) break;
+            bytes += stride * (extents[i] - 1);
+            if (extents[i] < piece_.loops[i].extent) return {bytes, i};
+        }
+        return {bytes, max_loops};
+    }
+
+    // Lengthens the shorter of the two sides' runs, until both are long or the buffers are full.
+    // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
+    void grow(residence level) {
+        const index_t buffered = (buffers_input ? src.size : 0) + (buffers_output ? dst.size : 0);
+        const index_t most =
+            buffered == 0
+                ? (index_t{1} << chunk_shape::max_count_bits) / src.size
+                : (chunk_buffer_bytes - (buffers_input && buffers_output ? cache_line : 0)) /
+                      buffered;
+        // Each chunk has its overhead, but what is prefetched must wait in the core's own caches.
+        const index_t long_run = level == residence::memory ? 4 << 10 : 16 << 10;
+        const index_t least_bytes = level == residence::memory ? 16 << 10 : 128 << 10;
+        for (index_t& extent : extents) extent = 1;
+        if (partial > 1) extents[0] = partial;
+        for (index_t count = std::max<index_t>(partial, 1);;) {
+            frontier reading = frontier_of(src), writing = frontier_of(dst);
+            if (reading.along == max_loops) reading.bytes = max_index;
+            if (writing.along == max_loops) writing.bytes = max_index;
+            if (std::min(reading.bytes, writing.bytes) >= long_run &&
+                count * (src.size + dst.size) >= least_bytes)
+                return;
+            std::size_t i = reading.bytes < writing.bytes ? reading.along : writing.along;
+            if (i == max_loops) i = reading.along;
+            if (i == max_loops) i = first_unfinished();
+            if (i == max_loops) return;
+            const index_t others = count / extents[i];
+            const index_t whole = piece_.loops[i].extent;
+            const index_t wanted = whole < 3 * extents[i] ? whole : 2 * extents[i];
+            extents[i] = std::min(wanted, most / others);
+            if (extents[i] < wanted) return;
+            count = others * wanted;
+        }
+    }
+
+    std::size_t first_unfinished() const {
+        for (const std::size_t i : dst.order)
+            if (extents[i] < piece_.loops[i].extent) return i;
+        return max_loops;
+    }
+
+    // Shortens chunks as far as no more are needed, but to whole rounds and cache lines.
+    void even_out(std::size_t i) {
+        const index_t whole = piece_.loops[i].extent;
+        if (extents[i] == whole) return;
+        const index_t unit = std::min(as_index(std::bit_floor(as_size(extents[i]))), cache_line);
+        const index_t chunks = divide_up(whole, round_down(extents[i], unit));
+        extents[i] = round_up(divide_up(whole, chunks), unit);
+    }
+
+    const table_nest& piece_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,92 @@
+// The tasks of a pipeline with steps.
+#pragma once
+
+#include <opslib/core/packing.hpp>
+#include <opslib/lower/conversions.hpp>
+#include <opslib/lower/cut_boxes.hpp>
+#include <opslib/lower/task.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// The first conversion from a step on, or null.
+inline const step* conversion_from(const pipeline& whole, std::size_t first_step) {
+    for (std::size_t i = first_step; i < whole.steps.size(); ++i)
+        if (whole.steps[i].kind == step_kind::convert) return &whole.steps[i];
+    return nullptr;
+}
+
+// Whether a nest writes one value everywhere.
+inline bool is_uniform(const pipeline& whole, const table_nest& work) {
+    for (const table_loop& level : work.loops)
+        for (const index_t stride : level.table)
+            if (stride != 0) return false;
+    return work.first_step != 0 && !whole.accumulates();
+}
+
+// Whether the zeros that complete the destination's blocks can go with the elements. It is so where
+// each nest has either whole blocks, or all that there is of the partial one, in its first loop.
+inline bool pads_in_passing(const pipeline& whole) {
+    for (const step& each : whole.steps)
+        if (each.kind != step_kind::convert) return false;
+    const geometry& dst = whole.dst;
+    if (!whole.pads() || whole.count != dst.count) return false;
+    if (!whole.src.blocks.empty() || dst.blocks.size() != 1) return false;
+    const block& inner = dst.blocks[0];
+    // Blocks that adjoin make one loop, and a kernel's buffer must have room for a block.
+    const dimension& along = dst.axes[inner.axis];
+    return (along.stride != inner.size || along.extent < inner.size) && inner.size <= 256;
+}
+
+inline void add_padding(table_nest& work, index_t block_size) {
+    const bool several = !work.loops.empty() && work.loops[0].dst == work.element;
+    work.run = (several ? work.loops[0].extent : 1) % block_size * work.element;
+    if (work.run != 0) work.padding = block_size * work.element - work.run;
+}
+
+OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& full,
+                                      task_sink emit) {
+    nest work = without_tables(full);
+    task made{action::move, whole, work};
+    made.in_place = full.first_step == 0 && stays_in_place(whole, full);
+    const std::byte* const constant =
+        full.first_step == 0 ? nullptr : constant_before(whole, full.first_step);
+    std::byte converted[max_number_size];
+    if (is_uniform(whole, full)) {
+        made.kind = action::constant;
+        made.constant = {
+            convert_from(whole, full.first_step, full.table_offset, constant, nullptr, converted),
+            as_size(whole.output_size)};
+    } else if (const step* const first = conversion_from(whole, full.first_step)) {
+        made.kind = action::convert;
+        made.with_tables = &full;
+        if (constant) made.constant = {constant, as_size(size_of(first->rule.from))};
+    }
+    if (made.kind != action::convert) fold_into_element(work);
+    emit(made);
+}
+
+// A `lowering`. No task is given until it is known that the nests are few enough.
+OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budget, task_sink emit) {
+    packed_bytes nests;
+    index_t count = 0;
+    const auto keep = [&](const table_nest& work) {
+        packer{nests}(work);
+        return ++count <= budget.nests && !nests.failed();
+    };
+    if (budget.nests == 0 || !fits_tables(whole) || !cut_into_nests(whole, keep)) {
+        const auto stays = [&](const table_nest& work) {
+            return work.first_step == 0 && stays_in_place(whole, work);
+        };
+        return emit_per_element(whole, budget, cut_into_nests(whole, stays), emit);
+    }
+    const bool pads = pads_in_passing(whole);
+    table_nest work;
+    for (unpacker take{nests.data()}; count > 0; --count) {
+        take(work);
+        if (pads) add_padding(work, whole.dst.blocks[0].size);
+        emit_nest(whole, work, emit);
+    }
+    return pads;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,65 @@
+// What every call lowers to, and all that a device sees of it.
+#pragma once
+
+#include <opslib/call/pipeline.hpp>
+#include <opslib/core/callback.hpp>
+#include <opslib/lower/nest.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+enum class action {
+    move,         // the source's bytes
+    zero,         // the padding of blocks
+    constant,     // one element everywhere
+    convert,      // each element through the pipeline's conversions
+    pick,         // one nest of a gather's first slice, for every index
+    per_element,  // the whole pipeline, one element at a time: the nest is empty
+};
+
+// The tasks of a call write disjoint bytes, so they can run in any order or at once. What a task
+// refers to lasts only while its sink runs.
+struct task {
+    action kind;
+    const pipeline& origin;  // has the numbers of the operands
+    const nest& work;
+    const table_nest* with_tables = nullptr;   // the same nest, for `convert`
+    std::span<const std::byte> constant = {};  // if not empty, read in place of the source
+    bool pads = false;                         // for `per_element`: it clears the padding too
+    // Each element goes to the bytes that it comes from, if the two operands start together.
+    bool in_place = false;
+
+    // Without padding.
+    index_t bytes() const {
+        if (kind == action::per_element) return origin.count * origin.output_size;
+        return work.bytes() * (kind == action::pick ? origin.indices.count : 1);
+    }
+};
+
+using task_sink = callback<void(const task&)>;
+
+// What a device can take of one pipeline.
+struct task_budget {
+    index_t nests;  // past so many, `per_element` is faster
+    bool zeros;     // false for the reference, which clears its own padding
+};
+
+// Gives the tasks for the elements of a pipeline that is neither linear nor empty, and tells
+// whether they write its padding too. It is passed by pointer, so that a file with only linear ops
+// compiles none.
+using lowering = bool(const pipeline&, task_budget, task_sink);
+
+inline bool emit_per_element(const pipeline& whole, task_budget budget, bool in_place,
+                             task_sink emit) {
+    emit(
+        {action::per_element, whole, nest(), nullptr, {}, whole.pads() && !budget.zeros, in_place});
+    return !budget.zeros;
+}
+
+template <class Nest>
+bool stays_in_place(const pipeline& origin, const Nest& work) {
+    for (const loop& level : work.loops)
+        if (level.src != level.dst) return false;
+    return origin.element_size == origin.output_size && work.src_offset == work.dst_offset;
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
