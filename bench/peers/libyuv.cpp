@@ -70,28 +70,18 @@ runner libyuv_runner(const picture_task& task, buffers memory) {
                     reinterpret_cast<std::uint8_t*>(memory.dst), task.height, task.width,
                     task.channels};
     switch (task.move) {
-        case picture_move::turn_right:
-            return turn(p, libyuv::kRotate90);
-        case picture_move::turn_left:
-            return turn(p, libyuv::kRotate270);
-        case picture_move::half_turn:
-            return turn(p, libyuv::kRotate180);
+        case picture_move::turn_right: return turn(p, libyuv::kRotate90);
+        case picture_move::turn_left: return turn(p, libyuv::kRotate270);
+        case picture_move::half_turn: return turn(p, libyuv::kRotate180);
         case picture_move::transpose:
             return p.channels == 1 ? whole_picture(p, libyuv::TransposePlane, p.height) : runner{};
-        case picture_move::mirror:
-            return mirror(p);
-        case picture_move::to_planes:
-            return to_planes(p);
-        case picture_move::to_pixels:
-            return to_pixels(p);
-        case picture_move::swap_red_blue:
-            return whole_picture(p, libyuv::RAWToRGB24, 3 * p.width);
-        case picture_move::drop_alpha:
-            return whole_picture(p, libyuv::ARGBToRGB24, 3 * p.width);
-        case picture_move::take_alpha:
-            return whole_picture(p, libyuv::ARGBExtractAlpha, p.width);
-        case picture_move::grey_to_rgb:
-            break;
+        case picture_move::mirror: return mirror(p);
+        case picture_move::to_planes: return to_planes(p);
+        case picture_move::to_pixels: return to_pixels(p);
+        case picture_move::swap_red_blue: return whole_picture(p, libyuv::RAWToRGB24, 3 * p.width);
+        case picture_move::drop_alpha: return whole_picture(p, libyuv::ARGBToRGB24, 3 * p.width);
+        case picture_move::take_alpha: return whole_picture(p, libyuv::ARGBExtractAlpha, p.width);
+        case picture_move::grey_to_rgb: break;
     }
     return {};
 }

@@ -41,27 +41,21 @@ runner opencv_runner(const picture_task& task, buffers memory) {
             return repeated([=] { cv::rotate(in, turned, cv::ROTATE_90_CLOCKWISE); });
         case picture_move::turn_left:
             return repeated([=] { cv::rotate(in, turned, cv::ROTATE_90_COUNTERCLOCKWISE); });
-        case picture_move::half_turn:
-            return repeated([=] { cv::rotate(in, out, cv::ROTATE_180); });
-        case picture_move::transpose:
-            return repeated([=] { cv::transpose(in, turned); });
-        case picture_move::mirror:
-            return repeated([=] { cv::flip(in, out, 1); });
+        case picture_move::half_turn: return repeated([=] { cv::rotate(in, out, cv::ROTATE_180); });
+        case picture_move::transpose: return repeated([=] { cv::transpose(in, turned); });
+        case picture_move::mirror: return repeated([=] { cv::flip(in, out, 1); });
         case picture_move::to_planes:
             return repeated([=, planes = planes_at(task, memory.dst)]() mutable {
                 cv::split(in, planes.data());
             });
         case picture_move::to_pixels:
             return repeated([=, planes = planes_at(task, memory.src)] { cv::merge(planes, out); });
-        case picture_move::swap_red_blue:
-            return to_three_channels(cv::COLOR_BGR2RGB);
-        case picture_move::drop_alpha:
-            return to_three_channels(cv::COLOR_BGRA2BGR);
+        case picture_move::swap_red_blue: return to_three_channels(cv::COLOR_BGR2RGB);
+        case picture_move::drop_alpha: return to_three_channels(cv::COLOR_BGRA2BGR);
         case picture_move::take_alpha:
             return repeated(
                 [=, alpha = picture_at(memory.dst, 1)] { cv::extractChannel(in, alpha, 3); });
-        case picture_move::grey_to_rgb:
-            return to_three_channels(cv::COLOR_GRAY2BGR);
+        case picture_move::grey_to_rgb: return to_three_channels(cv::COLOR_GRAY2BGR);
     }
     return {};
 }

@@ -52,16 +52,11 @@ colour card_colour(index_t y, index_t x) {
     if (y < 135 || y >= 945 || x < 240 || x >= 1680)
         return (x + y) / 60 % 2 == 0 ? colour{240, 200, 0} : colour{0, 0, 0};
     switch (drawing[y / 60 - 2][static_cast<std::size_t>(x / 60 - 4)]) {
-        case 'R':
-            return {255, 0, 0};
-        case 'G':
-            return {0, 255, 0};
-        case 'B':
-            return {0, 0, 255};
-        case 'W':
-            return {255, 255, 255};
-        default:
-            return (x / 60 + y / 60) % 2 == 0 ? colour{40, 40, 40} : colour{56, 56, 56};
+        case 'R': return {255, 0, 0};
+        case 'G': return {0, 255, 0};
+        case 'B': return {0, 0, 255};
+        case 'W': return {255, 255, 255};
+        default: return (x / 60 + y / 60) % 2 == 0 ? colour{40, 40, 40} : colour{56, 56, 56};
     }
 }
 

@@ -26,11 +26,13 @@ inline constexpr dispatch_t dispatch{};
 namespace detail::inline OPSLIB_ISA {
 
 template <index_t Granule>
-kernel_list movers_of(dispatch_t, granule<Granule>) {
+kernel_list kernels_of(const dispatch_t&, family_tag<family::moving, Granule>) {
     return dispatched_kernels().moving;
 }
 
-inline kernel_list weavers_of(dispatch_t, granule<1>) { return dispatched_kernels().weaving; }
+inline kernel_list kernels_of(const dispatch_t&, family_tag<family::weaving>) {
+    return dispatched_kernels().weaving;
+}
 
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <opslib/call/steps_of.hpp>
+#include <opslib/call/describe.hpp>
 #include <opslib/ops/coefficients.hpp>
 
 namespace opslib {
@@ -135,12 +135,9 @@ private:
 
     status through_step(const step& next) {
         switch (next.kind) {
-            case step_kind::reshape:
-                return through_reshape(next);
-            case step_kind::pad:
-                return through_pad(next);
-            case step_kind::convert:
-                break;
+            case step_kind::reshape: return through_reshape(next);
+            case step_kind::pad: return through_pad(next);
+            case step_kind::convert: break;
         }
         return {errc::unsupported, "a conversion changes what the elements stand for"};
     }
@@ -203,7 +200,7 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
                                         const quantization& given) {
     const std::string_view& name = detail::name_of<Op>;
     if (const result<shape> out = opslib::infer_shape(operation, in); !out) return out.error();
-    if (detail::has_conversion<Op>())
+    if (detail::has_conversion<Op>)
         return detail::blame(
             status(errc::unsupported, "a conversion changes what the elements stand for"), name);
     if (detail::internals::of(given)) return detail::blame(detail::huge_zero_point, name);

@@ -1,6 +1,9 @@
 opslib_add_test(api
-  SOURCES allocations.cpp conformance_test.cpp custom_ops_test.cpp ops_test.cpp planner_test.cpp
-          promises_test.cpp several_tensors_test.cpp values_test.cpp
+  SOURCES allocations.cpp conformance_test.cpp custom_ops_test.cpp lowering_test.cpp ops_test.cpp
+          planner_test.cpp promises_test.cpp several_tensors_test.cpp values_test.cpp
   LIBRARIES opslib_sanitized_kernels)
+
+# Without sanitizers, which enlarge frames and allocations.
+opslib_add_test(growth SOURCES allocations.cpp growth_test.cpp LIBRARIES opslib_test_kernels)
 
 opslib_add_test(huge_tensors SOURCES huge_tensors_test.cpp LIBRARIES opslib_test_kernels)

@@ -1,5 +1,7 @@
 #include "api/allocations.hpp"
 
+#include <malloc.h>
+
 #include <cstdlib>
 #include <new>
 
@@ -14,8 +16,14 @@ void* allocate(std::size_t bytes, std::align_val_t alignment = std::align_val_t{
         if (watching->count++ >= watching->limit) return nullptr;
     }
     void* memory = nullptr;
-    return posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) == 0 ? memory
-                                                                                    : nullptr;
+    if (posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) != 0) return nullptr;
+    if (watching) watching->live_bytes += static_cast<std::ptrdiff_t>(malloc_usable_size(memory));
+    return memory;
+}
+
+void release(void* memory) noexcept {
+    if (watching) watching->live_bytes -= static_cast<std::ptrdiff_t>(malloc_usable_size(memory));
+    std::free(memory);
 }
 
 void* or_throw(void* memory) { return memory ? memory : throw std::bad_alloc(); }
@@ -29,6 +37,7 @@ allocation_watch::~allocation_watch() { watching = nullptr; }
 
 using opslib::test::allocate;
 using opslib::test::or_throw;
+using opslib::test::release;
 using std::align_val_t;
 using std::nothrow_t;
 using std::size_t;
@@ -41,10 +50,10 @@ using std::size_t;
     void* operator allocation(size_t n, align_val_t a, const nothrow_t&) noexcept {         \
         return allocate(n, a);                                                              \
     }                                                                                       \
-    void operator deallocation(void* p) noexcept { std::free(p); }                          \
-    void operator deallocation(void* p, size_t) noexcept { std::free(p); }                  \
-    void operator deallocation(void* p, align_val_t) noexcept { std::free(p); }             \
-    void operator deallocation(void* p, size_t, align_val_t) noexcept { std::free(p); }
+    void operator deallocation(void* p) noexcept { release(p); }                            \
+    void operator deallocation(void* p, size_t) noexcept { release(p); }                    \
+    void operator deallocation(void* p, align_val_t) noexcept { release(p); }               \
+    void operator deallocation(void* p, size_t, align_val_t) noexcept { release(p); }
 
 OPSLIB_REPLACE(new, delete)
 OPSLIB_REPLACE(new[], delete[])

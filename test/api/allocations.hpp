@@ -16,6 +16,7 @@ struct allocation_watch {
     std::size_t limit;
     std::size_t count = 0;
     std::size_t bytes = 0;
+    std::ptrdiff_t live_bytes = 0;  // less those that were freed
 };
 
 }  // namespace opslib::test

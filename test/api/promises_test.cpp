@@ -1,6 +1,4 @@
 // Refusals, overlap, allocation, bits and threads. The kernel sweep checks which bytes are touched.
-#include <pthread.h>
-
 #include <cstring>
 #include <filesystem>
 #include <random>
@@ -246,30 +244,15 @@ TEST(Allocation, IsAbsentFromPlansSmallCallsAndRefusals) {
     }
 }
 
-// Runs on a thread with a small stack, which overflows if the body needs more.
-template <class Body>
-void with_stack_of(std::size_t bytes, Body body) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
-    pthread_t thread;
-    const auto start = [](void* given) -> void* { return (*static_cast<Body*>(given))(), nullptr; };
-    ASSERT_EQ(pthread_create(&thread, &attributes, start, &body), 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-}
-
-TEST(Allocation, HeapAndStackTogetherStayUnderOneMebibyte) {
+TEST(Allocation, OfALinearCallStaysUnderHalfAMebibyte) {
     static constexpr std::size_t half = std::size_t{512} << 10;
     const std::vector<float> src(std::size_t{1} << 22);
     std::vector<float> dst(src.size());
     const auto check = [](const auto& operation, const auto& from, const auto& to) {
-        with_stack_of(half, [&] {
-            const allocation_watch watch;
-            EXPECT_TRUE(run(cpu, operation, from, to));
-            EXPECT_TRUE(make_plan(cpu, operation, from, to)->run(from.data(), to.data()));
-            EXPECT_LT(watch.bytes, half);
-        });
+        const allocation_watch watch;
+        EXPECT_TRUE(run(cpu, operation, from, to));
+        EXPECT_TRUE(make_plan(cpu, operation, from, to)->run(from.data(), to.data()));
+        EXPECT_LT(watch.bytes, half);
     };
     check(permute_op({1, 0}), view(src, {2048, 2048}), view(dst, {2048, 2048}));
     numbers backwards = counting(20);

@@ -311,6 +311,19 @@ TEST(Pad, WovenBordersMatchTheReference) {
                             static_cast<pad_mode>(round % 4));
         applied(border, in, *infer_shape(border, in));
     }
+    // The rows are put together in a buffer and streamed, where the tuning does that.
+    const shape large{3, 700, 530};
+    ASSERT_EQ(detail::residence_of(large.count() * 8), detail::residence::memory);
+    detail::forced_tuning = &detail::zen_tuning;
+    for (const pad_mode mode : {pad_mode::constant, pad_mode::reflect}) {
+        const pad_op border({0, 1, 3}, {0, 2, 2}, mode);
+        const shape out = *infer_shape(border, large);
+        EXPECT_EQ(make_plan(cpu, border, source(nullptr, large), view<index_t>(nullptr, out))
+                      ->kernel_name(),
+                  "weave");
+        applied(border, large, out);
+    }
+    detail::forced_tuning = nullptr;
 }
 
 TEST(Pad, StreamsLargeImages) {

@@ -159,7 +159,7 @@ void run_recipe(const recipe& call, const engine& how, const std::byte* src, std
     host_device device = *device_of(reference, step_needs<char, char, 0>{});
     if (how.code) {
         device[family::moving] = how.code->movers;
-        device[family::weaving] = weavers_of(cpu, granule<1>{});
+        device[family::weaving] = weaving_kernels<xsimd::default_arch>;
         device[family::converting] = kernel_table<convert_as_told>;
     }
     checked_call whole(recipe_op::name, 1, 1);

@@ -238,8 +238,7 @@ private:
                 if (rank() > 0) order[0] = number(order[0], order[0]);
                 return add(permute_op(order));
             }
-            case 2:
-                return add(flip_op(draw_axis()));
+            case 2: return add(flip_op(draw_axis()));
             case 3: {
                 std::vector<index_t> target(extents_.begin(), extents_.end());
                 for (index_t& extent : target)
@@ -247,8 +246,7 @@ private:
                 if (in_.one_in(2)) target.insert(target.begin(), number(0, 3));
                 return add(broadcast_op(target));
             }
-            default:
-                return add(draw_slice());
+            default: return add(draw_slice());
         }
     }
 
@@ -261,15 +259,11 @@ private:
                 const index_t axis = draw_axis();
                 return add(roll_op(number(-40, 40), axis));
             }
-            case 2:
-                return add_depth_move();
-            case 3:
-                return add(rearrange_op<"(a p) ... b -> ... (p b) a">({{"p", number(1, 2)}}));
+            case 2: return add_depth_move();
+            case 3: return add(rearrange_op<"(a p) ... b -> ... (p b) a">({{"p", number(1, 2)}}));
             case 4:
-            case 5:
-                return add(draw_reshape());
-            default:
-                return add(draw_pad());
+            case 5: return add(draw_reshape());
+            default: return add(draw_pad());
         }
     }
 

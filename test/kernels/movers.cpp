@@ -13,7 +13,8 @@ namespace {
 struct under_test : reference_t {};
 
 template <index_t Granule>
-detail::kernel_list movers_of(under_test, detail::granule<Granule>) {
+detail::kernel_list kernels_of(const under_test&,
+                               detail::family_tag<detail::family::moving, Granule>) {
     return architecture_under_test().kernels[std::countr_zero(std::size_t{Granule})];
 }
 
@@ -44,19 +45,21 @@ runner plan_with(const move_case& move, std::string_view kernel) {
 
 template <class T>
 mover mover_of() {
-    return {sizeof(T), movers_of(under_test{}, detail::granule<detail::granule_of<T>>{}),
+    return {sizeof(T),
+            kernels_of(under_test{},
+                       detail::family_tag<detail::family::moving, detail::granule_of<T>>{}),
             &list_kernels<T>, &plan_with<T>, &run_directly<T>};
 }
 
 template <std::size_t... Sizes>
-std::vector<mover> movers_for() {
+std::vector<mover> movers_of() {
     return {mover_of<element<Sizes>>()...};
 }
 
 }  // namespace
 
 std::span<const mover> movers() {
-    static const std::vector<mover> every = movers_for<1, 2, 3, 4, 6, 8, 12, 16, 21, 80>();
+    static const std::vector<mover> every = movers_of<1, 2, 3, 4, 6, 8, 12, 16, 21, 80>();
     return every;
 }
 

@@ -81,32 +81,19 @@ any_op random_op(dice& roll, const shape& in, index_t kind) {
     const depth_order order = roll.one_in(2) ? depth_order::dcr : depth_order::crd;
     const numbers on_axes = some_axes(roll, in.rank());
     switch (kind) {
-        case 0:
-            return random_slice(roll, in);
-        case 1:
-            return permute_op(roll.order(in.rank()));
-        case 2:
-            return flip_op(on_axes);
-        case 3:
-            return broadcast_op(random_target(roll, in));
-        case 4:
-            return reshape_op(random_reshape(roll, in));
-        case 5:
-            return random_pad(roll, in.rank());
-        case 6:
-            return tile_op(each_among(roll, on_axes.size() + 1, {1, 1, 1, 2, 2, 3}));
-        case 7:
-            return roll_op(each_among(roll, on_axes.size(), {1, -1, 2, 8, -21}), on_axes);
-        case 8:
-            return depth_to_space_op(block, order);
-        case 9:
-            return space_to_depth_op(block, order);
-        case 10:
-            return split_last_op({{"b", block}});
-        case 11:
-            return join_ends_op();
-        default:
-            return random_conversion<affine_op>(roll, in);
+        case 0: return random_slice(roll, in);
+        case 1: return permute_op(roll.order(in.rank()));
+        case 2: return flip_op(on_axes);
+        case 3: return broadcast_op(random_target(roll, in));
+        case 4: return reshape_op(random_reshape(roll, in));
+        case 5: return random_pad(roll, in.rank());
+        case 6: return tile_op(each_among(roll, on_axes.size() + 1, {1, 1, 1, 2, 2, 3}));
+        case 7: return roll_op(each_among(roll, on_axes.size(), {1, -1, 2, 8, -21}), on_axes);
+        case 8: return depth_to_space_op(block, order);
+        case 9: return space_to_depth_op(block, order);
+        case 10: return split_last_op({{"b", block}});
+        case 11: return join_ends_op();
+        default: return random_conversion<affine_op>(roll, in);
     }
 }
 

@@ -23,6 +23,23 @@ constexpr type_set converted_types() {
     }
 }
 
+template <class Op>
+inline constexpr bool has_conversion = converted_types<Op, float>() != 0;
+
+// Sets `steps` and `from`, for a source with elements of type `T`.
+template <class T, fusable_op Op>
+status record_steps(const Op& operation, const shape& in, pipeline& call) {
+    call.output_type = dtype_of<T>;
+    call.output_size = sizeof(T);
+    trace view;
+    view.call = &call;
+    view.cover(in);
+    if (const status mapped = detail::map_source(operation, view); !mapped) return mapped;
+    call.from = view;
+    finish_steps(call);
+    return {};
+}
+
 // Makes every check that needs no address. `made` is new.
 template <fusable_op Op, tensor_view Src, tensor_view Dst>
 status describe_pipeline(const std::string_view& name, const Op& operation, const Src& src,

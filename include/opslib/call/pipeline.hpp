@@ -37,10 +37,8 @@ struct step {
     std::size_t axis = no_axis;  // whose index chooses the pair
     std::size_t first_pair = 0;  // in `pairs`; a conversion has one at least
 
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        visit(self.kind, self.in, self.out, self.after, self.mode, self.before, self.constant,
-              self.rule, self.axis, self.first_pair);
+    void fields(auto& visit) {
+        visit(kind, in, out, after, mode, before, constant, rule, axis, first_pair);
     }
 };
 
@@ -70,11 +68,10 @@ struct pipeline : transfer {
     std::size_t axis = 0;
 
     // All but `pairs`.
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        transfer::fields(self, visit);
-        visit(self.source, self.destination, self.output_type, self.output_size, self.steps,
-              self.constants, self.indices, self.index_size, self.signed_indices, self.axis);
+    void fields(auto& visit) {
+        transfer::fields(visit);
+        visit(source, destination, output_type, output_size, steps, constants, indices, index_size,
+              signed_indices, axis);
     }
 
     bool failed() const { return steps.failed() || constants.failed(); }

@@ -10,15 +10,12 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // that puts something else there.
 constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
     switch (mode) {
-        case pad_mode::constant:
-            break;
-        case pad_mode::edge:
-            return i < 0 ? 0 : i < extent ? i : extent - 1;
+        case pad_mode::constant: break;
+        case pad_mode::edge: return i < 0 ? 0 : i < extent ? i : extent - 1;
         case pad_mode::reflect:
             i = extent == 1 ? 0 : magnitude(i) % (2 * extent - 2);
             return i < extent ? i : 2 * extent - 2 - i;
-        case pad_mode::wrap:
-            return (i % extent + extent) % extent;
+        case pad_mode::wrap: return (i % extent + extent) % extent;
     }
     return unknown;
 }

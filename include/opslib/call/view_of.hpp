@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <opslib/call/steps_of.hpp>
+#include <opslib/call/describe.hpp>
 #include <opslib/core/view_of.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -61,16 +61,13 @@ inline status view_step(const step& next, strided_part& part) {
     status found(errc::unsupported, "strides cannot describe the result: it has new elements");
     window after = next.after;
     switch (next.kind) {
-        case step_kind::reshape:
-            found = view_reshaped(next.out, part);
-            break;
+        case step_kind::reshape: found = view_reshaped(next.out, part); break;
         case step_kind::pad:
             found = view_padded(next, part);
             for (std::size_t axis = 0; axis < next.before.size(); ++axis)
                 after.origin[axis] -= next.before[axis];
             break;
-        case step_kind::convert:
-            break;
+        case step_kind::convert: break;
     }
     if (found) part.look_through(after);
     return found;
@@ -96,7 +93,7 @@ inline status view_through(const pipeline& call, strided_part& part) {
 
 template <class Op, class T>
 struct viewer<Op, T, false> {
-    static_assert(!has_conversion<Op>(),
+    static_assert(!has_conversion<Op>,
                   "A conversion makes new elements, so it has no view: run it into a destination.");
 
     static status apply(const Op& operation, strided_part& part) {

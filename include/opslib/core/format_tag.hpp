@@ -96,8 +96,7 @@ constexpr status status_of(const parsed_tag& parsed) {
         return with_text(at_column(pattern), letters[parsed.where]);
     };
     switch (parsed.fault) {
-        case tag_fault::none:
-            break;
+        case tag_fault::none: break;
         case tag_fault::no_axes:
             return at_column("format tag: expected an axis letter at character {}");
         case tag_fault::repeated_axis:

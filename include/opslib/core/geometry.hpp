@@ -33,10 +33,7 @@ struct geometry {
     index_t lowest = 0;  // the storage is [lowest, end), padding included
     index_t end = 0;
 
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        visit(self.axes, self.blocks, self.count, self.lowest, self.end);
-    }
+    void fields(auto& visit) { visit(axes, blocks, count, lowest, end); }
 
     constexpr shape extents() const {
         shape all;

@@ -1,8 +1,8 @@
 // Keeping values in few bytes. Lists have room for the highest rank, and mostly hold a few small
 // numbers: packed, a description of some kilobytes takes some tens of bytes.
 //
-// A value is a number, a list, a struct without padding, or a struct whose static member
-// `fields(self, visit)` passes its members to `visit`.
+// A value is a number, a list, a struct without padding, or a struct whose member `fields(visit)`
+// passes the others to `visit`.
 #pragma once
 
 #include <cstring>
@@ -28,8 +28,8 @@ struct packer {
 private:
     template <class T>
     void put(const T& value) {
-        if constexpr (requires { T::fields(value, *this); }) {
-            T::fields(value, *this);
+        if constexpr (requires(T& own) { own.fields(*this); }) {
+            const_cast<T&>(value).fields(*this);
         } else if constexpr (requires { value.size(); }) {
             put(value.size());
             for (const auto& item : value) put(item);
@@ -62,8 +62,8 @@ struct unpacker {
 private:
     template <class T>
     void take(T& value) {
-        if constexpr (requires { T::fields(value, *this); }) {
-            T::fields(value, *this);
+        if constexpr (requires { value.fields(*this); }) {
+            value.fields(*this);
         } else if constexpr (requires { value.size(); }) {
             resize(value, take_word());
             for (auto& item : value) take(item);

@@ -17,11 +17,7 @@ struct transfer {
     window from;
     window to;
 
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        visit(self.op, self.element_size, self.count, self.clears_padding, self.src, self.dst,
-              self.from, self.to);
-    }
+    void fields(auto& visit) { visit(op, element_size, count, clears_padding, src, dst, from, to); }
 
     constexpr bool has_blocks() const { return !src.blocks.empty() || !dst.blocks.empty(); }
     constexpr bool pads() const { return clears_padding && !dst.blocks.empty() && dst.count != 0; }

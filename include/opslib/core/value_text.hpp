@@ -30,28 +30,17 @@ template <>
 struct printer<errc> {
     static std::string text(errc code) {
         switch (code) {
-            case errc::ok:
-                return "ok";
-            case errc::invalid_argument:
-                return "invalid_argument";
-            case errc::shape_mismatch:
-                return "shape_mismatch";
-            case errc::out_of_range:
-                return "out_of_range";
-            case errc::not_known:
-                return "not_known";
-            case errc::buffer_too_small:
-                return "buffer_too_small";
-            case errc::overflow:
-                return "overflow";
-            case errc::aliased_destination:
-                return "aliased_destination";
-            case errc::unsupported:
-                return "unsupported";
-            case errc::out_of_memory:
-                return "out_of_memory";
-            case errc::device_error:
-                return "device_error";
+            case errc::ok: return "ok";
+            case errc::invalid_argument: return "invalid_argument";
+            case errc::shape_mismatch: return "shape_mismatch";
+            case errc::out_of_range: return "out_of_range";
+            case errc::not_known: return "not_known";
+            case errc::buffer_too_small: return "buffer_too_small";
+            case errc::overflow: return "overflow";
+            case errc::aliased_destination: return "aliased_destination";
+            case errc::unsupported: return "unsupported";
+            case errc::out_of_memory: return "out_of_memory";
+            case errc::device_error: return "device_error";
         }
         return std::string("errc(").append(std::to_string(static_cast<int>(code))).append(")");
     }

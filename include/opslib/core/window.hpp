@@ -21,10 +21,7 @@ struct window {
     inline_list<index_t, max_rank> origin;  // per axis of the tensor; `unknown` until it is known
     bool unbound = false;                   // a deferred bound has no value yet
 
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        visit(self.axes, self.origin, self.unbound);
-    }
+    void fields(auto& visit) { visit(axes, origin, unbound); }
 
     OPSLIB_INLINE constexpr void cover(const shape& whole) {
         resize(axes, whole.size());

@@ -12,24 +12,19 @@ struct dispatch_t;
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-template <class In, class Out, type_set Types>
-constexpr kernel_list converters_of(const reference_t&, step_needs<In, Out, Types>) {
-    return {};
-}
-
 template <type_set Types>
 pass_list passes_for() {
     return pass_table<Types>::passes;
 }
 
-template <class Arch, class In, class Out, type_set Types>
-constexpr kernel_list converters_of(const simd<Arch>&, step_needs<In, Out, Types>) {
+template <class Arch, type_set Types>
+constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::converting, 1, Types>) {
     return converting_kernels<&passes_for<Types>>;
 }
 
-// A template, so that only a program that uses `dispatch` links to its library.
-template <class In, class Out, type_set Types>
-constexpr kernel_list converters_of(const dispatch_t&, step_needs<In, Out, Types>) {
+// The argument depends on `Types`, so that only a file that converts with `dispatch` compiles it.
+template <type_set Types>
+constexpr kernel_list kernels_of(const dispatch_t&, family_tag<family::converting, 1, Types>) {
     return converting_kernels < Types != 0 ? &dispatched_passes : nullptr > ;
 }
 

@@ -13,8 +13,6 @@ struct host_device : host_kernels {
     using jobs = host_jobs;
     using submission = host_submission;
 
-    submission::index_check* check_indices = nullptr;  // for `gather`
-
     OPSLIB_PLANNING std::string_view force(std::string_view name) {
         for (std::size_t f = 0; f < families; ++f) {
             for (const kernel& candidate : lists[f]) {
@@ -58,8 +56,9 @@ struct host_device : host_kernels {
     }
 
     template <class Body>
-    status submit(const std::string_view& op, const Body& body) const {
-        submission work(*this, check_indices);
+    status submit(const std::string_view& op, callback<address(std::size_t)> addresses,
+                  const Body& body) const {
+        submission work(*this, addresses);
         const status outcome = body(work);
         return outcome ? outcome : blame(outcome, op);
     }

@@ -12,6 +12,8 @@ struct host_kernels {
     const kernel* forced = nullptr;
     family forced_family = family::moving;
     workers threads;
+    status (*check_indices)(const pipeline&, const std::byte*,
+                            bool tuned) = nullptr;  // of a gather
 
     kernel_list& operator[](family wanted) { return lists[static_cast<std::size_t>(wanted)]; }
     kernel_list operator[](family wanted) const { return lists[static_cast<std::size_t>(wanted)]; }
@@ -30,14 +32,10 @@ struct host_kernels {
         switch (kind) {
             case action::move:
             case action::zero:
-            case action::constant:
-                return {all, 1};
-            case action::convert:
-                return {all + 1, 1};
-            case action::pick:
-                return {all + 2, 1};
-            case action::per_element:
-                break;
+            case action::constant: return {all, 1};
+            case action::convert: return {all + 1, 1};
+            case action::pick: return {all + 2, 1};
+            case action::per_element: break;
         }
         return {all + 3, 2};
     }

@@ -28,6 +28,7 @@ public:
 
 private:
     friend detail::plan_access;
+    using movers = detail::family_tag<detail::family::moving, detail::granule_of<In>>;
 
     explicit plan(const detail::shared_schedule<Backend>& made)
         : detail::plan_base<Backend>(made),
@@ -51,7 +52,7 @@ private:
 template <class Backend, class In, class Out>
 detail::host_device plan<Backend, In, Out>::device(const Backend& backend) {
     detail::host_device made;
-    made[detail::family::moving] = movers_of(backend, detail::granule<detail::granule_of<In>>{});
+    made[detail::family::moving] = kernels_of(backend, movers{});
     made.threads = detail::threads_of(backend);
     return made;
 }
@@ -71,14 +72,13 @@ status plan<Backend, In, Out>::move(const Backend& backend, const detail::transf
                                     const In* src, Out* dst) {
     const auto* const from = reinterpret_cast<const std::byte*>(src);
     auto* const to = reinterpret_cast<std::byte*>(dst);
-    const detail::granule<detail::granule_of<In>> size{};
-    if (!movers_of(backend, size).empty() && detail::is_small_and_simple(call, from, to)) {
+    if (!kernels_of(backend, movers{}).empty() && detail::is_small_and_simple(call, from, to)) {
         detail::move_small_transfer<sizeof(In)>(call, from, to);
         return {};
     }
-    return device(backend).submit(*call.op, [&](detail::host_submission& work) {
-        return detail::run_directly<detail::host_submission, const void*>(work, call, from, to);
-    });
+    return device(backend).submit(
+        *call.op, [&](std::size_t number) { return number == 0 ? from : to; },
+        [&](detail::host_submission& work) { return detail::run_directly(work, call); });
 }
 
 template <class Backend, class In, class Out>

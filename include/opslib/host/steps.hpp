@@ -23,20 +23,19 @@ struct steps_reference {
     }
 };
 
-constexpr kernel_list weavers_of(reference_t, granule<1>) { return {}; }
-
 template <class Arch>
-constexpr kernel_list weavers_of(simd<Arch>, granule<1>) {
+constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::weaving>) {
     return weaving_kernels<Arch>;
 }
 
 // The kernels for the finer granule also move the other type.
 template <std::derived_from<reference_t> Backend, class In, class Out, type_set Types>
-result<host_device> device_of(const Backend& backend, step_needs<In, Out, Types> needs) {
+result<host_device> device_of(const Backend& backend, step_needs<In, Out, Types>) {
     using finer = std::conditional_t<granule_of<In> <= granule_of<Out>, In, Out>;
     host_device made = plan_access::device<plan<Backend, finer>>(backend);
-    made[family::weaving] = weavers_of(backend, granule<1>{});
-    if constexpr (Types != 0) made[family::converting] = converters_of(backend, needs);
+    made[family::weaving] = kernels_of(backend, family_tag<family::weaving>{});
+    if constexpr (Types != 0)
+        made[family::converting] = kernels_of(backend, family_tag<family::converting, 1, Types>{});
     if (made.is_tuned()) made[family::indexing] = indexing_kernels<>;
     made[family::reference] = kernel_table<linear_reference, pipeline_reference<steps_reference>>;
     return made;

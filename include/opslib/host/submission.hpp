@@ -12,15 +12,11 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class host_submission {
 public:
     using location = std::byte*;
-    using index_check = status(const pipeline&, const std::byte* indices, bool tuned);
 
-    explicit host_submission(const host_kernels& kernels, index_check* check = nullptr)
-        : kernels_(kernels), check_indices_(check) {}
+    host_submission(const host_kernels& kernels, callback<const void*(std::size_t)> addresses)
+        : kernels_(kernels), addresses_(addresses) {}
 
-    // The addresses must outlive this.
-    status resolve(std::span<const operand> all,
-                   const callback<const void*(std::size_t)>& addresses) {
-        addresses_ = &addresses;
+    status resolve(std::span<const operand> all) const {
         for (std::size_t i = 0; i < all.size(); ++i)
             if (all[i].count != 0 && !at(i))
                 return null_pointer(text_of(all[i].side), all[i].count);
@@ -29,12 +25,12 @@ public:
 
     // Nothing writes through a source's.
     location at(std::size_t number) const {
-        return static_cast<location>(const_cast<void*>((*addresses_)(number)));
+        return static_cast<location>(const_cast<void*>(addresses_(number)));
     }
     static position position_of(const std::byte* at) { return {0, distance_between(nullptr, at)}; }
 
     status check_indices(const pipeline& gather, const std::byte* indices) const {
-        return indices ? check_indices_(gather, indices, kernels_.is_tuned()) : status();
+        return indices ? kernels_.check_indices(gather, indices, kernels_.is_tuned()) : status();
     }
 
     result<location> allocate(index_t bytes) {
@@ -93,8 +89,7 @@ private:
     }
 
     const host_kernels& kernels_;
-    index_check* check_indices_;
-    const callback<const void*(std::size_t)>* addresses_ = nullptr;
+    callback<const void*(std::size_t)> addresses_;
     heap_list<std::byte> scratch_;
 };
 

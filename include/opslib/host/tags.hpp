@@ -59,18 +59,18 @@ inline constexpr cpu_t cpu{};
 
 namespace detail::inline OPSLIB_ISA {
 
-// Being of this namespace, it also lets overloads that are declared later be found.
-template <index_t Granule>
-struct granule {};
+// Being of this namespace, the tags also let overloads that are declared later be found.
+template <family Wanted, index_t Granule = 1, std::uint32_t ConvertedTypes = 0>
+struct family_tag {};
 
-// The moving kernels of each backend, for elements whose size is a multiple of the granule.
-template <index_t Granule>
-constexpr kernel_list movers_of(reference_t, granule<Granule>) {
+// `kernels_of(backend, tag)` gives one family of a backend's kernels. The reference has none.
+template <class Tag>
+constexpr kernel_list kernels_of(const reference_t&, Tag) {
     return {};
 }
 
 template <class Arch, index_t Granule>
-constexpr kernel_list movers_of(simd<Arch>, granule<Granule>) {
+constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::moving, Granule>) {
     return moving_kernels<Arch, Granule>;
 }
 

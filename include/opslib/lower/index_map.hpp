@@ -118,12 +118,8 @@ private:
             const step& last = call.steps[position];
             go_through(last.after);
             switch (last.kind) {
-                case step_kind::reshape:
-                    undo_reshape(last);
-                    break;
-                case step_kind::pad:
-                    undo_pad(last, position);
-                    break;
+                case step_kind::reshape: undo_reshape(last); break;
+                case step_kind::pad: undo_pad(last, position); break;
                 case step_kind::convert:
                     if (last.axis != no_axis && table_at(call, position) < max_tables)
                         tables_[table_at(call, position)] = index_[last.axis];
@@ -209,12 +205,8 @@ private:
                 continue;
             }
             switch (pad.mode) {
-                case pad_mode::constant:
-                    add_term(term_kind::guard, index, extent, position);
-                    break;
-                case pad_mode::wrap:
-                    index = remainder(index, extent);
-                    break;
+                case pad_mode::constant: add_term(term_kind::guard, index, extent, position); break;
+                case pad_mode::wrap: index = remainder(index, extent); break;
                 case pad_mode::edge:
                     index = index.plus(1, shortfall(index));
                     index = index.plus(-1, excess(index, extent - 1));

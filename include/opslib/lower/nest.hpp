@@ -40,10 +40,8 @@ struct basic_nest {
     OPSLIB_INLINE constexpr basic_nest() {}  // NOLINT: `= default` would zero every loop
     OPSLIB_COPYABLE(basic_nest);
 
-    template <class Self, class Visit>
-    OPSLIB_INLINE static void fields(Self& self, Visit& visit) {
-        visit(self.element, self.src_offset, self.dst_offset, self.run, self.padding,
-              self.writes_zeros, self.loops);
+    OPSLIB_INLINE void fields(auto& visit) {
+        visit(element, src_offset, dst_offset, run, padding, writes_zeros, loops);
     }
 
     OPSLIB_INLINE constexpr index_t count() const {
@@ -63,10 +61,9 @@ struct table_nest : basic_nest<table_loop> {
     // constant takes the place of the source: its offset and all its strides are 0.
     std::size_t first_step = 0;
 
-    template <class Self, class Visit>
-    OPSLIB_INLINE static void fields(Self& self, Visit& visit) {
-        basic_nest::fields(self, visit);
-        visit(self.table_offset, self.first_step);
+    OPSLIB_INLINE void fields(auto& visit) {
+        basic_nest::fields(visit);
+        visit(table_offset, first_step);
     }
 };
 

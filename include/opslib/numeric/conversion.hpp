@@ -34,14 +34,11 @@ number evaluate_complex(formula kind, const number& x, const coefficient_pair& p
         case formula::affine:
             return times<Work>(x, pair.a) + std::complex<Work>(static_cast<Work>(pair.b.real),
                                                                static_cast<Work>(pair.b.imaginary));
-        case formula::accumulate:
-            return times<Work>(x, pair.a) + times<Work>(held, pair.b);
-        case formula::conjugate:
-            return std::complex<double>(x.real, -x.imaginary);
+        case formula::accumulate: return times<Work>(x, pair.a) + times<Work>(held, pair.b);
+        case formula::conjugate: return std::complex<double>(x.real, -x.imaginary);
         case formula::cast:
         case formula::quantize:  // these two take only real numbers
-        case formula::dequantize:
-            break;
+        case formula::dequantize: break;
     }
     return x;
 }
@@ -53,17 +50,12 @@ number evaluate_real(formula kind, const number& x, const coefficient_pair& pair
     const auto a = static_cast<Work>(pair.a.real);
     const auto b = static_cast<Work>(pair.b.real);
     switch (kind) {
-        case formula::affine:
-            return value * a + b;
-        case formula::quantize:
-            return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
-        case formula::dequantize:
-            return (value - b) * a;
-        case formula::accumulate:
-            return value * a + b * nearest<Work>(held);
+        case formula::affine: return value * a + b;
+        case formula::quantize: return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
+        case formula::dequantize: return (value - b) * a;
+        case formula::accumulate: return value * a + b * nearest<Work>(held);
         case formula::cast:
-        case formula::conjugate:
-            break;
+        case formula::conjugate: break;
     }
     return x;
 }

@@ -49,36 +49,25 @@ constexpr Outcome look_up(dtype type, Found found) {
     using std::type_identity;
     using enum type_family;
     switch (type) {
-        case dtype::f32:
-            return found(type_identity<float>{}, {"f32", floating, 24});
-        case dtype::u8:
-            return found(type_identity<std::uint8_t>{}, {"u8", unsigned_integer, 8});
-        case dtype::i8:
-            return found(type_identity<std::int8_t>{}, {"i8", signed_integer, 7});
+        case dtype::f32: return found(type_identity<float>{}, {"f32", floating, 24});
+        case dtype::u8: return found(type_identity<std::uint8_t>{}, {"u8", unsigned_integer, 8});
+        case dtype::i8: return found(type_identity<std::int8_t>{}, {"i8", signed_integer, 7});
         case dtype::u16:
             return found(type_identity<std::uint16_t>{}, {"u16", unsigned_integer, 16});
-        case dtype::i16:
-            return found(type_identity<std::int16_t>{}, {"i16", signed_integer, 15});
-        case dtype::i32:
-            return found(type_identity<std::int32_t>{}, {"i32", signed_integer, 31});
-        case dtype::i64:
-            return found(type_identity<std::int64_t>{}, {"i64", signed_integer, 63});
-        case dtype::boolean:
-            return found(type_identity<bool>{}, {"boolean", none, 1});
-        case dtype::f16:
-            return found(type_identity<short_float<5>>{}, {"f16", floating, 11});
-        case dtype::f64:
-            return found(type_identity<double>{}, {"f64", floating, 53});
+        case dtype::i16: return found(type_identity<std::int16_t>{}, {"i16", signed_integer, 15});
+        case dtype::i32: return found(type_identity<std::int32_t>{}, {"i32", signed_integer, 31});
+        case dtype::i64: return found(type_identity<std::int64_t>{}, {"i64", signed_integer, 63});
+        case dtype::boolean: return found(type_identity<bool>{}, {"boolean", none, 1});
+        case dtype::f16: return found(type_identity<short_float<5>>{}, {"f16", floating, 11});
+        case dtype::f64: return found(type_identity<double>{}, {"f64", floating, 53});
         case dtype::u32:
             return found(type_identity<std::uint32_t>{}, {"u32", unsigned_integer, 32});
         case dtype::u64:
             return found(type_identity<std::uint64_t>{}, {"u64", unsigned_integer, 64});
-        case dtype::c64:
-            return found(type_identity<std::complex<float>>{}, {"c64", complex, 24});
+        case dtype::c64: return found(type_identity<std::complex<float>>{}, {"c64", complex, 24});
         case dtype::c128:
             return found(type_identity<std::complex<double>>{}, {"c128", complex, 53});
-        case dtype::bf16:
-            return found(type_identity<short_float<8>>{}, {"bf16", floating, 8});
+        case dtype::bf16: return found(type_identity<short_float<8>>{}, {"bf16", floating, 8});
     }
     return status(errc::unsupported, "dtype: {} is not the number of a supported element type",
                   static_cast<std::int32_t>(type));

@@ -53,16 +53,17 @@ struct device : launcher {
     }
 
     template <class Body>
-    result<compute::event> submit(const std::string_view& op, const compute::wait_list* waits,
-                                  const Body& body) const {
+    result<compute::event> enqueue(const std::string_view& op, address_list<device> addresses,
+                                   const Body& body, const compute::wait_list* waits) const {
         return ocl::submit(backend, op, waits, [&](sequence& order) {
-            submission work(*this, order);
+            submission work(*this, order, addresses);
             return body(work);
         });
     }
     template <class Body>
-    status submit(const std::string_view& op, const Body& body) const {
-        return submit(op, nullptr, body).error();
+    status submit(const std::string_view& op, address_list<device> addresses,
+                  const Body& body) const {
+        return enqueue(op, addresses, body, nullptr).error();
     }
 };
 

@@ -62,10 +62,9 @@ struct piece : nest {
     std::array<std::uint32_t, max_piece_loops> tables = {};  // for each loop
 
     // Only what enqueueing and printing need.
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        nest::fields(self, visit);
-        visit(self.gathers, self.in_size, self.out_size, self.table_offset);
+    void fields(auto& visit) {
+        nest::fields(visit);
+        visit(gathers, in_size, out_size, table_offset);
     }
 
     constexpr bool converts() const { return in_size != 0; }
@@ -135,11 +134,10 @@ struct launch {
     // The kernel's own arguments, which follow the common ones.
     inline_list<std::uint32_t, max_settings> settings;
 
-    template <class Self, class Visit>
-    static void fields(Self& self, Visit& visit) {
-        visit(self.chosen, self.work, self.pack_words, self.groups, self.group_size,
-              self.local_bytes, self.read_run, self.write_run, self.settings, self.loop_count);
-        for (index_t i = 0; i < self.loop_count; ++i) visit(self.loops[as_size(i)]);
+    void fields(auto& visit) {
+        visit(chosen, work, pack_words, groups, group_size, local_bytes, read_run, write_run,
+              settings, loop_count);
+        for (index_t i = 0; i < loop_count; ++i) visit(loops[as_size(i)]);
     }
 
     // These give the number of loops so far.

@@ -27,14 +27,12 @@ struct launcher {
         switch (given.kind) {
             case action::move:
             case action::zero:
-            case action::constant:
-                return shared_functions();
+            case action::constant: return shared_functions();
             case action::convert:
                 return kernels->converting_functions(
                     signature_of(whole, given.with_tables->first_step));
             case action::pick:
-            case action::per_element:
-                break;
+            case action::per_element: break;
         }
         return whole.gathers() ? kernels->gather_functions()
                                : kernels->converting_functions(signature_of(whole));
@@ -74,8 +72,7 @@ struct launcher {
                 return for_each_picking_piece(for_every_index(whole, given.work),
                                               {alignment | format_of(whole).stride, alignment},
                                               limits, emit);
-            case action::per_element:
-                return;
+            case action::per_element: return;
         }
     }
 

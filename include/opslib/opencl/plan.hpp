@@ -23,9 +23,9 @@ public:
                                           const boost::compute::wait_list& after = {}) const {
         const auto& made = this->inner();
         const detail::ocl::address both[] = {src, dst};
-        return made.device().submit(made.call().op, &after, [&](detail::ocl::submission& work) {
-            return made.run(work, [&](std::size_t number) { return both[number]; });
-        });
+        return made.device().enqueue(
+            made.call().op, [&](std::size_t number) { return both[number]; },
+            [&](detail::ocl::submission& work) { return made.run(work); }, &after);
     }
 
 private:

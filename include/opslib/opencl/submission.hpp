@@ -11,16 +11,17 @@ class submission {
 public:
     using location = ocl::location;
 
-    submission(const launcher& tools, sequence& order) : tools_(tools), order_(order) {}
+    submission(const launcher& tools, sequence& order, callback<address(std::size_t)> addresses)
+        : tools_(tools), order_(order), addresses_(addresses) {}
 
     // Operands that are not touched stay null.
-    status resolve(std::span<const operand> operands, callback<address(std::size_t)> address_of) {
+    status resolve(std::span<const operand> operands) {
         if (operands.size() > few_.size()) many_.resize(operands.size());
         all_ = {many_.empty() ? few_.data() : many_.data(), operands.size()};
         for (std::size_t i = 0; i < operands.size(); ++i) {
             if (operands[i].count == 0) continue;
             const result<location> found =
-                ocl::resolve(tools_.kernels->context().get(), address_of(i), operands[i]);
+                ocl::resolve(tools_.kernels->context().get(), addresses_(i), operands[i]);
             if (!found) return found.error();
             all_[i] = *found;
         }
@@ -59,6 +60,7 @@ public:
 private:
     const launcher& tools_;
     sequence& order_;
+    callback<address(std::size_t)> addresses_;
     std::array<location, 32> few_;
     std::vector<location> many_;
     std::span<location> all_;
@@ -87,8 +89,9 @@ inline result<compute::event> move_once(const opencl& backend, const transfer& c
         if (call.count == 0) return status();
         const result<launcher> tools = launcher::of(backend);
         if (!tools) return tools.error();
-        submission work(*tools, order);
-        return run_directly(work, call, from, to);
+        const auto addresses = [&](std::size_t number) { return number == 0 ? from : to; };
+        submission work(*tools, order, addresses);
+        return run_directly(work, call);
     });
 }
 

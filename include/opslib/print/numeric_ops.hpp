@@ -101,12 +101,9 @@ struct printer<Op> {
                                 ? "of " + std::to_string(constant.size) + " bytes"
                                 : text_of_number({constant.value.real, constant.value.imaginary}));
                 break;
-            case pad_mode::edge:
-                return text_with<Op>(text + "edge");
-            case pad_mode::reflect:
-                return text_with<Op>(text + "reflect");
-            case pad_mode::wrap:
-                return text_with<Op>(text + "wrap");
+            case pad_mode::edge: return text_with<Op>(text + "edge");
+            case pad_mode::reflect: return text_with<Op>(text + "reflect");
+            case pad_mode::wrap: return text_with<Op>(text + "wrap");
         }
         return text_with<Op>(text);
     }

@@ -34,8 +34,7 @@ private:
             case step_kind::pad:
                 return unpad(last, index) ? element(done - 1, index)
                                           : &call_.constants[last.constant];
-            case step_kind::convert:
-                break;
+            case step_kind::convert: break;
         }
         const std::size_t pair = last.axis == no_axis ? 0 : as_size(index[last.axis]);
         convert_element(last.rule, call_.pairs_of(last)[pair], element(done - 1, index), target_,

@@ -5,7 +5,7 @@
 //   budget_for(pipeline)    a `task_budget`
 //   kernels_for(task, call, emit)    the names of those that can run it, best first
 //   guard(body)             gives `body()`, or a failure of the driver as a status
-//   submit(op, body)        gives `body(submission&)`, blamed on the op
+//   submit(op, addresses, body)      gives `body(submission&)`, blamed on the op
 //
 //   jobs                    prepared tasks, made from (device, checked_call)
 //     add(task), finish()   the second gives a status
@@ -14,7 +14,7 @@
 //
 //   submission              one run, in order
 //     location              a checked address; adding a number of bytes gives another
-//     resolve(operands, addresses), at(number), position_of(location)
+//     resolve(operands), at(number), position_of(location)
 //     check_indices(pipeline, location)
 //     allocate(bytes)       scratch memory that lasts as long as the submission's work
 //     run(jobs, location_of)

@@ -7,15 +7,12 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-template <class Submission, class Address>
-OPSLIB_PLANNING status run_directly(Submission& work, const transfer& call, Address src,
-                                    Address dst) {
+template <class Submission>
+OPSLIB_PLANNING status run_directly(Submission& work, const transfer& call) {
     if (call.count == 0) return {};
     operand both[] = {{role::source, call.src, call.element_size, call.count},
                       {role::destination, call.dst, call.element_size, call.count}};
-    const auto address_of = [&](std::size_t number) { return number == 0 ? src : dst; };
-    const callback<Address(std::size_t)> addresses = address_of;
-    if (const status found = work.resolve(both, addresses); !found) return found;
+    if (const status found = work.resolve(both); !found) return found;
 
     const position read = work.position_of(work.at(0));
     const position written = work.position_of(work.at(1));

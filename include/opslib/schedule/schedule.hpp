@@ -66,11 +66,11 @@ public:
                                           counted_right ? destinations : sources),
                                    counted_right ? "destinations" : "sources"),
                          call_.op);
-        return device_.submit(call_.op, [&](submission& work) { return run(work, addresses); });
+        return device_.submit(call_.op, addresses, [&](submission& work) { return run(work); });
     }
 
-    status run(submission& work, address_list<Device> addresses) const {
-        if (const status valid = check(work, addresses); !valid) return valid;
+    status run(submission& work) const {
+        if (const status valid = check(work); !valid) return valid;
         const pipeline& first = call_.first();
         if (collides(work)) {
             if (!is_in_place(work)) return run_by_detour(work);
@@ -169,8 +169,8 @@ private:
                          forced.data());
     }
 
-    status check(submission& work, const address_list<Device>& addresses) const {
-        if (const status found = work.resolve(call_.operands(), addresses); !found) return found;
+    status check(submission& work) const {
+        if (const status found = work.resolve(call_.operands()); !found) return found;
         if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1));
         if (call_.destinations == 1) return {};
         return room_.check_apart(call_.operands().last(call_.destinations), [&](std::size_t i) {

@@ -29,19 +29,14 @@ constexpr bool is_shortcut(const pass_rule& rule) {
     const bool widens = is_integer(from) && is_floating(to) && size_of(from) < size_of(to);
     const bool narrows = is_floating(from) && is_integer(to) && size_of(from) > size_of(to);
     switch (kind) {
-        case formula::cast:
-            return widens || narrows || (is_floating(from) && is_floating(to));
-        case formula::quantize:
-            return narrows;
-        case formula::dequantize:
-            return widens;
+        case formula::cast: return widens || narrows || (is_floating(from) && is_floating(to));
+        case formula::quantize: return narrows;
+        case formula::dequantize: return widens;
         case formula::affine:
             if (widens || from == f32 || to == f32) return true;
             [[fallthrough]];
-        case formula::accumulate:
-            return from == to && (from == u8 || is_floating(from));
-        case formula::conjugate:
-            break;
+        case formula::accumulate: return from == to && (from == u8 || is_floating(from));
+        case formula::conjugate: break;
     }
     return false;
 }
@@ -49,16 +44,12 @@ constexpr bool is_shortcut(const pass_rule& rule) {
 // Whether a formula is ever computed in a work type. `consider` must list each that is here.
 constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
     switch (rule.kind) {
-        case formula::cast:
-            return rule.from != rule.to;
+        case formula::cast: return rule.from != rule.to;
         case formula::affine:
-        case formula::accumulate:
-            return !is_integer(rule.work);
+        case formula::accumulate: return !is_integer(rule.work);
         case formula::quantize:
-        case formula::dequantize:
-            return is_floating(rule.work) && has_integers;
-        case formula::conjugate:
-            return is_complex(rule.work);
+        case formula::dequantize: return is_floating(rule.work) && has_integers;
+        case formula::conjugate: return is_complex(rule.work);
     }
     return false;
 }

@@ -133,34 +133,20 @@ struct type_spelling {
 
 inline type_spelling spelling_of(dtype type) {
     switch (type) {
-        case dtype::i8:
-            return {"char", "CHAR_MIN, CHAR_MAX"};
-        case dtype::u8:
-            return {"uchar", "0, UCHAR_MAX"};
-        case dtype::i16:
-            return {"short", "SHRT_MIN, SHRT_MAX"};
-        case dtype::u16:
-            return {"ushort", "0, USHRT_MAX"};
-        case dtype::i32:
-            return {"int", "INT_MIN, INT_MAX"};
-        case dtype::u32:
-            return {"uint", "0, UINT_MAX"};
-        case dtype::i64:
-            return {"long", "LONG_MIN, LONG_MAX"};
-        case dtype::u64:
-            return {"ulong", "0, ULONG_MAX"};
-        case dtype::f32:
-            return {"float"};
-        case dtype::f64:
-            return {"double"};
-        case dtype::c64:
-            return {"complex_float"};
-        case dtype::c128:
-            return {"complex_double"};
-        case dtype::f16:
-            return {"ushort", {}, "f16"};
-        case dtype::bf16:
-            return {"ushort", {}, "bf16"};
+        case dtype::i8: return {"char", "CHAR_MIN, CHAR_MAX"};
+        case dtype::u8: return {"uchar", "0, UCHAR_MAX"};
+        case dtype::i16: return {"short", "SHRT_MIN, SHRT_MAX"};
+        case dtype::u16: return {"ushort", "0, USHRT_MAX"};
+        case dtype::i32: return {"int", "INT_MIN, INT_MAX"};
+        case dtype::u32: return {"uint", "0, UINT_MAX"};
+        case dtype::i64: return {"long", "LONG_MIN, LONG_MAX"};
+        case dtype::u64: return {"ulong", "0, ULONG_MAX"};
+        case dtype::f32: return {"float"};
+        case dtype::f64: return {"double"};
+        case dtype::c64: return {"complex_float"};
+        case dtype::c128: return {"complex_double"};
+        case dtype::f16: return {"ushort", {}, "f16"};
+        case dtype::bf16: return {"ushort", {}, "bf16"};
         case dtype::boolean:  // never converted
             break;
     }
@@ -212,8 +198,7 @@ inline std::string real_statements(const conversion& rule) {
             return statements(
                 spelling_of(rule.from).packing.empty() ? spelling_of(rule.from).name : "float",
                 value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
-        case formula::affine:
-            return statements(work, spliced({x, " * pair->a + pair->b"}), result);
+        case formula::affine: return statements(work, spliced({x, " * pair->a + pair->b"}), result);
         case formula::quantize:
             return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
                               saturated_text(rule.to, "y"));
@@ -224,8 +209,7 @@ inline std::string real_statements(const conversion& rule) {
                 work,
                 spliced({x, " * pair->a + pair->b * (", work, ")", value_of(rule.to, "held")}),
                 result);
-        case formula::conjugate:
-            break;
+        case formula::conjugate: break;
     }
     return "return x;";
 }
@@ -233,10 +217,8 @@ inline std::string real_statements(const conversion& rule) {
 inline std::string complex_statements(const conversion& rule) {
     const std::string_view type = spelling_of(rule.to).name;
     switch (rule.kind) {
-        case formula::cast:
-            return statements(type, "{x.real, x.imaginary}", "y");
-        case formula::conjugate:
-            return statements(type, "{x.real, -x.imaginary}", "y");
+        case formula::cast: return statements(type, "{x.real, x.imaginary}", "y");
+        case formula::conjugate: return statements(type, "{x.real, -x.imaginary}", "y");
         case formula::affine:
             return statements(type,
                               "{REAL_PRODUCT(x, pair->a) + pair->b.real, "
@@ -248,8 +230,7 @@ inline std::string complex_statements(const conversion& rule) {
                               "IMAGINARY_PRODUCT(x, pair->a) + IMAGINARY_PRODUCT(held, pair->b)}",
                               "y");
         case formula::quantize:  // these two take only real numbers
-        case formula::dequantize:
-            break;
+        case formula::dequantize: break;
     }
     return "return x;";
 }

@@ -165,25 +165,18 @@ kernel void reference(TENSORS, long first, global const uchar* constants, long p
 // The values of the kernel's two enumerations.
 constexpr index_t code_of(step_kind kind) {
     switch (kind) {
-        case step_kind::reshape:
-            return 0;
-        case step_kind::pad:
-            return 1;
-        case step_kind::convert:
-            return 2;
+        case step_kind::reshape: return 0;
+        case step_kind::pad: return 1;
+        case step_kind::convert: return 2;
     }
     return -1;
 }
 constexpr index_t code_of(pad_mode mode) {
     switch (mode) {
-        case pad_mode::constant:
-            return 0;
-        case pad_mode::edge:
-            return 1;
-        case pad_mode::reflect:
-            return 2;
-        case pad_mode::wrap:
-            return 3;
+        case pad_mode::constant: return 0;
+        case pad_mode::edge: return 1;
+        case pad_mode::reflect: return 2;
+        case pad_mode::wrap: return 3;
     }
     return -1;
 }

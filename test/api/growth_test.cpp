@@ -1,0 +1,279 @@
+// Memory stays in proportion to the tensors, on the heap and on the stack.
+#include <pthread.h>
+
+#include <numeric>
+#include <random>
+
+#include <opslib/accumulate.hpp>
+#include <opslib/affine.hpp>
+#include <opslib/cast.hpp>
+#include <opslib/concat.hpp>
+#include <opslib/conjugate.hpp>
+#include <opslib/fill.hpp>
+#include <opslib/gather.hpp>
+#include <opslib/pad.hpp>
+#include <opslib/reshape.hpp>
+#include <opslib/split.hpp>
+
+#include "api/allocations.hpp"
+#include "api/checks.hpp"
+
+namespace opslib::test {
+namespace {
+
+using detail::as_size;
+using floats = std::vector<float>;
+
+constexpr std::size_t kib = 1024;
+
+floats counting_floats(index_t count) {
+    floats all(as_size(count));
+    std::iota(all.begin(), all.end(), 0.F);
+    return all;
+}
+
+// All that `body` allocates, whether or not it is freed meanwhile.
+template <class Body>
+std::size_t bytes_allocated(const Body& body) {
+    status outcome;
+    std::size_t bytes = 0;
+    {
+        const allocation_watch watch;
+        outcome = body();
+        bytes = watch.bytes;
+    }
+    EXPECT_TRUE(succeeds(outcome));
+    return bytes;
+}
+
+std::vector<view<float>> rows_of(floats& all, index_t width) {
+    std::vector<view<float>> rows;
+    for (index_t at = 0; at < std::ssize(all); at += width)
+        rows.emplace_back(all.data() + at, shape{1, width});
+    return rows;
+}
+
+TEST(Heap, ASplitOntoItsOwnRowsMakesOneCopy) {
+    floats all = counting_floats(256 * 1024);
+    std::vector<view<float>> rows = rows_of(all, 1024);
+    std::ranges::reverse(rows);
+    const auto made = *make_split_plan(cpu, view(all, {256, 1024}), rows, 0, affine_op(2));
+    std::vector<float*> pointers;
+    for (const view<float>& row : rows) pointers.push_back(row.data());
+    EXPECT_LT(bytes_allocated([&] { return made.run(all.data(), pointers); }), 2048 * kib);
+    for (std::size_t i = 0; i < all.size(); ++i)
+        ASSERT_EQ(all[i], static_cast<float>(2 * ((255 - i / 1024) * 1024 + i % 1024))) << i;
+}
+
+TEST(Heap, ThePartsOfASplitShareOneTable) {
+    const floats ones(4096 * 64, 1);
+    floats out(ones.size());
+    const auto rows = rows_of(out, 64);
+    const auto scale = affine_op::along(0, counting_floats(4096));
+    EXPECT_LT(bytes_allocated([&] {
+                  return split(cpu, view(ones, {4096, 64}), rows, 0, scale);
+              }),
+              4096 * 8 * kib);  // a table for each part would take 128 KiB
+    for (std::size_t i = 0; i < out.size(); ++i) ASSERT_EQ(out[i], static_cast<float>(i / 64));
+}
+
+TEST(Heap, TheNestsOfAChainShareOneTable) {
+    constexpr index_t count = 1009 * 307;
+    const floats ones(count, 1);
+    floats out(count), expected(count);
+    const auto turn = reshape_op({1009, 307}) | permute_op({1, 0});
+    const auto chain = affine_op::along(0, counting_floats(count)) | turn | turn;
+    EXPECT_LT(bytes_allocated([&] {
+                  return run(cpu, chain, view(ones, {count}), view(out, {307, 1009}));
+              }),
+              24 * kib * kib);
+    run(reference, chain, view(ones, {count}), view(expected, {307, 1009})).check();
+    EXPECT_TRUE(out == expected);
+}
+
+TEST(Heap, AConcatPlanTakesUnderAKilobyteForEachInput) {
+    constexpr index_t count = 1000;
+    const auto expect_small = [](const auto& backend, index_t axis, bool ragged, const auto& each) {
+        std::vector<view<float>> inputs;
+        shape joined = *infer_shape(each, {4, 64});
+        joined[axis] = 0;
+        for (index_t i = 0; i < count; ++i) {
+            shape extents{4, 64};
+            extents[axis] += ragged ? i : 0;
+            inputs.emplace_back(nullptr, extents);
+            joined[axis] += (*infer_shape(each, extents))[axis];
+        }
+        const allocation_watch watch;
+        const auto made =
+            make_concat_plan(backend, inputs, view<float>(nullptr, joined), axis, each);
+        EXPECT_TRUE(made && watch.live_bytes < count * 1000) << watch.live_bytes << " for " << each;
+    };
+    for (const index_t axis : {0, 1}) {
+        for (const bool ragged : {false, true}) {
+            expect_small(cpu, axis, ragged, copy_op{});
+            expect_small(reference, axis, ragged, copy_op{});
+        }
+        expect_small(cpu, axis, false, pad_op({1, 1}, {1, 1}));
+        expect_small(cpu, axis, false, affine_op(2));
+    }
+}
+
+// Like parts share their jobs, and those that differ must not.
+TEST(ManyParts, AreJoinedAndCutRight) {
+    std::mt19937 dice(5);
+    const auto each = pad_op::constant({1, 1}, {0, 2}, 7) | affine_op::along(0, {1, 2, 3, 4, 5});
+    const auto check = [&](const auto& operation) {
+        const floats source = counting_floats(4 * 300);
+        std::vector<view<const float>> inputs;
+        shape joined = *infer_shape(operation, {4, 1});
+        joined[1] = 0;
+        for (int i = 0; i < 200; ++i) {
+            const shape extents{4, index_t{1} << dice() % 3 * 3};
+            inputs.emplace_back(source.data() + dice() % 900, extents);
+            joined[1] += (*infer_shape(operation, extents))[1];
+        }
+        floats out(as_size(joined.count())), expected = out;
+        concat(cpu, inputs, view(out, joined), 1, operation).check();
+        concat(reference, inputs, view(expected, joined), 1, operation).check();
+        EXPECT_TRUE(out == expected) << operation;
+    };
+    check(each);
+    check(pad_op({1, 1}, {0, 2}, pad_mode::edge));
+    check(slice_op({all, range{.step = -1}}));
+}
+
+TEST(ManyParts, RunBetweenWindowsOfOneArrayWithoutAllocating) {
+    constexpr index_t count = 3000;
+    floats array = counting_floats(4 * 2 * count);
+    using window = view<float, strided>;
+    const window left(array.data(), {4, count}, {2 * count, 1});
+    std::vector<float*> pointers;
+    for (index_t i = 0; i < count; ++i) pointers.push_back(array.data() + count + i * 7 % count);
+    const std::vector columns(count, window(nullptr, {4, 1}, {2 * count, 1}));
+    const auto cut = *make_split_plan(cpu, left, columns, 1);
+    const auto join = *make_concat_plan(cpu, columns, left, 1);
+
+    EXPECT_EQ(bytes_allocated([&] { return cut.run(left.data(), pointers); }), 0U);
+    EXPECT_EQ(array[7 * count + 14], 6 * count + 2);
+    fill(cpu, left, 0).check();
+    EXPECT_EQ(bytes_allocated([&] { return join.run(pointers, left.data()); }), 0U);
+    EXPECT_EQ(array[6 * count + 2], 6 * count + 2);
+    pointers[5] = pointers[2500];
+    EXPECT_TRUE(refused(cut.run(left.data(), pointers), errc::aliased_destination,
+                        "split: destinations 5 and 2500 may overlap"));
+}
+
+TEST(InPlace, NeedsNoScratch) {
+    const auto check = [](const auto& backend, const auto& operation, float factor) {
+        floats all = counting_floats(6);
+        const view tensor(all, {2, 3});
+        const auto made = *make_plan(backend, operation, tensor, tensor);
+        EXPECT_EQ(bytes_allocated([&] { return made.run(all.data(), all.data()); }), 0U);
+        EXPECT_EQ(all[5], 5 * factor) << operation;
+    };
+    const auto scale = affine_op::along(1, {1, 1, 2});
+    const auto check_all = [&](const auto& backend) {
+        check(backend, cast_op<float>{}, 1);
+        check(backend, conjugate_op{}, 1);
+        check(backend, reshape_op({2, 3}), 1);
+        check(backend, scale | scale | scale | scale | scale, 32);
+    };
+    check_all(cpu);
+    check_all(reference);
+
+    floats blocks(8, 9);
+    const view<float, nChw8c> tensor(blocks, {1, 3, 1, 1});
+    const auto made = *make_plan(cpu, cast_op<float>{}, tensor, tensor);
+    EXPECT_EQ(bytes_allocated([&] { return made.run(blocks.data(), blocks.data()); }), 0U);
+    EXPECT_EQ(blocks, (floats{9, 9, 9, 0, 0, 0, 0, 0}));
+}
+
+// A kernel is rated only while a job is being made.
+TEST(InOneArray, APlanRunsItsStoredJobs) {
+    static int ratings = 0;
+    static const detail::kernel_list real = architecture_under_test().kernels[2];
+    std::vector<detail::kernel> counted(real.begin(), real.end());
+    counted[0].rate = [](const detail::job& task) { return ++ratings, real[0].rate(task); };
+    detail::host_device device;
+    device[detail::family::moving] = counted;
+
+    floats grid = counting_floats(40 * 40);
+    const view whole(grid, {40, 40});
+    detail::transfer halo;
+    detail::describe(slice_op({all, 1}) | into_op({all, 39}), whole, whole, halo).check();
+    const auto made = *detail::schedule<detail::host_device>::make(
+        device, detail::checked_call(halo), nullptr, "");
+    const int planning = ratings;
+    EXPECT_TRUE(succeeds(detail::run_on(*made, grid.data(), grid.data())));
+    EXPECT_TRUE(planning > 0 && ratings == planning && grid[79] == 41);
+}
+
+// As musl gives its threads. The guard is wide, so that no large frame can step over it.
+template <class Body>
+void on_small_stack(Body body) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    ASSERT_EQ(pthread_attr_setstacksize(&attributes, 128 * kib), 0);
+    ASSERT_EQ(pthread_attr_setguardsize(&attributes, 1024 * kib), 0);
+    pthread_t thread;
+    const auto start = [](void* given) -> void* { return (*static_cast<Body*>(given))(), nullptr; };
+    ASSERT_EQ(pthread_create(&thread, &attributes, start, &body), 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&attributes);
+}
+
+// Its tasks come on top of the caller's frames.
+struct on_calling_thread {
+    static std::size_t concurrency() { return 2; }
+    template <class Body>
+    static void parallel_for(std::size_t count, const Body& body) {
+        for (std::size_t i = 0; i < count; ++i) body(i);
+    }
+};
+
+TEST(Stack, EveryKindOfCallFits128KiB) {
+    floats a(5 << 20), b(a.size());
+    const std::vector<int> indices{1, 0};
+    on_calling_thread executor;
+    const auto threads = cpu.on(executor);
+    const auto check = [&](const auto& operation, const auto& from, const auto& to) {
+        EXPECT_TRUE(succeeds(run(threads, operation, from, to)));
+        for (const std::string_view kernel : *kernels_for(threads, operation, from, to)) {
+            if (kernel == "reference" || (kernel == "indexed" && to.shape().count() > 1 << 16))
+                continue;
+            EXPECT_TRUE(
+                make_plan(threads, operation, from, to, {kernel})->run(from.data(), to.data()));
+        }
+    };
+    const permute_op turn({1, 0});
+    for (const detail::tuning& row : detail::tunings) {
+        detail::forced_tuning = &row;
+        on_small_stack([&] {
+            for (const index_t side : {96, 2048}) {
+                // The second time they overlap, which adds the frames of the detour.
+                for (floats* const out : {&b, &a}) {
+                    const view from(a, {side, side}), to(*out, {side, side});
+                    check(turn, from, to);
+                    check(turn | accumulate_op(2, 1), from, to);
+                    check(slice_op({range{2}}) | pad_op({1, 0}, {1, 0}) | turn | affine_op(2), from,
+                          to);
+                    const auto halves = {*view_of(slice_op({all, range{.stop = side / 2}}), to),
+                                         *view_of(slice_op({all, range{side / 2}}), to)};
+                    EXPECT_TRUE(split(threads, from, halves, 1, turn | affine_op(2)));
+                    EXPECT_TRUE(concat(threads, halves, from, 1));
+                    EXPECT_TRUE(fill(threads, to, 1));
+                    EXPECT_TRUE(gather(threads, view(a, {2, side / 2, side}), view(indices, {2}),
+                                       view(*out, {2, side / 2, side}, *blocked::parse("acb")), 0));
+                    check(copy_op{}, view(a, {1, 29, side / 8, 512}),
+                          view<float, nChw16c>(*out, {1, 29, side / 8, 512}));
+                }
+            }
+            check(permute_op(std::vector<index_t>{11, 3, 9, 0, 7, 1, 10, 4, 8, 2, 6, 5}),
+                  view(a, numbers(12, 3)), view(a, numbers(12, 3)));
+        });
+    }
+    detail::forced_tuning = nullptr;
+}
+
+}  // namespace
+}  // namespace opslib::test
