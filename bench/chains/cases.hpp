@@ -15,4 +15,7 @@ std::vector<chain_case> quantize_cases();
 // Their memcpy writes as many bytes as they do.
 std::vector<chain_case> row_cases(index_t bytes);
 
+// Plans and runs concats and splits of a hundredth, a tenth and all of so many parts.
+void print_growth_with_parts(index_t most_parts);
+
 }  // namespace bench

@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* usage = R"(Usage: bench/run SUITE... [OPTION]...
 
-The suites are frame, conversions, quantize and rows.
+The suites are frame, conversions, quantize, rows and parts.
 )";
 
 constexpr const char* of_equal_traffic =
@@ -45,19 +45,24 @@ bool run(int argc, char** argv) {
     arena memory;
     run_settings settings;
     sizes given;
+    index_t most_parts = 100'000;
     std::vector<option> options = options_for(settings);
     options.insert(options.end(),
                    {memory.offset_option(), tuning_option(),
+                    integer_option("--parts", "the most of the suite parts (100000)", most_parts,
+                                   100, 1 << 20),
                     integer_option("--cached-kib", "read and written by a cached case (4096)",
                                    given.cached_kib, 1, 1 << 30),
                     integer_option("--large-kib", "and by a large one (131072)", given.large_kib, 1,
                                    1 << 30)});
 
     std::vector<suite> suites;
-    for (const std::string& name : parse_command_line(argc, argv, usage, options))
-        suites.push_back(suite_named(name, memory, given));
-    if (suites.empty()) throw std::runtime_error("name a suite: --help lists them");
-    return run_suites(suites, settings);
+    const std::vector<std::string> names = parse_command_line(argc, argv, usage, options);
+    if (names.empty()) throw std::runtime_error("name a suite: --help lists them");
+    for (const std::string& name : names)
+        if (name != "parts") suites.push_back(suite_named(name, memory, given));
+    if (suites.size() != names.size()) print_growth_with_parts(most_parts);
+    return suites.empty() || run_suites(suites, settings);
 }
 
 }  // namespace
