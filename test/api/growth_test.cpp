@@ -17,6 +17,7 @@
 
 #include "api/allocations.hpp"
 #include "api/checks.hpp"
+#include "support/architecture.hpp"
 
 namespace opslib::test {
 namespace {
@@ -140,6 +141,25 @@ TEST(ManyParts, AreJoinedAndCutRight) {
     check(each);
     check(pad_op({1, 1}, {0, 2}, pad_mode::edge));
     check(slice_op({all, range{.step = -1}}));
+}
+
+// Each part goes through scratch memory of its own, so their rows must not be woven together.
+TEST(ManyParts, WithBordersAreJoinedOntoOneOfThem) {
+    constexpr index_t rows = 3000, width = 255;
+    detail::forced_tuning = &detail::zen_tuning;
+    floats all = counting_floats(3 * rows * (width + 1));
+    const floats before = all;
+    floats expected = all;
+    const auto join = [&](const floats& from, floats& to) {
+        const view part(from.data(), {rows, width});
+        concat(cpu, {part, part, part}, view(to, {3 * rows, width + 1}), 0,
+               pad_op::constant({0, 0}, {0, 1}, 7))
+            .check();
+    };
+    join(before, expected);
+    join(all, all);
+    detail::forced_tuning = nullptr;
+    EXPECT_TRUE(all == expected && all.back() == 7);
 }
 
 TEST(ManyParts, RunBetweenWindowsOfOneArrayWithoutAllocating) {

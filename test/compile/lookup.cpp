@@ -7,7 +7,7 @@ namespace {
 // Each is a call that would compile, were the helper found.
 template <class T>
 concept finds_helpers =
-    requires(T value) { only(value); } || requires(T value) { given_size(value); } ||
+    requires(T value) { joined(value, 0); } || requires(T value) { given_size(value); } ||
     requires(T value) { resize(value, 1U); } || requires(T value) { bounds_of(value); } ||
     requires(T value) { with_text(value, ""); };
 

@@ -6,6 +6,7 @@
 
 #include <opslib/cpu/selection.hpp>
 #include <opslib/cpu/workers.hpp>
+#include <opslib/lower/linear.hpp>
 
 namespace opslib::test {
 namespace {

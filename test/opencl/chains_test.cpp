@@ -160,7 +160,7 @@ pipeline_case within(const move_case& move, const Op& middle) {
     const auto whole = move.slice | permute_op(move.order) | move.second_slice | middle |
                        into_op(move.into.value_or(slice_op()));
     pipeline_case made = described<In>(case_text(move), whole, move.src, move.dst);
-    made.whole.parts[0].clears_padding = !move.into;
+    made.only.clears_padding = !move.into;
     return made;
 }
 

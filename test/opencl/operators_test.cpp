@@ -162,6 +162,15 @@ TEST(Plans, WithConstantsAndCoefficientsRunWithoutBuildingAllocatingOrUploading)
     EXPECT_EQ(driver_calls::builds, builds);
 }
 
+TEST(Operators, AnEmptyTableIsNotTakenForTheNext) {
+    const device_view<float> dst = floats_on_device(floats(2), {2});
+    run(opencl(queue()),
+        affine_op::along(0, floats()) | pad_op::constant({1}, {1}, 4) | affine_op::along(0, {2, 3}),
+        device_view<float>(nullptr, {0}), dst)
+        .check();
+    EXPECT_EQ(download<float>(dst.data().buffer), floats({8, 12}));
+}
+
 TEST(Plans, OfManySmallNestsAreOneLaunch) {
     const int_view src(upload(iota(3 * 3 * 3)), {3, 3, 3});
     const int_view dst(markers(5 * 5 * 5), {5, 5, 5});

@@ -93,10 +93,9 @@ TEST(Gather, RefusesBadArguments) {
     const view<const int> absent(nullptr, {2});
     EXPECT_TRUE(refused(gather(cpu, pair, absent, pair, 0), errc::invalid_argument,
                         "gather: the index tensor is a null pointer, with 2 elements to move"));
-    EXPECT_TRUE(refused(make_gather_plan(cpu, pair, absent, pair, 0, {.kernel = "rows"}).error(),
-                        errc::unsupported,
-                        "gather: only the kernels 'pick_elements' and 'reference' can be requested "
-                        "for these shapes"));
+    EXPECT_TRUE(refused(
+        make_gather_plan(cpu, pair, absent, pair, 0, {.kernel = "rows"}).error(), errc::unsupported,
+        "gather: the kernel 'rows' cannot run these shapes: 'reference' always can"));
 }
 
 TEST(Gather, MayOverwriteItsSourceOrItsIndices) {

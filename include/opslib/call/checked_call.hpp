@@ -20,7 +20,7 @@ constexpr const char* text_of(role side) {
 struct operand {
     role side = role::source;
     index_t element_size = 0;
-    index_t count = 0;   // for messages. 0 if the call does not touch it, and it may be null
+    index_t count = 0;   // of the elements moved; if 0, its address is not looked at
     index_t lowest = 0;  // of the whole tensor, as in its `geometry`
     index_t end = 0;
     footprint touched;

@@ -35,7 +35,7 @@ struct step {
     // For `convert`.
     conversion rule{};
     std::size_t axis = no_axis;  // whose index chooses the pair
-    std::size_t first_pair = 0;  // in `pairs`; a conversion has one at least
+    std::size_t first_pair = 0;  // in `pairs`
 
     void fields(auto& visit) {
         visit(kind, in, out, after, mode, before, constant, rule, axis, first_pair);

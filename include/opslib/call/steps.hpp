@@ -46,7 +46,10 @@ constexpr status check_constant(const number& value, dtype type) {
 // Room for the constant of the last step, in the element type there. Null if there is no memory.
 inline std::byte* add_constant(pipeline& call) {
     call.steps.back().constant = call.constants.size();
-    return call.constants.append(as_size(round_up(call.output_size, max_number_size)));
+    const std::size_t size = as_size(round_up(call.output_size, max_number_size));
+    std::byte* const room = call.constants.append(size);
+    if (room) std::memset(room, 0, size);
+    return room;
 }
 
 // Each step was recorded with the window before it, and `from` is the last. Moves them back.

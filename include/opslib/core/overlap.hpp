@@ -106,4 +106,12 @@ inline bool may_collide(const footprint& first, const footprint& second, index_t
         .reaches(distance - zone.after - 1, 0, zone.before - zone.after - 2);
 }
 
+// Between what a transfer that is not empty reads and what it writes.
+inline bool may_collide(const transfer& call, index_t distance) {
+    footprint::axis_list read, written;
+    return danger_zone(call).holds(distance) &&
+           may_collide({call.src, call.from, call.element_size, read},
+                       {call.dst, call.to, call.element_size, written}, distance);
+}
+
 }  // namespace opslib::detail::inline OPSLIB_ISA

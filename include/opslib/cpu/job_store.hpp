@@ -9,6 +9,9 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class job_store : public arena {
 public:
+    // It needs no copy of `lasting`.
+    explicit job_store(const pipeline& lasting) : last_(&lasting) {}
+
     using arena::keep;
 
     // These two give null if there is no memory.
@@ -16,13 +19,12 @@ public:
         std::byte* const room = allocate(prepared.kept_size(), sizeof(job));
         return room ? prepared.keep_at(room) : nullptr;
     }
+    // Its operands tell a pipeline of the call from the others.
     OPSLIB_PLANNING const pipeline* keep(const pipeline& given) {
-        const pipeline* const last = pipelines_.empty() ? nullptr : &pipelines_.back()->copy;
-        if (last && last->source == given.source && last->destination == given.destination)
-            return last;
+        if (last_->source == given.source && last_->destination == given.destination) return last_;
         const shared<kept_pipeline> made = share_new<kept_pipeline>(given);
         if (!made || made->copy.failed() || !pipelines_.push_back(made)) fail();
-        return failed() ? nullptr : &made->copy;
+        return failed() ? nullptr : last_ = &made->copy;
     }
 
     // The bytes that `make()` gave for these pairs and this type, if that was lately.
@@ -47,6 +49,7 @@ private:
         const std::byte* bytes;
     };
 
+    const pipeline* last_;
     heap_list<shared<kept_pipeline>> pipelines_;
     table tables_[max_tables] = {};
     std::size_t oldest_table_ = 0;

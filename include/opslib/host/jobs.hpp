@@ -10,13 +10,14 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class host_jobs {
 public:
-    // The kernels must outlive this.
+    // The kernels and the call must outlive this.
     host_jobs(const host_kernels& kernels, const checked_call& call)
         : kernels_(kernels),
           bytes_(call.bytes_written()),
           level_(residence_of(bytes_)),
           side_(call.destinations == 1 ? shared_side::destination : shared_side::source),
-          pipelines_(call.pipelines()) {}
+          pipelines_(call.pipelines()),
+          store_(call.first()) {}
 
     OPSLIB_PLANNING void add(const task& given) {
         binding on{tasks_++, given.origin.source, given.origin.destination};
@@ -38,7 +39,13 @@ public:
     // Weaves the nests that abut, and gives each of the others its own kernel.
     OPSLIB_PLANNING status finish() {
         if (store_.failed()) return no_memory;
+        // In a detour, each pipeline has a destination of its own.
+        const auto shared_operand = [&](const waiting& each) {
+            return side_ == shared_side::source ? each.on.source : each.on.destination;
+        };
         const auto is_before = [&](const waiting& a, const waiting& b) {
+            if (shared_operand(a) != shared_operand(b))
+                return shared_operand(a) < shared_operand(b);
             return offset_on(side_, a.work) < offset_on(side_, b.work);
         };
         std::make_heap(waiting_.begin(), waiting_.end(), is_before);
@@ -50,6 +57,7 @@ public:
             for (++end; end != waiting_.end() && as_size(end - first) < weave::max_nests; ++end) {
                 const index_t more = row_form(end->work, side_).bytes;
                 if (row_bytes + more > weave::max_row_bytes ||
+                    shared_operand(*end) != shared_operand(*first) ||
                     !abut(end[-1].work, end->work, side_))
                     break;
                 row_bytes += more;
@@ -65,7 +73,7 @@ public:
         return failed ? no_memory : status();
     }
 
-    // A job for its padding alone comes first.
+    // The last of its jobs, as an earlier one writes only padding.
     std::string_view kernel_of(std::size_t task_number) const {
         std::string_view name;
         for (const bound_job& each : jobs_)
@@ -85,15 +93,18 @@ public:
         return lines;
     }
 
+    const job* first() const { return jobs_.empty() ? nullptr : jobs_[0].prepared; }
+
     // Null unless one job, on one thread, does all the work of a call with two operands.
     const job* only_job() const {
-        if (jobs_.size() != 1 || kernels_.threads.executor) return nullptr;
-        return jobs_[0].on[0].constant || !jobs_[0].prepared->run ? nullptr : jobs_[0].prepared;
+        const bool alone = jobs_.size() == 1 && !kernels_.threads.executor;
+        return alone && first()->run && !jobs_[0].on[0].constant ? first() : nullptr;
     }
 
     using address_list = callback<std::byte*(std::size_t)>;
 
     void run(address_list address_of) const {
+        if (!kernels_.threads.executor && !in_bands_) return run(address_of, 0, 1);
         share_out(kernels_.threads, bytes_, [&](index_t share, index_t shares) {
             // Jobs that share cache lines take turns, but none for a mere few lines.
             const index_t band_bytes = std::max<index_t>(128, as_index(tasks_)) << 10;

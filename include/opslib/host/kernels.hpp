@@ -13,7 +13,7 @@ struct host_kernels {
     family forced_family = family::moving;
     workers threads;
     status (*check_indices)(const pipeline&, const std::byte*,
-                            bool tuned) = nullptr;  // of a gather
+                            const job*) = nullptr;  // of a gather
 
     kernel_list& operator[](family wanted) { return lists[static_cast<std::size_t>(wanted)]; }
     kernel_list operator[](family wanted) const { return lists[static_cast<std::size_t>(wanted)]; }

@@ -83,7 +83,14 @@ status plan<Backend, In, Out>::move(const Backend& backend, const detail::transf
 
 template <class Backend, class In, class Out>
 status plan<Backend, In, Out>::run_schedule(const In* src, Out* dst) const {
-    return detail::run_on(this->inner(), src, dst);
+    const detail::host_jobs* const jobs = this->inner().jobs();
+    if (!jobs || !src || !dst || danger_.holds(detail::distance_between(src, dst)))
+        return detail::run_on(this->inner(), src, dst);
+    jobs->run([&](std::size_t number) {
+        return static_cast<std::byte*>(number == 0 ? const_cast<In*>(src)
+                                                   : static_cast<void*>(dst));
+    });
+    return {};
 }
 
 }  // namespace opslib::inline OPSLIB_ISA

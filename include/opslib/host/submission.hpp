@@ -29,8 +29,8 @@ public:
     }
     static position position_of(const std::byte* at) { return {0, distance_between(nullptr, at)}; }
 
-    status check_indices(const pipeline& gather, const std::byte* indices) const {
-        return indices ? kernels_.check_indices(gather, indices, kernels_.is_tuned()) : status();
+    status check_indices(const pipeline& gather, const std::byte* indices, const auto& jobs) const {
+        return indices ? kernels_.check_indices(gather, indices, jobs.first()) : status();
     }
 
     result<location> allocate(index_t bytes) {
@@ -38,8 +38,7 @@ public:
         return no_scratch(bytes);
     }
 
-    template <class Jobs>
-    void run(const Jobs& jobs, callback<location(std::size_t)> location_of) const {
+    void run(const auto& jobs, callback<location(std::size_t)> location_of) const {
         jobs.run(location_of);
     }
 

@@ -1,5 +1,4 @@
-// The tags of the tuned CPU backends. Each has an overload of `engine_of`, which gives its kernels
-// and its threads.
+// The tags of the tuned CPU backends. Each has overloads of `kernels_of`.
 #pragma once
 
 #include <opslib/core/backend.hpp>

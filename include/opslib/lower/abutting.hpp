@@ -11,6 +11,8 @@ namespace opslib::detail {
 // The tensor that several nests have in common.
 enum class shared_side { source, destination };
 
+inline namespace OPSLIB_ISA {
+
 // A nest that only moves, with its loops kept elsewhere.
 struct nest_view {
     std::span<const loop> loops;
@@ -18,8 +20,6 @@ struct nest_view {
     index_t src_offset;
     index_t dst_offset;
 };
-
-inline namespace OPSLIB_ISA {
 
 inline nest_view view_of_nest(const nest& work) {
     return {work.loops, work.element, work.src_offset, work.dst_offset};

@@ -42,7 +42,8 @@ OPSLIB_PLANNING inline bool lower_gather(const pipeline& whole, task_budget budg
                                          task_sink emit) {
     const transfer slice = first_slice(whole);
     index_t count = 0;
-    if (whole.src.count == 0 || !lower(slice, [&](const nest&) { return ++count <= budget.nests; }))
+    const auto fits = [&](const nest&) { return ++count <= budget.nests; };
+    if (whole.src.count == 0 || budget.nests == 0 || (slice.has_blocks() && !lower(slice, fits)))
         return emit_per_element(whole, budget, false, emit);
     lower(slice, [&](const nest& work) {
         emit({action::pick, whole, work});

@@ -39,7 +39,7 @@ using task_sink = callback<void(const task&)>;
 
 // What a device can take of one pipeline.
 struct task_budget {
-    index_t nests;  // past so many, `per_element` is faster
+    index_t nests;  // past so many, `per_element` is faster; a linear one heeds only 0
     bool zeros;     // false for the reference, which clears its own padding
 };
 
@@ -48,6 +48,7 @@ struct task_budget {
 // compiles none.
 using lowering = bool(const pipeline&, task_budget, task_sink);
 
+// Tells whether the task writes the padding.
 inline bool emit_per_element(const pipeline& whole, task_budget budget, bool in_place,
                              task_sink emit) {
     emit(

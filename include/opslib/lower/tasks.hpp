@@ -7,6 +7,7 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// The `lowering` of a linear pipeline.
 inline bool lower_linear(const pipeline& whole, task_budget budget, task_sink emit) {
     if (budget.nests == 0) {
         const auto stays = [&](const nest& work) {

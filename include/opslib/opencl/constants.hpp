@@ -96,9 +96,10 @@ private:
     template <class Work>
     index_t add_pairs(const pipeline& call, const step& converts) {
         const index_t position = align();
+        const index_t count = converts.axis == no_axis ? 1 : converts.out[converts.axis];
+        if (count == 0) return position;  // its pairs would start where the next step's do
         const auto [known, is_new] = tables_.try_emplace(call.pairs_of(converts), position);
         if (!is_new) return known->second;
-        const index_t count = converts.axis == no_axis ? 1 : converts.out[converts.axis];
         for (const coefficient_pair& pair : std::span(call.pairs_of(converts), as_size(count))) {
             for (const coefficient& number : {pair.a, pair.b}) {
                 append(static_cast<Work>(number.real));

@@ -1,6 +1,8 @@
 // Checking the buffers of a call, and finding out whether they share memory.
 #pragma once
 
+#include <numeric>
+
 #include <opslib/opencl/device_view.hpp>
 #include <opslib/opencl/errors.hpp>
 #include <opslib/opencl/launch.hpp>
@@ -91,20 +93,29 @@ inline bool objects_overlap(const location& a, const location& b) {
 }
 
 // Where a destination's object overlaps another, reaches every tensor in their root through that.
-// Then two tensors can share a byte only if they have the same `memory`. Many are not compared in
-// pairs: all go through their roots.
-inline void share_roots(std::span<location> all, std::span<const operand> operands) {
-    constexpr std::size_t few = 32;
-    const auto go_through_root = [](location& at) {
-        at.memory = at.root;
-        at.offset += std::exchange(at.origin, 0);
-    };
-    if (all.size() > few) return (void)std::ranges::for_each(all, go_through_root);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        const auto overlaps = [&](const location& other) { return objects_overlap(all[i], other); };
-        if (operands[i].side != role::destination || std::ranges::none_of(all, overlaps)) continue;
-        for (location& at : all)
-            if (at.root == all[i].root) go_through_root(at);
+// Then two tensors can share a byte only if they have the same `memory`. `order` is room to sort
+// in.
+inline void share_roots(std::span<location> all, std::span<const operand> operands,
+                        std::span<std::size_t> order) {
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) {
+        return std::tuple(all[i].root, all[i].origin, operands[i].side != role::destination);
+    });
+    for (auto first = order.begin(), last = first; first != order.end(); first = last) {
+        // Of the objects so far, and of the destinations', the one that reaches furthest.
+        location any, written;
+        bool overlap = false;
+        for (; last != order.end() && all[*last].root == all[*first].root; ++last) {
+            const location& next = all[*last];
+            const bool writes = operands[*last].side == role::destination;
+            overlap |= objects_overlap(written, next) || (writes && objects_overlap(any, next));
+            if (next.origin + next.size > any.origin + any.size) any = next;
+            if (writes && next.origin + next.size > written.origin + written.size) written = next;
+        }
+        for (const std::size_t i : std::span(first, overlap ? last : first)) {
+            all[i].memory = all[i].root;
+            all[i].offset += std::exchange(all[i].origin, 0);
+        }
     }
 }
 

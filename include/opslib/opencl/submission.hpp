@@ -25,7 +25,10 @@ public:
             if (!found) return found.error();
             all_[i] = *found;
         }
-        share_roots(all_, operands);
+        std::array<std::size_t, few> short_order;
+        std::vector<std::size_t> long_order(many_.size());
+        share_roots(all_, operands,
+                    many_.empty() ? std::span(short_order).first(all_.size()) : long_order);
         return {};
     }
 
@@ -35,7 +38,7 @@ public:
     }
 
     // The kernels give zeros for an index that is out of range.
-    static status check_indices(const pipeline&, const location&) { return {}; }
+    static status check_indices(const pipeline&, const location&, const jobs&) { return {}; }
 
     // A driver that allocates late fails in a step that writes only this memory.
     result<location> allocate(index_t bytes) {
@@ -58,10 +61,12 @@ public:
     }
 
 private:
+    static constexpr std::size_t few = 32;
+
     const launcher& tools_;
     sequence& order_;
     callback<address(std::size_t)> addresses_;
-    std::array<location, 32> few_;
+    std::array<location, few> few_;
     std::vector<location> many_;
     std::span<location> all_;
     compute::buffer scratch_;

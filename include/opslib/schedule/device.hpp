@@ -15,8 +15,8 @@
 //   submission              one run, in order
 //     location              a checked address; adding a number of bytes gives another
 //     resolve(operands), at(number), position_of(location)
-//     check_indices(pipeline, location)
-//     allocate(bytes)       scratch memory that lasts as long as the submission's work
+//     check_indices(pipeline, location, jobs)
+//     allocate(bytes)       once: scratch memory that lasts as long as the submission's work
 //     run(jobs, location_of)
 //     move(transfer, src, dst)    chooses kernels as it goes, and allocates nothing
 #pragma once

@@ -26,7 +26,7 @@ public:
         const std::string_view& op = call.op;
         if (!device) return blame(device.error(), op);
         Device chosen = *device;
-        const std::string_view forced = chosen.force(wanted);
+        const std::string_view forced = wanted.empty() ? wanted : chosen.force(wanted);
         if (forced != wanted)
             return blame(status(errc::unsupported,
                                 "this backend has no kernel of the requested name: kernels_for "
@@ -51,7 +51,7 @@ public:
     const Device& device() const { return device_; }
     const checked_call& call() const { return call_; }
     // Null if there were too many to keep.
-    const typename Device::jobs* jobs() const { return streams_ ? nullptr : &jobs_; }
+    const typename Device::jobs* jobs() const { return replans_ ? nullptr : &jobs_; }
 
     // Of the task that writes the most bytes.
     std::string_view kernel_name() const { return kernel_name_; }
@@ -80,7 +80,7 @@ public:
                 return {};
             }
         }
-        if (streams_)
+        if (replans_)
             work.move(first, work.at(0), work.at(1));
         else
             work.run(jobs_, [&](std::size_t number) { return work.at(number); });
@@ -125,7 +125,7 @@ public:
             lines.append(" along axis ").append(std::to_string(call_.first().axis));
         lines.append(" to ").append(destinations).append(", kernel ").append(kernel_name_);
         lines += jobs_.text();
-        return streams_ ? lines + "\n  and too many more to keep: each run plans them anew" : lines;
+        return replans_ ? lines + "\n  and too many more to keep: each run plans them anew" : lines;
     }
 
 private:
@@ -141,7 +141,7 @@ private:
     status prepare(std::string_view forced) {
         const pipeline& first = call_.first();
         in_place_ = call_.pipelines() == 1;
-        const bool may_stream = in_place_ && first.is_linear() && first.has_blocks();
+        const bool may_replan = in_place_ && first.is_linear() && first.has_blocks();
         std::size_t count = 0;
         index_t most = 0;
         const bool whole = for_each_task([&](const task& next) {
@@ -151,27 +151,28 @@ private:
             }
             in_place_ &= next.in_place || next.kind == action::zero;
             ++count;
-            if (!may_stream) jobs_.add(next);
+            if (!may_replan) jobs_.add(next);
         });
-        streams_ = may_stream && count > most_kept_tasks;
-        if (std::size_t number = 0; may_stream)
+        replans_ = may_replan && count > most_kept_tasks;
+        if (std::size_t number = 0; may_replan)
             for_each_task([&](const task& next) {
-                if (number++ == main_task_ || !streams_) jobs_.add(next);
+                if (number++ == main_task_ || !replans_) jobs_.add(next);
             });
         if (!whole || room_.failed()) return no_memory;
         if (const status finished = jobs_.finish(); !finished) return finished;
         if (main_task_ == no_task) return {};
-        kernel_name_ = jobs_.kernel_of(streams_ ? 0 : main_task_);
+        kernel_name_ = jobs_.kernel_of(replans_ ? 0 : main_task_);
         if (forced.empty() || forced == kernel_name_) return {};
-        return with_text(status(errc::unsupported,
-                                "the kernel '{text}' cannot run these shapes: kernels_for "
-                                "lists those that can"),
-                         forced.data());
+        const char* const advice =
+            call_.sources == 1 && call_.destinations == 1
+                ? "the kernel '{text}' cannot run these shapes: kernels_for lists those that can"
+                : "the kernel '{text}' cannot run these shapes: 'reference' always can";
+        return with_text(status(errc::unsupported, advice), forced.data());
     }
 
     status check(submission& work) const {
         if (const status found = work.resolve(call_.operands()); !found) return found;
-        if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1));
+        if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1), jobs_);
         if (call_.destinations == 1) return {};
         return room_.check_apart(call_.operands().last(call_.destinations), [&](std::size_t i) {
             return work.position_of(work.at(call_.sources + i));
@@ -255,7 +256,7 @@ private:
     std::size_t main_task_ = no_task;
     std::string_view kernel_name_ = reference_kernel;
     bool in_place_ = false;  // if its source and destination start together
-    bool streams_ = false;   // keeps only its main task, and lowers anew at each run
+    bool replans_ = false;   // keeps only its main task, and lowers anew at each run
 };
 
 template <class Backend>

@@ -137,10 +137,4 @@ private:
     bool linear_;
 };
 
-// Refuses the first index that is out of range.
-inline status check_indices(const pipeline& call, const std::byte* indices, bool tuned) {
-    if (tuned && call.count != 0 && index_reader(call).all_in_range(indices)) return {};
-    return reference_gather(call, indices).check_indices();
-}
-
 }  // namespace opslib::detail::inline OPSLIB_ISA

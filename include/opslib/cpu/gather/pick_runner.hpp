@@ -97,4 +97,11 @@ private:
     }
 };
 
+// Refuses the first index that is out of range. `first` is the call's first job, or null.
+inline status check_indices(const pipeline& call, const std::byte* indices, const job* first) {
+    const bool picks = first && first->run_jointly == &pick_runner::run;
+    if (picks && first->notes<pick_notes>().reader->all_in_range(indices)) return {};
+    return reference_gather(call, indices).check_indices();
+}
+
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -19,7 +19,9 @@ struct inside_indices {
 
     OPSLIB_PLANNING explicit inside_indices(const job& task) {
         const nest& work = task.work;
-        const index_t pitch = index_reader(task.notes<request>().given->origin).pitch();
+        index_t pitch = max_index;
+        for (const loop& level : index_nest(task.notes<request>().given->origin).loops)
+            pitch = std::min(pitch, magnitude(level.dst));
         for (; loops < work.loops.size() && work.loops[loops].dst < pitch; ++loops)
             count *= work.loops[loops].extent;
         picked = count < least_count && work.element <= longest_pick;
