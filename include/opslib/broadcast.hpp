@@ -2,5 +2,4 @@
 #pragma once
 
 #include <opslib/ops/broadcast_op.hpp>
-#include <opslib/print/op_parameters.hpp>
 #include <opslib/run.hpp>

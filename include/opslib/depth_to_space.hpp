@@ -2,5 +2,5 @@
 #pragma once
 
 #include <opslib/host/steps.hpp>
-#include <opslib/ops/depth_to_space_op.hpp>
+#include <opslib/ops/depth_ops.hpp>
 #include <opslib/run.hpp>

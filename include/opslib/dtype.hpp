@@ -63,7 +63,7 @@ template <>
 struct detail::printer<dtype> {
     static std::string text(dtype type) {
         if (const result<std::string_view> name = dtype_name(type)) return std::string(*name);
-        return std::string("dtype(").append(std::to_string(static_cast<int>(type))).append(")");
+        return spliced({"dtype(", std::to_string(static_cast<int>(type)), ")"});
     }
 };
 

@@ -3,7 +3,6 @@
 
 #include <opslib/host/gather.hpp>
 #include <opslib/ops/gather_op.hpp>
-#include <opslib/print/op_parameters.hpp>
 #include <opslib/run.hpp>
 
 namespace opslib::inline OPSLIB_ISA {

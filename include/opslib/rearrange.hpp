@@ -3,5 +3,4 @@
 
 #include <opslib/host/steps.hpp>
 #include <opslib/ops/rearrange_op.hpp>
-#include <opslib/print/rearrange.hpp>
 #include <opslib/run.hpp>

@@ -4,7 +4,6 @@
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/into_op.hpp>
 #include <opslib/ops/slice_op.hpp>
-#include <opslib/print/slices.hpp>
 #include <opslib/run.hpp>
 
 namespace opslib::inline OPSLIB_ISA {

@@ -44,13 +44,13 @@ compute::kernel kernel_for(const ocl::signature& forms) {
     for (std::size_t k = 0; k < forms.size(); ++k) {
         const std::string name = "convert_" + std::to_string(k);
         const std::string out =
-            ocl::spliced({"((global ", ocl::spelling_of(forms[k].to).name, "*)out)[i]"});
+            detail::spliced({"((global ", ocl::spelling_of(forms[k].to).name, "*)out)[i]"});
         const std::string pair = ocl::pair_type(forms[k]);
         source += ocl::function_source(name, forms[k], forms[k].to);
-        cases += ocl::spliced({"case ", std::to_string(k), ": { const ", pair, " own = *(global ",
-                               pair, "*)pair; ", out, " = ", name, "(((global ",
-                               ocl::spelling_of(forms[k].from).name, "*)in)[i], &own, ", out,
-                               "); break; }\n"});
+        cases += detail::spliced({"case ", std::to_string(k), ": { const ", pair,
+                                  " own = *(global ", pair, "*)pair; ", out, " = ", name,
+                                  "(((global ", ocl::spelling_of(forms[k].from).name,
+                                  "*)in)[i], &own, ", out, "); break; }\n"});
     }
     source +=
         "kernel void apply(uint which, global void* in, global void* pair, global void* out) {"

@@ -39,6 +39,9 @@ private:
         std::conditional_t<detail::is_linear<First>() && detail::is_linear<Second>(),
                            detail::window, detail::trace>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({opslib::to_string(first_), " | ", opslib::to_string(second_)});
+    }
     OPSLIB_INLINE constexpr status map_source(window_type& view) const {
         const status mapped = detail::map_source(first_, view);
         return mapped ? detail::map_source(second_, view) : mapped;

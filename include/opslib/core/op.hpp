@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include <opslib/core/printer.hpp>
 #include <opslib/core/result.hpp>
 #include <opslib/core/window.hpp>
 
@@ -22,6 +23,10 @@ struct op_access {
     OPSLIB_INLINE static constexpr auto map_destination(const Op& operation, Window& view)
         -> decltype(operation.map_destination(view)) {
         return operation.map_destination(view);
+    }
+    template <class Op>
+    OPSLIB_INLINE static auto text(const Op& operation) -> decltype(operation.text()) {
+        return operation.text();
     }
 };
 

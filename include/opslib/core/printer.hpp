@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <string>
 
-#include <opslib/core/config.hpp>
+#include <opslib/core/shape.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -17,6 +17,13 @@ struct printer {};
 template <class T>
 concept printable = requires(const T& value) { printer<T>::text(value); };
 
+// Also because GCC 12 at -O3 warns wrongly about a literal plus a temporary string.
+OPSLIB_NOINLINE inline std::string spliced(std::initializer_list<std::string_view> parts) {
+    std::string text;
+    for (const std::string_view part : parts) text.append(part);
+    return text;
+}
+
 // The text of each item, with commas between.
 template <class Items, class Text>
 std::string joined(const Items& items, Text text_of) {
@@ -28,6 +35,63 @@ std::string joined(const Items& items, Text text_of) {
     }
     return text;
 }
+
+// "(1, 2, 3)" for a list with `size()` and `[]`, of which only the first few entries are shown.
+template <class List, class Text>
+std::string text_of_held(const List& list, Text text_of) {
+    constexpr std::size_t most = 8;
+    const std::size_t shown = !list.is_whole() ? 0 : list.size() < most ? list.size() : most;
+    std::string text = "(";
+    for (std::size_t i = 0; i < shown; ++i)
+        text.append(i == 0 ? "" : ", ").append(text_of(list[i]));
+    if (shown < list.size())
+        text.append(", and ").append(std::to_string(list.size() - shown)).append(" more");
+    return text + ")";
+}
+
+inline std::string text_of_extent(index_t extent) {
+    return extent == unknown ? "?" : std::to_string(extent);
+}
+
+// "(2, 3, ?)". A list that was too long says how many entries it dropped.
+template <class List>
+    requires std::derived_from<List, integer_list<List>>
+struct printer<List> {
+    static std::string text(const List& numbers) {
+        std::string text = "(";
+        text += joined(numbers, [](index_t number) {
+            return std::same_as<List, shape> ? text_of_extent(number) : std::to_string(number);
+        });
+        if (const std::size_t dropped = given_size(numbers) - numbers.size(); dropped != 0)
+            text.append(", and ").append(std::to_string(dropped)).append(" more");
+        return text + ")";
+    }
+};
+
+template <>
+struct printer<status> {
+    static std::string text(const status& outcome) { return outcome.message(); }
+};
+
+template <>
+struct printer<errc> {
+    static std::string text(errc code) {
+        switch (code) {
+            case errc::ok: return "ok";
+            case errc::invalid_argument: return "invalid_argument";
+            case errc::shape_mismatch: return "shape_mismatch";
+            case errc::out_of_range: return "out_of_range";
+            case errc::not_known: return "not_known";
+            case errc::buffer_too_small: return "buffer_too_small";
+            case errc::overflow: return "overflow";
+            case errc::aliased_destination: return "aliased_destination";
+            case errc::unsupported: return "unsupported";
+            case errc::out_of_memory: return "out_of_memory";
+            case errc::device_error: return "device_error";
+        }
+        return spliced({"errc(", std::to_string(static_cast<int>(code)), ")"});
+    }
+};
 
 }  // namespace detail::inline OPSLIB_ISA
 

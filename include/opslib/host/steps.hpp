@@ -5,7 +5,6 @@
 #include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/cpu/kernels/weave.hpp>
 #include <opslib/host/plan.hpp>
-#include <opslib/print/numeric_ops.hpp>
 #include <opslib/reference/pipeline.hpp>
 #include <opslib/schedule/steps.hpp>
 

@@ -1,12 +1,24 @@
 // What each conversion does to one element: the definition of right.
 #pragma once
 
+#include <cstdio>
+
 #include <opslib/numeric/formula.hpp>
 #include <opslib/numeric/number.hpp>
 
 namespace opslib::detail {
 
 inline namespace OPSLIB_ISA {
+
+// Six digits.
+inline std::string text_of_number(coefficient value) {
+    char text[48];
+    if (value.imaginary == 0)
+        std::snprintf(text, sizeof text, "%g", value.real);
+    else
+        std::snprintf(text, sizeof text, "%g%+gi", value.real, value.imaginary);
+    return text;
+}
 
 constexpr bool needs_double(dtype type) { return digits_of(type) > digits_of(dtype::f32); }
 

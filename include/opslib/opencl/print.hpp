@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/opencl/launch.hpp>
-#include <opslib/opencl/text.hpp>
 #include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -18,12 +17,11 @@ inline std::string text_of_launch(const ocl::launch& task) {
     std::string text = "\n  ";
     text.append(task.chosen->name);
     if (work.converts())
-        text += ocl::spliced({" converts ", std::to_string(read), "-byte to "});
+        text += spliced({" converts ", std::to_string(read), "-byte to "});
     else
         text += work.writes_zeros ? " zeroes " : " moves ";
     text += std::to_string(written) + "-byte elements";
-    if (task.pack_words > 1)
-        text += ocl::spliced({", ", std::to_string(task.pack_words), " at a time"});
+    if (task.pack_words > 1) text += spliced({", ", std::to_string(task.pack_words), " at a time"});
     text.append("\n    loops: ").append(text_of_loops(in_bytes)).append("\n    blocking: ");
     text += task.read_run == 0 ? "none"
                                : std::to_string(task.read_run * read) + " bytes read and " +

@@ -20,8 +20,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<accumulate_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, detail::text_of(detail::coefficients(alpha_, beta_))});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         if (beta_.real != 0 || beta_.imaginary != 0)
             return detail::convert_trace(detail::formula::accumulate, detail::opaque,

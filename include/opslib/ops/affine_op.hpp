@@ -30,8 +30,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<affine_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, detail::text_of(given_)});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::convert_trace(detail::formula::affine, detail::opaque, given_, view);
     }

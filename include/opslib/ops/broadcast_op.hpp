@@ -1,7 +1,6 @@
 #pragma once
 
 #include <opslib/core/op.hpp>
-#include <opslib/core/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -60,8 +59,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<broadcast_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, two_way_ ? "::from_onnx" : "", to_string(target_)});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
         return detail::broadcast_window(target_, two_way_, view);
     }

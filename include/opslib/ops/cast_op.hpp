@@ -21,6 +21,7 @@ public:
 private:
     friend detail::op_access;
 
+    OPSLIB_INLINE std::string text() const { return detail::text_with_type<U>(name); }
     OPSLIB_INLINE static constexpr status map_source(detail::trace& view) {
         return detail::convert_trace(detail::formula::cast, detail::dtype_of<U>, {}, view);
     }

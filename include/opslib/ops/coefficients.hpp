@@ -3,7 +3,6 @@
 
 #include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
-#include <opslib/core/printer.hpp>
 #include <opslib/ops/held_list.hpp>
 
 namespace opslib {
@@ -43,6 +42,20 @@ struct coefficients {
 };
 
 inline namespace OPSLIB_ISA {
+
+// "(a, b)", or "(axis 1, (a...), (b...))".
+inline std::string text_of(const coefficients& given) {
+    if (!given.per_axis)
+        return spliced({"(", text_of_number(given.a[0]), ", ", text_of_number(given.b[0]), ")"});
+    std::string text = text_of_held(given.a, text_of_number);
+    if (given.b.size() != 0) text.append(", ").append(text_of_held(given.b, text_of_number));
+    return spliced({"(axis ", std::to_string(given.axis), ", ", text, ")"});
+}
+
+template <class T>
+std::string text_with_type(std::string_view name) {
+    return spliced({name, "<", facts_of(dtype_of<T>).name, ">"});
+}
 
 inline constexpr status huge_zero_point{errc::invalid_argument,
                                         "a zero point overflows a 64-bit index"};

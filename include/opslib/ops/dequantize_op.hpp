@@ -35,8 +35,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<dequantize_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::text_with_type<F>(name) + detail::text_of(given_);
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::convert_trace(detail::formula::dequantize, detail::dtype_of<F>, given_,
                                      view);

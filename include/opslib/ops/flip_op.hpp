@@ -1,7 +1,6 @@
 #pragma once
 
 #include <opslib/core/op.hpp>
-#include <opslib/core/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -41,8 +40,8 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<flip_op>;
 
+    OPSLIB_INLINE std::string text() const { return detail::spliced({name, to_string(axes_)}); }
     OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
         return detail::flip_window(axes_, view);
     }

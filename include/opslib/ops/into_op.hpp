@@ -21,6 +21,9 @@ public:
 private:
     friend detail::op_access;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::text_of_slice(name, detail::internals::of(part_));
+    }
     OPSLIB_INLINE constexpr status map_source(detail::window&) const {
         return detail::check_spec(detail::internals::of(part_));
     }

@@ -4,7 +4,6 @@
 
 #include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
-#include <opslib/core/printer.hpp>
 
 namespace opslib {
 namespace detail {
@@ -25,6 +24,20 @@ struct pad_constant {
 };
 
 inline namespace OPSLIB_ISA {
+
+inline std::string text_of(pad_mode mode, const pad_constant& given) {
+    switch (mode) {
+        case pad_mode::constant:
+            if (given.size != 0)
+                return spliced({"constant of ", std::to_string(given.size), " bytes"});
+            return spliced(
+                {"constant ", text_of_number({given.value.real, given.value.imaginary})});
+        case pad_mode::edge: return "edge";
+        case pad_mode::reflect: return "reflect";
+        case pad_mode::wrap: return "wrap";
+    }
+    return {};
+}
 
 // Crops an axis by its negative amounts, and gives its extent when padded.
 constexpr status pad_axis(std::size_t position, index_t before, index_t after, pad_mode mode,
@@ -135,8 +148,11 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<pad_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, "(", to_string(before_), ", ", to_string(after_), ", ",
+                                detail::text_of(mode_, constant_), ")"});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::pad_trace(before_, after_, mode_, constant_, view);
     }

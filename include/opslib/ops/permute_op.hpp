@@ -43,6 +43,7 @@ public:
 private:
     friend detail::op_access;
 
+    OPSLIB_INLINE std::string text() const { return detail::spliced({name, to_string(order_)}); }
     OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
         return detail::permute_window(order_, view);
     }

@@ -49,6 +49,16 @@ constexpr status add_length(const parsed_pattern& pattern, const axis_length& gi
     return {};
 }
 
+// ", p = 2" for each length that was given.
+inline std::string text_of(const parsed_pattern& pattern, const named_lengths& lengths) {
+    std::string text;
+    for (std::size_t name = 0; name < pattern.names.size(); ++name)
+        if (lengths.has(name))
+            text +=
+                spliced({", ", pattern.spelling_of(name), " = ", text_of_extent(lengths.of[name])});
+    return lengths.fault ? text : spliced({text, ", invalid: ", lengths.fault.message()});
+}
+
 // Adds the lengths of the names that share an axis of the input. `{text}` is for the group.
 constexpr status split_axis(const pattern_group& group, const named_lengths& lengths,
                             std::size_t axis, index_t extent, shape& split) {
@@ -204,12 +214,15 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<rearrange_op>;
 
     using window_type =
         std::conditional_t<detail::pattern_of<Pattern>.splits || detail::pattern_of<Pattern>.merges,
                            detail::trace, detail::window>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, "(\"", Pattern.text(), "\"",
+                                detail::text_of(detail::pattern_of<Pattern>, lengths_), ")"});
+    }
     OPSLIB_INLINE constexpr status map_source(window_type& view) const {
         return detail::rearrangement(detail::pattern_of<Pattern>).apply(lengths_, view);
     }

@@ -2,7 +2,6 @@
 
 #include <opslib/call/steps.hpp>
 #include <opslib/core/op.hpp>
-#include <opslib/core/printer.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -102,8 +101,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<reshape_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, zero_copies_ ? "::from_onnx" : "", to_string(extents_)});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::reshape_trace(extents_, zero_copies_, view);
     }

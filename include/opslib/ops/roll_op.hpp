@@ -53,8 +53,10 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<roll_op>;
 
+    OPSLIB_INLINE std::string text() const {
+        return detail::spliced({name, "(", to_string(shifts_), " on axes ", to_string(axes_), ")"});
+    }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::roll_trace(shifts_, axes_, view);
     }

@@ -72,6 +72,7 @@ private:
     friend detail::internals;
     friend detail::op_access;
 
+    OPSLIB_INLINE std::string text() const { return detail::text_of_slice(name, spec_); }
     OPSLIB_INLINE constexpr status map_source(detail::window& view) const {
         return detail::slice_window(spec_, view);
     }

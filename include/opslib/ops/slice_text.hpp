@@ -1,8 +1,9 @@
-// NumPy's notation for slices.
+// Reading and writing NumPy's notation for slices. A deferred bound is written as "?".
 #pragma once
 
+#include <opslib/core/printer.hpp>
 #include <opslib/core/text_cursor.hpp>
-#include <opslib/ops/slice_entry.hpp>
+#include <opslib/ops/slice_rules.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -51,6 +52,30 @@ constexpr status parse_slice(std::string_view text, slice_spec& spec) {
                     in.column()};
     }
     return {};
+}
+
+inline std::string text_of_bound(const slice_bound& bound) {
+    if (!bound.used) return {};
+    return bound.deferred ? "?" : std::to_string(bound.value);
+}
+
+inline std::string text_of_entry(const entry& part, slice_dialect dialect) {
+    if (part.kind == entry_kind::new_axis) return "None";
+    if (part.kind == entry_kind::ellipsis) return "...";
+    std::string text = text_of_bound(part.start);
+    if (part.kind == entry_kind::index) return text;
+    text.append(":").append(text_of_bound(part.stop));
+    if (part.step != 1) text.append(":").append(std::to_string(part.step));
+    if (dialect == slice_dialect::onnx) text.append(" on axis ").append(std::to_string(part.axis));
+    return text;
+}
+
+inline std::string text_of_slice(std::string_view name, const slice_spec& spec) {
+    std::string text(name);
+    if (const status checked = check_spec(spec); !checked)
+        return text + "[invalid: " + checked.message() + "]";
+    const auto text_of = [&](const entry& part) { return text_of_entry(part, spec.dialect); };
+    return text + "[" + joined(spec.entries, text_of) + "]";
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

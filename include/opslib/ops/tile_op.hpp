@@ -45,8 +45,8 @@ public:
 
 private:
     friend detail::op_access;
-    friend detail::printer<tile_op>;
 
+    OPSLIB_INLINE std::string text() const { return detail::spliced({name, to_string(repeats_)}); }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
         return detail::tile_trace(repeats_, view);
     }

@@ -1,7 +1,7 @@
 // The lines of a plan's text for one job.
 #pragma once
 
-#include <opslib/core/value_text.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/cpu/weave.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

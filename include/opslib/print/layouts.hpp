@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/core/formats.hpp>
-#include <opslib/core/value_text.hpp>
+#include <opslib/core/printer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

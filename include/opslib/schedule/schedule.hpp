@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <opslib/core/value_text.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/lower/tasks.hpp>
 #include <opslib/schedule/apart.hpp>
 #include <opslib/schedule/detour.hpp>

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <opslib/call/steps.hpp>
-#include <opslib/opencl/text.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
