@@ -6,7 +6,7 @@
 
 #include <opslib/opencl/kernels/converting.hpp>
 #include <opslib/opencl/kernels/gather.hpp>
-#include <opslib/opencl/kernels/reference_steps.hpp>
+#include <opslib/opencl/kernels/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

@@ -74,14 +74,14 @@ private:
     mutable std::mutex lock_;  // held from setting the arguments until enqueueing takes them
 };
 
-// The kernels of a program that is built on demand, by their positions in a list of names.
+// The kernels of a program, by their positions in a list of names.
 class function_set {
 public:
     function_set(const compute::program& program, const std::vector<std::string>& names,
                  const compute::device& device)
         : functions_(names.size()) {
         for (std::size_t i = 0; i < names.size(); ++i)
-            functions_[i].load(program, names[i], device, limits_);
+            if (!names[i].empty()) functions_[i].load(program, names[i], device, limits_);
     }
 
     const device_function& operator[](std::size_t position) const { return functions_[position]; }

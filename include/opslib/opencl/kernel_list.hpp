@@ -13,7 +13,6 @@
 #include <opslib/opencl/kernels/packed.hpp>
 #include <opslib/opencl/kernels/prelude.hpp>
 #include <opslib/opencl/kernels/reference.hpp>
-#include <opslib/opencl/kernels/reference_steps.hpp>
 #include <opslib/opencl/kernels/rows.hpp>
 #include <opslib/opencl/kernels/tiled.hpp>
 
@@ -35,7 +34,7 @@ constexpr std::span<const kernel> kernels_of(const piece& work) {
 
 inline std::string shared_source(std::string_view apart) {
     return spliced({"#define MAX_LOOPS ", std::to_string(max_device_loops), "\n#define APART ",
-                    apart, program_prelude, matrix_source, patch_source, reference::types});
+                    apart, program_prelude, matrix_source, patch_source});
 }
 
 inline std::string suffix_of(const variant& form) {
@@ -54,28 +53,33 @@ inline std::string source_of(const variant& form) {
     define("PACK_WORDS", std::to_string(form.pack_words));
     define("PACK", form.pack_words == 1 ? form.word_type : "uint");
     define("NAME(stem)", spliced({"stem##", suffix_of(form)}));
-    return text.append(variant_prelude);
+    return text.append("typedef union { PACK all; WORD word[PACK_WORDS]; } NAME(pack);\n");
 }
 
-inline std::string program_source() {
-    std::string text = shared_source("restrict");
-    for (const variant& form : variants) {
-        text += source_of(form);
-        for (const kernel& entry : kernel_list)
-            if (form.pack_words == 1 || entry.has_packs) text.append(entry.source);
+struct program_text {
+    std::string source;
+    std::vector<std::string> names = {};  // empty for a kernel that a variant does not have
+
+    void add_variant(const variant& form, std::span<const kernel> list) {
+        source += source_of(form);
+        for (const kernel& entry : list) {
+            std::string& name = names.emplace_back();
+            if (form.pack_words != 1 && !entry.has_packs) continue;
+            name = spliced({entry.name, suffix_of(form)});
+            source.append(entry.source);
+        }
     }
+};
+
+inline program_text moving_program() {
+    program_text text{shared_source("restrict")};
+    for (const variant& form : variants) text.add_variant(form, kernel_list);
     return text;
 }
 
-// Its first kernel is the reference.
-struct program_text {
-    std::string source;
-    std::vector<std::string> names = {"reference"};
-};
-
 // With an empty signature it has only the reference kernel.
 inline program_text converting_program(const signature& forms) {
-    program_text text{shared_source("").append(reference::records_source)};
+    program_text text{shared_source("").append(reference::records_source), {"reference"}};
     text.source += forms.empty() ? "#define CONVERSIONS 0" : source_of_conversions(forms);
     text.source.append(reference::steps_source);
     if (forms.empty()) return text;
@@ -88,19 +92,18 @@ inline program_text converting_program(const signature& forms) {
 
 inline program_text gather_program() {
     program_text text{
-        shared_source("restrict").append(reference::records_source).append(gather_prelude)};
-    for (const variant& form : variants) {
-        if (form.pack_words != 1) continue;
-        text.source += source_of(form);
-        for (const kernel& entry : gather_list) {
-            text.source.append(entry.source);
-            text.names.push_back(std::string(entry.name) + suffix_of(form));
-        }
-    }
+        spliced({shared_source("restrict"), reference::records_source, gather_prelude}),
+        {"reference"}};
+    for (const variant& form : variants)
+        if (form.pack_words == 1) text.add_variant(form, gather_list);
     return text;
 }
 
-// The positions of a launch's kernel among the names of those two.
+// The positions of a launch's kernel among the names of those three.
+inline std::size_t moving_position(const launch& task) {
+    return variant_index(task.work.element, task.pack_words) * kernel_list.size() +
+           as_size(task.chosen - kernel_list.data());
+}
 inline std::size_t converting_function(const launch& task) {
     return 1 + as_size(task.chosen - converting_list.data());
 }

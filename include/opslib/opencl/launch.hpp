@@ -14,6 +14,7 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 inline constexpr index_t widest_word = 16;
 inline constexpr index_t bank_bytes = 4;  // of local memory
+inline constexpr index_t warp = 32;
 
 // The defaults are the most that the kernels use; a device's reports lower them.
 struct device_limits {
@@ -93,14 +94,16 @@ constexpr device_loop to_device(const loop& level, index_t word, index_t edge = 
             static_cast<std::uint32_t>(edge)};
 }
 
+constexpr loop in_steps_of(const loop& level, index_t step) {
+    return {divide_up(level.extent, step), level.src * step, level.dst * step};
+}
+
 // Each kernel is compiled once per variant. With several `pack_words`, that many narrow words
 // travel as one of 32 bits.
 struct variant {
     index_t word;
     index_t pack_words;
     std::string_view word_type;
-
-    constexpr index_t pack() const { return word * pack_words; }
 };
 inline constexpr std::array<variant, 7> variants{{{1, 1, "uchar"},
                                                   {2, 1, "ushort"},
@@ -140,17 +143,21 @@ struct launch {
         for (index_t i = 0; i < loop_count; ++i) visit(loops[as_size(i)]);
     }
 
-    // These give the number of loops so far.
-    constexpr index_t add_loop(const loop& level, index_t edge = 0) {
-        loops[as_size(loop_count)] = to_device(level, work.element, edge);
-        return ++loop_count;
+    constexpr void add_loop(const loop& level, index_t edge = 0) {
+        loops[as_size(loop_count++)] = to_device(level, work.element, edge);
     }
-    constexpr index_t add_own_loop(std::size_t position) {
-        return add_loop(work.loops[position], work.tables[position]);
+    constexpr void add_own_loop(std::size_t position) {
+        add_loop(work.loops[position], work.tables[position]);
     }
-    constexpr index_t add_loops(std::span<const loop> levels) {
-        for (const loop& level : levels) add_loop(level);
-        return loop_count;
+
+    // Every loop, for work-items that take `slots` packs each. Gives the number of packs.
+    constexpr index_t spread(index_t slots, const device_limits& limits) {
+        add_loop(in_steps_of(work.loops[0], pack_words), work.tables[0]);
+        for (std::size_t i = 1; i < work.loops.size(); ++i) add_own_loop(i);
+        const index_t packs = work.count() / pack_words;
+        group_size = limits.group_size;
+        groups = divide_up(packs, group_size * slots);
+        return packs;
     }
 
     constexpr void set(std::initializer_list<integer> values) {
@@ -160,6 +167,14 @@ struct launch {
 };
 
 enum class fit { cannot, poor, good };
+
+// The ratings of the kernels that can run any piece.
+inline fit suits_cpus(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::good : fit::poor;
+}
+inline fit suits_gpus(const piece&, const device_limits& limits) {
+    return limits.is_cpu ? fit::poor : fit::good;
+}
 
 struct kernel {
     std::string_view name;    // a string literal, and the name of the function in `source`

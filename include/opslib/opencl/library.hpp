@@ -22,55 +22,53 @@ inline std::string options_for_arithmetic(const compute::context& context) {
     return options + " -cl-fp32-correctly-rounded-divide-sqrt";
 }
 
+inline result<shared_functions> build(const compute::context& context,
+                                      const compute::device& device, const program_text& text,
+                                      std::string_view options) {
+    const result<compute::program> built = cached_program(context, text.source, options);
+    if (!built) return built.error();
+    return std::make_shared<const function_set>(*built, text.names, device);
+}
+
 // Safe from many threads.
 class library {
 public:
-    library(const compute::program& program, const compute::device& device)
-        : context_(program.get_context()), device_(device) {
+    library(const compute::context& context, const compute::device& device, shared_functions moving)
+        : context_(context),
+          device_(device),
+          moving_(std::move(moving)),
+          limits_(moving_->within({})) {
         limits_.is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
         limits_.has_doubles = device.supports_extension("cl_khr_fp64");
         limits_.compute_units = std::max<index_t>(device.compute_units(), 1);
         limits_.lower_group_size(
             device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
-        for (std::size_t v = 0; v < variants.size(); ++v) {
-            const auto load = [&](device_function& slot, std::string_view name) {
-                slot.load(program, std::string(name) + suffix_of(variants[v]), device, limits_);
-            };
-            for (std::size_t k = 0; k < kernel_list.size(); ++k)
-                if (variants[v].pack_words == 1 || kernel_list[k].has_packs)
-                    load(tuned_[k][v], kernel_list[k].name);
-        }
     }
 
     const compute::context& context() const { return context_; }
     const device_limits& limits() const { return limits_; }
 
     const device_function& moving_function(const launch& task) const {
-        return tuned_[as_size(task.chosen - kernel_list.data())]
-                     [variant_index(task.work.element, task.pack_words)];
+        return (*moving_)[moving_position(task)];
     }
 
     // These two build their program the first time.
     result<shared_functions> converting_functions(const signature& forms) const {
         return converting_.get(forms, [&] {
-            return build(converting_program(forms), options_for_arithmetic(context_));
+            return build(context_, device_, converting_program(forms),
+                         options_for_arithmetic(context_));
         });
     }
     result<shared_functions> gather_functions() const {
-        return gathering_.get({}, [&] { return build(gather_program(), build_options); });
+        return gathering_.get(
+            {}, [&] { return build(context_, device_, gather_program(), build_options); });
     }
 
 private:
-    result<shared_functions> build(const program_text& text, std::string_view options) const {
-        const result<compute::program> built = cached_program(context_, text.source, options);
-        if (!built) return built.error();
-        return std::make_shared<const function_set>(*built, text.names, device_);
-    }
-
     compute::context context_;
     compute::device device_;
+    shared_functions moving_;
     device_limits limits_;
-    device_function tuned_[kernel_list.size()][variants.size()];
     mutable once_per_key<signature, result<shared_functions>> converting_;
     mutable once_per_key<std::monostate, result<shared_functions>> gathering_;
 };
@@ -93,10 +91,10 @@ inline result<shared_library> library_of(const compute::command_queue& queue) {
     const library_key key{queue.get_info<cl_context>(CL_QUEUE_CONTEXT),
                           queue.get_info<cl_device_id>(CL_QUEUE_DEVICE)};
     return libraries().get(key, [&]() -> result<shared_library> {
-        const result<compute::program> built =
-            cached_program(queue.get_context(), program_source(), build_options);
-        if (!built) return built.error();
-        return std::make_shared<const library>(*built, queue.get_device());
+        const result<shared_functions> moving =
+            build(queue.get_context(), queue.get_device(), moving_program(), build_options);
+        if (!moving) return moving.error();
+        return std::make_shared<const library>(queue.get_context(), queue.get_device(), *moving);
     });
 }
 

@@ -39,18 +39,11 @@ kernel void convert_rows(COMMON_ARGUMENTS, uint last_loop, uint count, CONVERTIN
 #undef SLOTS
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::poor : fit::good;
-}
-
 inline void prepare(launch& task, const device_limits& limits) {
-    const piece& work = task.work;
-    for (std::size_t i = 0; i < work.loops.size(); ++i) task.add_own_loop(i);
-    task.set({task.loop_count - 1, work.count(), work.table_offset});
-    task.group_size = limits.group_size;
-    task.groups = divide_up(work.count(), limits.group_size * slots);
+    const index_t count = task.spread(slots, limits);
+    task.set({task.loop_count - 1, count, task.work.table_offset});
 }
 
-inline constexpr kernel entry{"convert_rows", source, false, rate, prepare};
+inline constexpr kernel entry{"convert_rows", source, false, suits_gpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::convert_rows

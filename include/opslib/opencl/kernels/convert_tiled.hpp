@@ -67,8 +67,6 @@ kernel void convert_tiled(MATRIX_ARGUMENTS, uint pitch, CONVERTING_ARGUMENTS, lo
 #undef BANKED
 )CL";
 
-inline constexpr index_t warp = 32;
-
 // How many loops make the pixel.
 constexpr std::size_t pixel_loops(const piece& work) { return transposes(work.loops) ? 0 : 1; }
 

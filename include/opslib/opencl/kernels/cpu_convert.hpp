@@ -77,10 +77,6 @@ kernel void cpu_convert(PATCH_ARGUMENTS, CONVERTING_ARGUMENTS) {
 }
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::good : fit::poor;
-}
-
 inline void prepare(launch& task, const device_limits&) {
     const piece& work = task.work;
     const auto [across, down] = innermost_pair(work);
@@ -94,6 +90,6 @@ inline void prepare(launch& task, const device_limits&) {
     task.set({work.table_offset});
 }
 
-inline constexpr kernel entry{"cpu_convert", source, false, rate, prepare};
+inline constexpr kernel entry{"cpu_convert", source, false, suits_cpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_convert

@@ -30,10 +30,6 @@ kernel void NAME(cpu_rows)(PATCH_ARGUMENTS, uint zeros) {
 #undef EACH_WORD
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::good : fit::poor;
-}
-
 inline void prepare(launch& task, const device_limits&) {
     constexpr index_t patch_bytes = index_t{16} * 1024;
     const piece& work = task.work;
@@ -45,6 +41,6 @@ inline void prepare(launch& task, const device_limits&) {
     task.set({+work.writes_zeros});
 }
 
-inline constexpr kernel entry{"cpu_rows", source, false, rate, prepare};
+inline constexpr kernel entry{"cpu_rows", source, false, suits_cpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_rows

@@ -4,7 +4,7 @@
 
 #include <opslib/call/gather.hpp>
 #include <opslib/opencl/kernels/patches.hpp>
-#include <opslib/opencl/kernels/reference_steps.hpp>
+#include <opslib/opencl/kernels/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -65,34 +65,20 @@ struct gather_record {
     reference::tensor_record indices;
     reference::walk_record along;
 
-    explicit gather_record(const pipeline& given) : call{}, indices{}, along{} {
-        window to, from, picks;
-        to.cover(given.dst.extents());
-        from.cover(given.src.extents());
+    explicit gather_record(const pipeline& given) : call(reference::record_of(given, 0)), along{} {
+        const std::size_t rank = given.indices.axes.size();
+        window from = given.from, picks;
         picks.cover(given.indices.extents());
-        if (given.src.count != 0) along = reference::walk_of(given.src, from, given.axis);
-        from.axes = picks.axes = to.axes;
-        for (std::size_t axis = 0; axis < to.axes.size(); ++axis) {
-            from.axes[axis].source = source_axis(given, axis);
-            picks.axes[axis].source = index_axis(given, axis);
-            call.extents[axis] = to.axes[axis].extent;
+        from.axes = picks.axes = given.to.axes;
+        for (std::size_t axis = 0; axis < from.axes.size(); ++axis) {
+            const bool picked = axis >= given.axis && axis < given.axis + rank;
+            picks.axes[axis].source = picked ? axis - given.axis : no_axis;
+            if (axis >= given.axis) from.axes[axis].source = picked ? no_axis : axis + 1 - rank;
         }
-        call.count = given.dst.count;
-        call.element_size = given.element_size;
-        if (given.src.count != 0) call.src = reference::record_of(given.src, from);
-        call.dst = reference::record_of(given.dst, to);
         indices = reference::record_of(given.indices, picks);
-    }
-
-private:
-    // These two give what an axis of the destination is in another tensor, or `no_axis`.
-    static std::size_t index_axis(const pipeline& given, std::size_t axis) {
-        const bool picks = axis >= given.axis && axis < given.axis + given.indices.axes.size();
-        return picks ? axis - given.axis : no_axis;
-    }
-    static std::size_t source_axis(const pipeline& given, std::size_t axis) {
-        if (index_axis(given, axis) != no_axis) return no_axis;
-        return axis < given.axis ? axis : axis + 1 - given.indices.axes.size();
+        if (given.src.count == 0) return;
+        call.src = reference::record_of(given.src, from);
+        along = reference::walk_of(given.src, given.from, given.axis);
     }
 };
 
@@ -123,18 +109,12 @@ kernel void NAME(gather_rows)(COMMON_ARGUMENTS, uint end, uint count, INDICES) {
 #undef SLOTS
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::poor : fit::good;
-}
-
 inline void prepare(launch& task, const device_limits& limits) {
-    for (std::size_t i = 0; i < task.work.loops.size(); ++i) task.add_own_loop(i);
-    task.set({task.loop_count, task.work.count()});
-    task.group_size = limits.group_size;
-    task.groups = divide_up(task.work.count(), limits.group_size * slots);
+    const index_t count = task.spread(slots, limits);
+    task.set({task.loop_count, count});
 }
 
-inline constexpr kernel entry{"gather_rows", source, false, rate, prepare};
+inline constexpr kernel entry{"gather_rows", source, false, suits_gpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::gather_rows
 
@@ -162,15 +142,11 @@ kernel void NAME(cpu_gather)(PATCH_ARGUMENTS, INDICES) {
 }
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::good : fit::poor;
-}
-
 inline void prepare(launch& task, const device_limits&) {
     const index_t words = index_t{16} * 1024 / task.work.element;
     describe_patches(task, 0, 1, words, words);
 }
 
-inline constexpr kernel entry{"cpu_gather", source, false, rate, prepare};
+inline constexpr kernel entry{"cpu_gather", source, false, suits_cpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_gather

@@ -60,8 +60,4 @@ constexpr bool packs_along(const piece& work, std::size_t position, index_t loop
     return work.loops[position].*side == work.element && alignment_of(bits) >= bank_bytes;
 }
 
-constexpr loop in_steps_of(const loop& level, index_t step) {
-    return {divide_up(level.extent, step), level.src * step, level.dst * step};
-}
-
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

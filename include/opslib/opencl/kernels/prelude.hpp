@@ -69,8 +69,4 @@ static inline uint2 locate(loops nest, uint first, uint end, uint index) {
 }
 )CL";
 
-inline constexpr std::string_view variant_prelude = R"CL(
-typedef union { PACK all; WORD word[PACK_WORDS]; } NAME(pack);
-)CL";
-
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,16 +1,51 @@
-// From a logical index to an offset, in 64 bits, for the reference kernels. Shares no code with the
-// planner or with the other kernels.
+// Any pipeline on a device, as reference/pipeline.hpp defines it: one work-item per element, back
+// through the steps to where it comes from, in 64 bits. Compiled once per signature. Shares no code
+// with the planner or with the other kernels.
 #pragma once
 
-#include <string_view>
+#include <algorithm>
 
-#include <opslib/core/transfer.hpp>
+#include <opslib/call/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::reference {
 
-inline constexpr std::string_view types = R"CL(
+// These mirror the kernel's own types. The steps follow the `chain_record`.
+struct walk_record {
+    index_t axis, origin, step, stride;
+};
+
+struct tensor_record {
+    index_t origin, rank, block_count;
+    walk_record walks[max_rank];
+    struct {
+        index_t axis, size, stride;
+    } blocks[max_blocks];
+};
+
+struct chain_record {
+    index_t count, element_size, steps, first_field;
+    index_t extents[max_rank];
+    tensor_record src, dst;
+};
+
+struct step_record {
+    index_t kind, mode, constant, axis, in_rank, out_rank, window_rank;
+    struct {
+        index_t in, out, before, origin, source, step;
+    } at[max_rank];
+};
+
+static_assert(max_rank == 32 && max_blocks == 12 && no_axis == max_rank);
+
+// Also for the reference kernel of `gather`.
+inline constexpr std::string_view records_source = R"CL(
 typedef struct { long axis, origin, step, stride; } walk;
 typedef struct { long axis, size, stride; } block;
+typedef struct { long origin, rank, block_count; walk walks[32]; block blocks[12]; } tensor_record;
+typedef struct {
+    long count, element_size, steps, first_field, extents[32];
+    tensor_record src, dst;
+} chain_record;
 
 static inline long offset_along(walk along, long i, global const block* blocks, long count) {
     long index = along.origin + i * along.step;
@@ -22,29 +57,200 @@ static inline long offset_along(walk along, long i, global const block* blocks, 
     }
     return offset + index * along.stride;
 }
-)CL";
 
-// The offset that comes from the axes which a window does not walk along.
-inline index_t fixed_offset(const geometry& tensor, const window& view) {
-    auto origin = view.origin;
-    for (const window_axis& axis : view.axes)
-        if (axis.source != no_axis) origin[axis.source] = 0;
-    index_t offset = 0;
-    for (std::size_t axis = 0; axis < origin.size(); ++axis)
-        offset += tensor.offset(axis, origin[axis]);
+static inline long offset_in(global const tensor_record* tensor, const long* index) {
+    long offset = tensor->origin;
+    for (long axis = 0; axis < tensor->rank; ++axis)
+        offset +=
+            offset_along(tensor->walks[axis], index[axis], tensor->blocks, tensor->block_count);
     return offset;
 }
 
-// Mirrors the kernels' `walk`.
-struct walk_record {
-    index_t axis, origin, step, stride;
-};
+// Gives the index of the destination's window at a position. False past its end.
+static inline bool unravel(global const chain_record* call, long position, long* index) {
+    if (position >= call->count) return false;
+    for (long axis = call->dst.rank - 1; axis >= 0; --axis) {
+        index[axis] = position % call->extents[axis];
+        position /= call->extents[axis];
+    }
+    return true;
+}
+
+static inline void copy_element(global const uchar* from, global uchar* to, long size) {
+    if (((size_t)from | (size_t)to | size) % 4 == 0)
+        for (long i = 0; i < size / 4; ++i) ((global uint*)to)[i] = ((global const uint*)from)[i];
+    else
+        for (long i = 0; i < size; ++i) to[i] = from[i];
+}
+)CL";
+
+inline constexpr std::string_view steps_source = R"CL(
+enum { RESHAPE, PAD, CONVERSION };
+enum { CONSTANT, EDGE, REFLECT, WRAP };
+#define NO_AXIS 32
+typedef struct {
+    long kind, mode, constant_position, axis, in_rank, out_rank, window_rank;
+    struct { long in, out, before, origin, source, step; } at[32];
+} step_record;
+
+// Takes an index of the window after a step to one of the step's result.
+static inline void leave_window(global const step_record* last, long* index) {
+    long in_window[32];
+    for (long axis = 0; axis < last->window_rank; ++axis) in_window[axis] = index[axis];
+    for (long axis = 0; axis < last->out_rank; ++axis) index[axis] = last->at[axis].origin;
+    for (long axis = 0; axis < last->window_rank; ++axis)
+        if (last->at[axis].source != NO_AXIS)
+            index[last->at[axis].source] += in_window[axis] * last->at[axis].step;
+}
+
+static inline void undo_reshape(global const step_record* last, long* index) {
+    long position = 0;
+    for (long axis = 0; axis < last->out_rank; ++axis)
+        position = position * last->at[axis].out + index[axis];
+    for (long axis = last->in_rank - 1; axis >= 0; --axis) {
+        index[axis] = position % last->at[axis].in;
+        position /= last->at[axis].in;
+    }
+}
+
+// False if the constant is there.
+static inline bool undo_pad(global const step_record* last, long* index) {
+    for (long axis = 0; axis < last->in_rank; ++axis) {
+        const long extent = last->at[axis].in;
+        long i = index[axis] - last->at[axis].before;
+        if (i < 0 || i >= extent) {
+            if (last->mode == CONSTANT) return false;
+            if (last->mode == EDGE || extent == 1) {
+                i = i < 0 ? 0 : extent - 1;
+            } else if (last->mode == WRAP) {
+                i = (i % extent + extent) % extent;
+            } else {
+                i = (i < 0 ? -i : i) % (2 * extent - 2);
+                if (i >= extent) i = 2 * extent - 2 - i;
+            }
+        }
+        index[axis] = i;
+    }
+    return true;
+}
+
+kernel void reference(TENSORS, long first, global const uchar* constants, long position) {
+    global const chain_record* const call = (global const chain_record*)(constants + position);
+    long index[32];
+    if (!unravel(call, first + (long)get_global_id(0), index)) return;
+    const long to = offset_in(&call->dst, index);
+
+    // The conversions from `skipped` on apply, each with the pair at its own index.
+    long pair_index[CONVERSIONS + 1];
+    uint skipped = CONVERSIONS;
+    long constant_position = -1;
+    for (long i = call->steps - 1; i >= 0 && constant_position < 0; --i) {
+        global const step_record* const last = (global const step_record*)(call + 1) + i;
+        leave_window(last, index);
+        if (last->kind == RESHAPE) undo_reshape(last, index);
+        if (last->kind == PAD && !undo_pad(last, index))
+            constant_position = last->constant_position;
+        if (last->kind == CONVERSION)
+            pair_index[--skipped] = last->axis == NO_AXIS ? 0 : index[last->axis];
+    }
+    const long size = call->element_size;
+    global const uchar* const origin =
+        constant_position < 0 ? src_buffer + (src_byte + offset_in(&call->src, index) * size)
+                              : constants + constant_position;
+
+#if CONVERSIONS == 0
+    copy_element(origin, dst_buffer + (dst_byte + to * size), size);
+#else
+    const long first_field = call->first_field;
+    const OUT held = held_at(DESTINATION + to);
+    IN x_0 = {0};
+    if (skipped == 0) x_0 = *(global const IN*)origin;
+#define TAKE_OR_CONVERT(k, next)                                               \
+    element_##next x_##next = {0};                                             \
+    if (skipped == next) x_##next = *(global const element_##next*)origin;     \
+    if (skipped < next) {                                                      \
+        pair_##k pair = {0};                                                   \
+        LOAD_PAIR(k, pair, pair_index[k])                                      \
+        x_##next = convert_##k(x_##k, &pair, held);                            \
+    }
+    EACH_CONVERSION(TAKE_OR_CONVERT)
+    DESTINATION[to] = JOIN(x_, CONVERSIONS);
+#endif
+}
+)CL";
+
+// The values of the kernel's two enumerations.
+constexpr index_t code_of(step_kind kind) {
+    switch (kind) {
+        case step_kind::reshape: return 0;
+        case step_kind::pad: return 1;
+        case step_kind::convert: return 2;
+    }
+    return -1;
+}
+constexpr index_t code_of(pad_mode mode) {
+    switch (mode) {
+        case pad_mode::constant: return 0;
+        case pad_mode::edge: return 1;
+        case pad_mode::reflect: return 2;
+        case pad_mode::wrap: return 3;
+    }
+    return -1;
+}
 
 inline walk_record walk_of(const geometry& tensor, const window& view, std::size_t position) {
     const window_axis& along = view.axes[position];
     if (along.source == no_axis) return {no_axis, 0, 0, 0};
     return {as_index(along.source), view.origin[along.source], along.step,
             tensor.axes[along.source].stride};
+}
+
+inline tensor_record record_of(const geometry& tensor, const window& view) {
+    tensor_record made{};
+    tensor_index fixed = view.origin;  // on the axes that the window does not walk along
+    for (std::size_t axis = 0; axis < view.axes.size(); ++axis) {
+        made.walks[made.rank++] = walk_of(tensor, view, axis);
+        if (view.axes[axis].source != no_axis) fixed[view.axes[axis].source] = 0;
+    }
+    made.origin = tensor.offset(fixed);
+    for (const block& inner : tensor.blocks)
+        made.blocks[made.block_count++] = {as_index(inner.axis), inner.size, inner.stride};
+    return made;
+}
+
+// `first_field` is where the `table_field` of its first conversion lies.
+inline chain_record record_of(const pipeline& call, index_t first_field) {
+    chain_record made{
+        call.count, call.element_size,           as_index(call.steps.size()), first_field, {},
+        {},         record_of(call.dst, call.to)};
+    std::ranges::copy(call.to.extents(), made.extents);
+    if (call.reads_source()) made.src = record_of(call.src, call.from);
+    return made;
+}
+
+// `constants` is where the pipeline's constants lie.
+inline step_record record_of(const step& given, index_t constants) {
+    step_record made{code_of(given.kind),
+                     code_of(given.mode),
+                     constants + as_index(given.constant),
+                     as_index(given.axis),
+                     as_index(given.in.size()),
+                     as_index(given.out.size()),
+                     as_index(given.after.axes.size()),
+                     {}};
+    for (std::size_t axis = 0; axis < given.in.size(); ++axis) {
+        made.at[axis].in = given.in[axis];
+        if (given.kind == step_kind::pad) made.at[axis].before = given.before[axis];
+    }
+    for (std::size_t axis = 0; axis < given.out.size(); ++axis) {
+        made.at[axis].out = given.out[axis];
+        made.at[axis].origin = given.after.origin[axis];
+    }
+    for (std::size_t axis = 0; axis < given.after.axes.size(); ++axis) {
+        made.at[axis].source = as_index(given.after.axes[axis].source);
+        made.at[axis].step = given.after.axes[axis].step;
+    }
+    return made;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::reference

@@ -48,21 +48,13 @@ kernel void NAME(rows)(COMMON_ARGUMENTS, uint last_loop, uint count, uint word_s
 #undef SLOTS
 )CL";
 
-inline fit rate(const piece&, const device_limits& limits) {
-    return limits.is_cpu ? fit::poor : fit::good;
-}
-
 inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
     if (packs_along(work, 0, &loop::dst)) task.pack_words = pack_words_of(work);
-    task.add_loop(in_steps_of(work.loops[0], task.pack_words));
-    task.add_loops(std::span(work.loops).subspan(1));
-    const index_t count = work.count() / task.pack_words;
+    const index_t count = task.spread(slots, limits);
     task.set({task.loop_count - 1, count, work.loops[0].src / work.element, +work.writes_zeros});
-    task.group_size = limits.group_size;
-    task.groups = divide_up(count, limits.group_size * slots);
 }
 
-inline constexpr kernel entry{"rows", source, true, rate, prepare};
+inline constexpr kernel entry{"rows", source, true, suits_gpus, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::rows

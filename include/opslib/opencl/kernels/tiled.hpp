@@ -78,7 +78,6 @@ kernel void NAME(tiled)(MATRIX_ARGUMENTS, uint src_word_step, uint dst_word_step
 )CL";
 
 inline constexpr index_t smallest_side = 4;
-inline constexpr index_t warp = 32;
 
 constexpr index_t local_bytes(index_t side, index_t word, index_t pack_words) {
     constexpr index_t table_entry = 8;
