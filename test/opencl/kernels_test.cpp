@@ -109,10 +109,9 @@ move_case answered(move_case move) {
     move.sources.assign(as_size(move.dst.storage), untouched + 1);
     const detail::transfer call = transfer_of(move, sizeof(index_t));
     if (call.count != 0)
-        detail::reference_mover(
+        detail::reference_move(
             call, reinterpret_cast<const std::byte*>(positions.data() + 1 + move.src.origin),
-            reinterpret_cast<std::byte*>(move.sources.data() + move.dst.origin))
-            .run();
+            reinterpret_cast<std::byte*>(move.sources.data() + move.dst.origin));
     for (index_t& source : move.sources) --source;
     return move;
 }

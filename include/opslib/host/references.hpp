@@ -51,7 +51,7 @@ struct linear_reference {
         task.run = [](const job& kept, const std::byte* src, std::byte* dst, index_t, index_t) {
             transfer whole;
             unpacker{kept.notes<const std::byte*>()}(whole);
-            reference_mover(whole, src, dst).run();
+            reference_move(whole, src, dst);
         };
     }
 };

@@ -43,7 +43,7 @@ public:
     }
 
     OPSLIB_PLANNING void move(const transfer& call, const std::byte* src, std::byte* dst) const {
-        if (!kernels_.is_tuned()) return reference_mover(call, src, dst).run();
+        if (!kernels_.is_tuned()) return reference_move(call, src, dst);
         const residence level = residence_of(bytes_written(call, call.element_size));
         const kernel_choice choice = kernels_.movers(false);
         if (kernels_.threads.executor) return move_on_threads(call, level, choice, src, dst);

@@ -1,10 +1,10 @@
 // The definition of right for `gather`: one element at a time, by logical index.
 #pragma once
 
-#include <cstddef>
 #include <cstring>
 
 #include <opslib/call/gather.hpp>
+#include <opslib/reference/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -33,12 +33,11 @@ public:
 
     // Refuses the first index that is out of range.
     status check_indices() const {
-        tensor_index place = first_of(call_.indices);
+        const shape extents = call_.indices.extents();
         for (index_t position = 0; position < call_.indices.count; ++position) {
-            const index_t value = value_at(place);
+            const index_t value = value_at(unravel(position, extents));
             if (value < -picked_extent(call_) || value >= picked_extent(call_))
                 return bad_index(call_, value, position);
-            advance(place, call_.indices);
         }
         return {};
     }
@@ -47,8 +46,9 @@ public:
     void run(const std::byte* src, std::byte* dst) const {
         const index_t size = call_.element_size;
         const std::size_t rank = call_.indices.axes.size();
-        tensor_index to = first_of(call_.dst);
-        for (index_t left = call_.dst.count; left > 0; --left, advance(to, call_.dst)) {
+        const shape extents = call_.dst.extents();
+        for (index_t position = 0; position < call_.dst.count; ++position) {
+            const tensor_index to = unravel(position, extents);
             tensor_index place, from;
             for (std::size_t i = 0; i < rank; ++i) place.push_back(to[call_.axis + i]);
             const index_t value = value_at(place);
@@ -66,17 +66,6 @@ private:
         return with_index_type(call_, [&]<class Index>(std::type_identity<Index>) {
             return integer(load_index<Index>(from)).value;
         });
-    }
-
-    static tensor_index first_of(const geometry& tensor) {
-        tensor_index index;
-        while (index.size() < tensor.axes.size()) index.push_back(0);
-        return index;
-    }
-
-    static void advance(tensor_index& index, const geometry& tensor) {
-        for (std::size_t axis = index.size(); axis-- > 0; index[axis] = 0)
-            if (++index[axis] < tensor.axes[axis].extent) return;
     }
 
     const pipeline& call_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <opslib/call/steps.hpp>
+#include <opslib/reference/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -68,13 +69,6 @@ private:
         for (std::size_t axis = 0; axis < index.size(); ++axis)
             position = position * extents[axis] + index[axis];
         return position;
-    }
-
-    static tensor_index unravel(index_t position, const shape& extents) {
-        tensor_index index = extents;
-        for (std::size_t axis = extents.size(); axis-- > 0; position /= extents[axis])
-            index[axis] = position % extents[axis];
-        return index;
     }
 
     const pipeline& call_;

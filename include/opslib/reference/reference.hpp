@@ -22,50 +22,40 @@ OPSLIB_PLANNING inline void clear_padding(const geometry& tensor, index_t elemen
                       outside || i >= tensor.axes[axis].extent);
 }
 
-class reference_mover {
-public:
-    reference_mover(const transfer& call, const std::byte* src, std::byte* dst)
-        : call_(call),
-          src_(src),
-          dst_(dst),
-          read_at_(call.from.origin),
-          write_at_(call.to.origin) {}
+// The index at a position in row-major order.
+inline tensor_index unravel(index_t position, const shape& extents) {
+    tensor_index index = extents;
+    for (std::size_t axis = extents.size(); axis-- > 0; position /= extents[axis])
+        index[axis] = position % extents[axis];
+    return index;
+}
 
-    // The source and the destination have no byte in common.
-    void run() {
-        if (call_.pads()) clear_padding(call_.dst, call_.element_size, dst_);
-        if (call_.count != 0) visit(0);
-    }
+// How many elements index `i` of a window's axis lies past its index 0.
+inline index_t offset_along(const geometry& tensor, const window& view, std::size_t axis,
+                            index_t i) {
+    const window_axis& along = view.axes[axis];
+    if (along.source == no_axis) return 0;
+    const index_t first = view.origin[along.source];
+    return tensor.offset(along.source, first + i * along.step) - tensor.offset(along.source, first);
+}
 
-private:
-    OPSLIB_PLANNING void visit(std::size_t axis) {
-        if (axis == call_.to.axes.size()) {
-            std::memcpy(dst_ + byte_offset(call_.dst, write_at_),
-                        src_ + byte_offset(call_.src, read_at_), as_size(call_.element_size));
-            return;
-        }
-        for (index_t i = 0; i < call_.to.axes[axis].extent; ++i) {
-            set_index(call_.from, axis, i, read_at_);
-            set_index(call_.to, axis, i, write_at_);
-            visit(axis + 1);
-        }
-    }
+// The indices before `axis` are chosen, and lead to the offsets `from` and `to`.
+OPSLIB_PLANNING inline void move_elements(const transfer& call, const std::byte* src, index_t from,
+                                          std::byte* dst, index_t to, std::size_t axis = 0) {
+    const index_t size = call.element_size;
+    if (axis == call.to.axes.size())
+        return (void)std::memcpy(dst + to * size, src + from * size, as_size(size));
+    for (index_t i = 0; i < call.to.axes[axis].extent; ++i)
+        move_elements(call, src, from + offset_along(call.src, call.from, axis, i), dst,
+                      to + offset_along(call.dst, call.to, axis, i), axis + 1);
+}
 
-    static void set_index(const window& view, std::size_t axis, index_t i, tensor_index& index) {
-        const window_axis& along = view.axes[axis];
-        if (along.source != no_axis)
-            index[along.source] = view.origin[along.source] + i * along.step;
-    }
-
-    index_t byte_offset(const geometry& tensor, const tensor_index& index) const {
-        return tensor.offset(index) * call_.element_size;
-    }
-
-    const transfer& call_;
-    const std::byte* src_;
-    std::byte* dst_;
-    tensor_index read_at_;
-    tensor_index write_at_;
-};
+// The source and the destination have no byte in common.
+inline void reference_move(const transfer& call, const std::byte* src, std::byte* dst) {
+    if (call.pads()) clear_padding(call.dst, call.element_size, dst);
+    if (call.count == 0) return;
+    move_elements(call, src, call.src.offset(call.from.origin), dst,
+                  call.dst.offset(call.to.origin));
+}
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
