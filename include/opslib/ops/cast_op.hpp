@@ -21,7 +21,9 @@ public:
 private:
     friend detail::op_access;
 
-    OPSLIB_INLINE std::string text() const { return detail::text_with_type<U>(name); }
+    OPSLIB_INLINE std::string text() const {
+        return detail::text_with_type(name, detail::dtype_of<U>);
+    }
     OPSLIB_INLINE static constexpr status map_source(detail::trace& view) {
         return detail::convert_trace(detail::formula::cast, detail::dtype_of<U>, {}, view);
     }

@@ -52,9 +52,8 @@ inline std::string text_of(const coefficients& given) {
     return spliced({"(axis ", std::to_string(given.axis), ", ", text, ")"});
 }
 
-template <class T>
-std::string text_with_type(std::string_view name) {
-    return spliced({name, "<", facts_of(dtype_of<T>).name, ">"});
+inline std::string text_with_type(std::string_view name, dtype type) {
+    return type == opaque ? std::string(name) : spliced({name, "<", facts_of(type).name, ">"});
 }
 
 inline constexpr status huge_zero_point{errc::invalid_argument,
@@ -134,4 +133,40 @@ constexpr status convert_trace(formula kind, dtype to, const coefficients& given
 }
 
 }  // namespace OPSLIB_ISA
+
+namespace bases {
+
+// An op that holds the coefficients of a formula. `To` is `opaque` for the same type.
+template <class Op, formula Kind, dtype To>
+class scaling_op : public built_in_op<Op> {
+public:
+    /// A scale, and a shift or zero point, for each index of an axis. No `offsets` means 0s.
+    OPSLIB_INLINE static constexpr Op along(index_t axis, const coefficient_list& scales,
+                                            const coefficient_list& offsets = {}) {
+        Op made(1);
+        made.given_ = {axis, scales, offsets};
+        return made;
+    }
+    OPSLIB_COPYABLE(scaling_op);
+    OPSLIB_INLINE constexpr ~scaling_op() = default;
+
+protected:
+    OPSLIB_INLINE constexpr explicit scaling_op(const coefficients& given) : given_(given) {}
+
+private:
+    friend op_access;
+
+    OPSLIB_INLINE std::string text() const {
+        return text_with_type(Op::name, To) + text_of(given_);
+    }
+    OPSLIB_INLINE constexpr status map_source(trace& view) const {
+        return convert_trace(Kind, To, given_, view);
+    }
+
+    coefficients given_;
+};
+
+}  // namespace bases
+using bases::scaling_op;
+
 }  // namespace opslib::detail
