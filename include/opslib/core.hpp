@@ -7,5 +7,3 @@
 #include <opslib/core/runnable.hpp>
 #include <opslib/core/view.hpp>
 #include <opslib/core/view_of.hpp>
-#include <opslib/print/layouts.hpp>
-#include <opslib/print/ops.hpp>

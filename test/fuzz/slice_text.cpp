@@ -2,7 +2,6 @@
 #include <optional>
 
 #include <opslib/ops/slice_op.hpp>
-#include <opslib/print/ops.hpp>
 
 #include "fuzz/text.hpp"
 

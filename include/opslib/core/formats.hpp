@@ -110,5 +110,28 @@ constexpr status place(const blocked& layout, const shape& extents, geometry& ou
     return place(internals::of(layout), extents, out);
 }
 
+// The tag, which `blocked::parse` reads back.
+template <>
+struct printer<blocked> {
+    static std::string text(const blocked& layout) {
+        const format_tag& tag = internals::of(layout);
+        std::uint32_t with_blocks = 0;
+        std::string blocks;
+        for (std::size_t i = 0; i < tag.block_count; ++i) {
+            with_blocks |= 1U << tag.blocks[i].axis;
+            blocks += std::to_string(tag.blocks[i].size);
+            blocks += static_cast<char>('a' + tag.blocks[i].axis);
+        }
+        std::string letters;
+        for (std::size_t i = 0; i < tag.rank; ++i)
+            letters +=
+                static_cast<char>((with_blocks >> tag.order[i] & 1U ? 'A' : 'a') + tag.order[i]);
+        return letters + blocks;
+    }
+};
+
+template <string_literal Tag>
+struct printer<format<Tag>> : printer<blocked> {};
+
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

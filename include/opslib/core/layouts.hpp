@@ -3,6 +3,7 @@
 #pragma once
 
 #include <opslib/core/geometry.hpp>
+#include <opslib/core/printer.hpp>
 
 namespace opslib {
 
@@ -91,6 +92,30 @@ constexpr status place(const strided& layout, const shape& extents, geometry& ou
     }
     return {};
 }
+
+template <>
+struct printer<row_major> {
+    static std::string text(row_major) { return "row_major"; }
+};
+
+template <>
+struct printer<col_major> {
+    static std::string text(col_major) { return "col_major"; }
+};
+
+template <std::same_as<strided> Layout>
+struct printer<Layout> {
+    static std::string text(const Layout& layout) {
+        return spliced({"strided", opslib::to_string(layout.strides())});
+    }
+};
+
+template <index_t... Extents>
+struct printer<fixed<Extents...>> {
+    static std::string text(fixed<Extents...> layout) {
+        return spliced({"fixed", opslib::to_string(layout.extents)});
+    }
+};
 
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

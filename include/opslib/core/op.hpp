@@ -1,4 +1,4 @@
-// What an operator is, and shape inference.
+// What an operator is, its shape inference and its text.
 #pragma once
 
 #include <concepts>
@@ -10,6 +10,11 @@
 #include <opslib/core/window.hpp>
 
 namespace opslib {
+
+class concat_op;
+class gather_op;
+class split_op;
+
 namespace detail {
 
 // Built-in ops keep their hooks private and befriend this.
@@ -161,6 +166,28 @@ constexpr auto output_of() {
     else
         return std::type_identity<First>{};
 }
+
+// A built-in op with parameters has a private `text()`. A custom op can show its own through a
+// member `std::string to_string() const`.
+template <op Op>
+struct printer<Op> {
+    static std::string text(const Op& operation) {
+        if constexpr (requires { std::string(operation.to_string()); }) {
+            return std::string(operation.to_string());
+        } else if constexpr (built_in<Op> && requires { op_access::text(operation); }) {
+            return op_access::text(operation);
+        } else if constexpr (std::same_as<Op, concat_op> || std::same_as<Op, gather_op> ||
+                             std::same_as<Op, split_op>) {
+            std::string text = spliced({Op::name, "(axis ", std::to_string(operation.axis())});
+            if constexpr (std::same_as<Op, split_op>)
+                if (operation.sizes_.size() != 0)
+                    text.append(", sizes ").append(text_of_held(operation.sizes_, text_of_extent));
+            return text + ")";
+        } else {
+            return std::string(Op::name);
+        }
+    }
+};
 
 }  // namespace detail::inline OPSLIB_ISA
 

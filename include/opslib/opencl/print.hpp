@@ -14,21 +14,19 @@ inline std::string text_of_launch(const ocl::launch& task) {
     for (loop& level : in_bytes.loops)
         level = {level.extent, level.src / work.element * read, level.dst / work.element * written};
 
-    std::string text = "\n  ";
-    text.append(task.chosen->name);
+    using std::to_string;
+    std::string text = spliced({"\n  ", task.chosen->name});
     if (work.converts())
-        text += spliced({" converts ", std::to_string(read), "-byte to "});
+        text += spliced({" converts ", to_string(read), "-byte to "});
     else
         text += work.writes_zeros ? " zeroes " : " moves ";
-    text += std::to_string(written) + "-byte elements";
-    if (task.pack_words > 1) text += spliced({", ", std::to_string(task.pack_words), " at a time"});
-    text.append("\n    loops: ").append(text_of_loops(in_bytes)).append("\n    blocking: ");
-    text += task.read_run == 0 ? "none"
-                               : std::to_string(task.read_run * read) + " bytes read and " +
-                                     std::to_string(task.write_run * written) + " written in a row";
-    return text + "\n    work-groups: " + std::to_string(task.groups) + " of size " +
-           std::to_string(task.group_size) + ", with " + std::to_string(task.local_bytes) +
-           " bytes of local memory";
+    text += to_string(written) + "-byte elements";
+    if (task.pack_words > 1) text += spliced({", ", to_string(task.pack_words), " at a time"});
+    return spliced(
+        {text, "\n    loops: ", text_of_loops(in_bytes),
+         "\n    blocking: ", text_of_runs(task.read_run * read, task.write_run * written),
+         "\n    work-groups: ", to_string(task.groups), " of size ", to_string(task.group_size),
+         ", with ", to_string(task.local_bytes), " bytes of local memory"});
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

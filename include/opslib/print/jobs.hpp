@@ -14,11 +14,14 @@ inline std::string text_of_loops(const nest& work) {
     });
 }
 
+inline std::string text_of_runs(index_t read, index_t written) {
+    if (read == 0 && written == 0) return "none";
+    return std::to_string(read) + " bytes read and " + std::to_string(written) +
+           " written in a row";
+}
+
 inline std::string text_of_blocking(const job& task) {
-    std::string text = "none";
-    if (task.read_run != 0 || task.write_run != 0)
-        text = std::to_string(task.read_run) + " bytes read and " + std::to_string(task.write_run) +
-               " written in a row";
+    const std::string text = text_of_runs(task.read_run, task.write_run);
     if (task.level == residence::core) return text + ", for one core's caches";
     return text + (task.level == residence::shared ? ", for the last cache" : ", for main memory");
 }
