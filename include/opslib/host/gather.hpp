@@ -12,7 +12,7 @@ struct gather_reference {
                               std::byte* const* destinations, index_t, index_t) {
             const auto& [call, pads] = kept.notes<reference_notes>();
             if (pads) clear_padding(call->dst, call->output_size, destinations[0]);
-            reference_gather(*call, sources[1]).run(sources[0], destinations[0]);
+            reference_gather(*call, sources[0], sources[1], destinations[0]);
         };
     }
 };

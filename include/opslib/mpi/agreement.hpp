@@ -28,13 +28,12 @@ inline bool mpi_is_running() {
     return started && !ended;
 }
 
-constexpr status mpi_not_running() {
-    return {errc::invalid_argument, "call this between MPI_Init and MPI_Finalize"};
-}
+inline constexpr status mpi_not_running{errc::invalid_argument,
+                                        "call this between MPI_Init and MPI_Finalize"};
 
 // Does not communicate.
 inline status join(MPI_Comm comm, mpi_group& group) {
-    if (!mpi_is_running()) return mpi_not_running();
+    if (!mpi_is_running()) return mpi_not_running;
     if (comm == MPI_COMM_NULL) return {errc::invalid_argument, "the communicator is MPI_COMM_NULL"};
     int inter = 0;
     if (const int code = MPI_Comm_test_inter(comm, &inter); code != MPI_SUCCESS)

@@ -97,7 +97,7 @@ public:
     // Collective. `copy` takes two strided views that do not overlap.
     template <class T, class Copy>
     status run(const T* src, T* dst, const Copy& copy) {
-        if (!mpi_is_running()) return mpi_not_running();
+        if (!mpi_is_running()) return mpi_not_running;
         staging_memory aside;
         status own = check_pointers(src, dst);
         const bool overlaps = own && spans_meet(src, dst);

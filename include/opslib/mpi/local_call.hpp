@@ -29,12 +29,9 @@ struct local_call {
 // `name` is a string literal.
 constexpr status resolve_split_axis(index_t given, std::size_t rank, const char* name,
                                     std::size_t& axis) {
-    if (given < -as_index(rank) || given >= as_index(rank))
-        return with_text(
-            status(errc::out_of_range, "{text} is {}, but the tensor has {} axes", given, rank),
-            name);
-    axis = as_size(given < 0 ? given + as_index(rank) : given);
-    return {};
+    if (find_axis(given, rank, axis)) return {};
+    return with_text(
+        status(errc::out_of_range, "{text} is {}, but the tensor has {} axes", given, rank), name);
 }
 
 inline status describe_parts(const geometry& src, const geometry& dst, index_t src_axis,

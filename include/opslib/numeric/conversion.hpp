@@ -56,12 +56,13 @@ number evaluate_complex(formula kind, const number& x, const coefficient_pair& p
 }
 
 template <class Work>
-number evaluate_real(formula kind, const number& x, const coefficient_pair& pair,
-                     const number& held) {
+number evaluate(const conversion& rule, const number& x, const coefficient_pair& pair,
+                const number& held) {
+    if (is_complex(rule.from)) return evaluate_complex<Work>(rule.kind, x, pair, held);
     const Work value = nearest<Work>(x);
     const auto a = static_cast<Work>(pair.a.real);
     const auto b = static_cast<Work>(pair.b.real);
-    switch (kind) {
+    switch (rule.kind) {
         case formula::affine: return value * a + b;
         case formula::quantize: return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
         case formula::dequantize: return (value - b) * a;
@@ -79,12 +80,8 @@ OPSLIB_NOINLINE inline void convert_element(const conversion& rule, const coeffi
     number x = load_number(rule.from, from);
     if (rule.kind != formula::cast) {
         const number y = rule.kind == formula::accumulate ? load_number(rule.to, held) : number();
-        if (is_complex(rule.from))
-            x = works_in_double(rule) ? evaluate_complex<double>(rule.kind, x, pair, y)
-                                      : evaluate_complex<float>(rule.kind, x, pair, y);
-        else
-            x = works_in_double(rule) ? evaluate_real<double>(rule.kind, x, pair, y)
-                                      : evaluate_real<float>(rule.kind, x, pair, y);
+        x = works_in_double(rule) ? evaluate<double>(rule, x, pair, y)
+                                  : evaluate<float>(rule, x, pair, y);
     }
     store_number(rule.to, x, to);
 }

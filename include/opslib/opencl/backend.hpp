@@ -39,7 +39,9 @@ public:
     /// Drops the programs cached for a context, which keep it alive. Its plans remain valid, and a
     /// later call builds anew.
     static void release_programs(const boost::compute::context& context) {
-        const auto of_context = [&](const auto& key) { return key.context == context.get(); };
+        const auto of_context = [&](const auto& key) {
+            return std::get<cl_context>(key) == context.get();
+        };
         detail::ocl::libraries().erase_if(of_context);
         detail::ocl::programs().erase_if(of_context);
     }

@@ -7,11 +7,11 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 namespace ocl {
 
-// From a checked view's lowest byte to its highest.
+// The bytes [lowest, end) of a checked view, counted from `at`.
 struct buffer_span {
     location at;
-    index_t before_origin = 0;
-    index_t size = 0;
+    index_t lowest = 0;
+    index_t end = 0;
 
     template <tensor_view V>
     static result<buffer_span> of(cl_context context, const V& tensor, role side) {
@@ -21,15 +21,13 @@ struct buffer_span {
         const result<location> found =
             resolve(context, tensor.data(), {side, placed, element, placed.count});
         if (!found) return found.error();
-        return buffer_span{*found, -placed.lowest * element,
-                           (placed.end - placed.lowest) * element};
+        return buffer_span{*found, placed.lowest * element, placed.end * element};
     }
 
     bool meets(const buffer_span& other) const {
-        if (size == 0 || other.size == 0 || at.root != other.at.root) return false;
-        const index_t distance =
-            other.at.offset_in_root() - other.before_origin - (at.offset_in_root() - before_origin);
-        return objects_overlap(at, other.at) || (distance < size && -distance < other.size);
+        if (end == 0 || other.end == 0 || at.root != other.at.root) return false;
+        const index_t distance = other.at.offset_in_root() - at.offset_in_root();
+        return objects_overlap(at, other.at) || danger_zone(*this, 1, other, 1).holds(distance);
     }
 };
 
@@ -42,14 +40,15 @@ status set_aside(const compute::command_queue& queue, device_view<const T, Layou
     if (!read) return read.error();
     if (std::ranges::none_of(written, [&](const buffer_span& other) { return read->meets(other); }))
         return {};
-    const result<compute::buffer> copy = ocl::allocate_scratch(context, read->size);
+    const index_t size = read->end - read->lowest;
+    const result<compute::buffer> copy = ocl::allocate_scratch(context, size);
     if (!copy) return copy.error();
     sequence order(queue);
     order.add(clEnqueueCopyBuffer, read->at.memory, copy->get(),
-              as_size(read->at.offset - read->before_origin), std::size_t{0}, as_size(read->size));
+              as_size(read->at.offset + read->lowest), std::size_t{0}, as_size(size));
     if (sequence::is_out_of_order(queue)) order.add(clEnqueueBarrierWithWaitList);
-    source = internals::moved_to(
-        source, device_ptr<const T>{*copy, read->before_origin / as_index(sizeof(T))});
+    source = internals::moved_to(source,
+                                 device_ptr<const T>{*copy, -read->lowest / as_index(sizeof(T))});
     return {};
 }
 

@@ -73,23 +73,21 @@ private:
     mutable once_per_key<std::monostate, result<shared_functions>> gathering_;
 };
 
-struct library_key {
-    cl_context context;
-    cl_device_id device;
-
-    friend auto operator<=>(const library_key&, const library_key&) = default;
-};
-
 using shared_library = std::shared_ptr<const library>;
 
-inline auto& libraries() { return process_cache<library_key, result<shared_library>>(); }
+// Never destroyed, like `programs`.
+inline auto& libraries() {
+    static auto& cache =
+        *new once_per_key<std::pair<cl_context, cl_device_id>, result<shared_library>>;
+    return cache;
+}
 
 inline constexpr status no_queue{errc::invalid_argument, "the backend's command queue is null"};
 
 inline result<shared_library> library_of(const compute::command_queue& queue) {
     if (!queue.get()) return no_queue;
-    const library_key key{queue.get_info<cl_context>(CL_QUEUE_CONTEXT),
-                          queue.get_info<cl_device_id>(CL_QUEUE_DEVICE)};
+    const std::pair key{queue.get_info<cl_context>(CL_QUEUE_CONTEXT),
+                        queue.get_info<cl_device_id>(CL_QUEUE_DEVICE)};
     return libraries().get(key, [&]() -> result<shared_library> {
         const result<shared_functions> moving =
             build(queue.get_context(), queue.get_device(), moving_program(), build_options);

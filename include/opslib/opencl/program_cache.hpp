@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <utility>
+#include <tuple>
 
 #include <opslib/core/result.hpp>
 #include <opslib/opencl/errors.hpp>
@@ -49,41 +49,32 @@ private:
     std::map<Key, std::shared_ptr<slot>> slots_;
 };
 
-// Never destroyed: drivers may unload before the destructors of statics run.
-template <class Key, class Value>
-once_per_key<Key, Value>& process_cache() {
-    static auto& cache = *new once_per_key<Key, Value>;
-    return cache;
-}
-
-struct program_key {
-    cl_context context;
-    std::string source;
-    std::string options;
-
-    friend auto operator<=>(const program_key&, const program_key&) = default;
-};
-
 struct built_program {
     compute::context context;  // held, so that no other context gets its address
     result<compute::program> program;
 };
 
-inline auto& programs() { return process_cache<program_key, built_program>(); }
+// By context, source and options. Never destroyed: drivers may unload before the destructors of
+// statics run.
+inline auto& programs() {
+    static auto& cache =
+        *new once_per_key<std::tuple<cl_context, std::string, std::string>, built_program>;
+    return cache;
+}
 
 // A source that does not compile is not tried again. Other failures throw, and are.
 inline result<compute::program> cached_program(const compute::context& context,
                                                std::string_view source, std::string_view options) {
-    const program_key key{context.get(), std::string(source), std::string(options)};
+    const std::string text(source), flags(options);
     const auto build = [&]() -> built_program {
         try {
-            return {context, compute::program::build_with_source(key.source, context, key.options)};
+            return {context, compute::program::build_with_source(text, context, flags)};
         } catch (const compute::program_build_failure& failure) {
             if (failure.error_code() != CL_BUILD_PROGRAM_FAILURE) throw;
             return {context, status_of(failure)};
         }
     };
-    return programs().get(key, build).program;
+    return programs().get({context.get(), text, flags}, build).program;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

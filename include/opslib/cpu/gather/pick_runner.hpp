@@ -101,7 +101,7 @@ private:
 inline status check_indices(const pipeline& call, const std::byte* indices, const job* first) {
     const bool picks = first && first->run_jointly == &pick_runner::run;
     if (picks && first->notes<pick_notes>().reader->all_in_range(indices)) return {};
-    return reference_gather(call, indices).check_indices();
+    return check_each_index(call, indices);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -40,7 +40,8 @@ public:
     }
 
     constexpr index_t tiles(index_t width, index_t height) const {
-        return divide_up(read.length, width) * divide_up(written.length, height) * batch();
+        const index_t batch = count_of(loops_) / (read.length * written.length);
+        return divide_up(read.length, width) * divide_up(written.length, height) * batch;
     }
 
     // Gives a launch the loops and the first settings that MATRIX_ARGUMENTS names. The loops
@@ -67,13 +68,6 @@ public:
 
 private:
     constexpr bool is_taken(std::size_t position) const { return (taken_ >> position & 1U) != 0; }
-
-    constexpr index_t batch() const {
-        index_t product = 1;
-        for (std::size_t i = 0; i < loops_.size(); ++i)
-            if (!is_taken(i)) product *= loops_[i].extent;
-        return product;
-    }
 
     constexpr bool extend(matrix_side& side, index_t loop::*stride, bool across_gaps) {
         for (const std::size_t position :

@@ -106,7 +106,6 @@ struct tiling {
             side /= 2;
     }
     tiling(const tiling&) = delete;
-    tiling& operator=(const tiling&) = delete;
 
     constexpr index_t filled_percent() const {
         return 100 * count_of(squares) / (sides.tiles(side, side) * side * side);
