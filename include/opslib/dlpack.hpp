@@ -3,11 +3,9 @@
 
 #include <dlpack/dlpack.h>
 
-#include <cstdint>
 #include <memory>
 #include <new>
 #include <ranges>
-#include <span>
 #include <utility>
 
 #include <opslib/dtype.hpp>

@@ -1,9 +1,6 @@
 /// Element types that are known only at run time.
 #pragma once
 
-#include <string_view>
-#include <type_traits>
-
 #include <opslib/core/printer.hpp>
 #include <opslib/core/result.hpp>
 #include <opslib/half.hpp>

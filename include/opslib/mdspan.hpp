@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <utility>
 
 #include <opslib/interop/checks.hpp>

@@ -1,7 +1,6 @@
 /// Running ops and planning them, on any backend.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include <opslib/core.hpp>

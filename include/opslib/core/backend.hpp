@@ -1,10 +1,6 @@
 // The tag that every host backend falls back to, and executors.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <string_view>
-
 #include <opslib/core/view.hpp>
 
 namespace opslib {

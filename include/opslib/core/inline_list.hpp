@@ -1,10 +1,6 @@
 // A list of bounded length that never allocates and touches only its live entries.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include <opslib/core/index.hpp>
 
 namespace opslib::detail {

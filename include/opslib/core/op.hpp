@@ -1,10 +1,6 @@
 // What an operator is, its shape inference and its text.
 #pragma once
 
-#include <concepts>
-#include <span>
-#include <string_view>
-
 #include <opslib/core/printer.hpp>
 #include <opslib/core/result.hpp>
 #include <opslib/core/window.hpp>

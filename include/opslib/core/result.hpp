@@ -3,7 +3,6 @@
 
 #include <new>
 #include <string>  // has std::construct_at, and compiles much faster than <memory>
-#include <type_traits>
 #include <utility>
 
 #include <opslib/core/status.hpp>

@@ -1,9 +1,6 @@
 // Tensors in host memory.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include <opslib/core/arrangement.hpp>
 
 namespace opslib {

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include <opslib/core/custom_call.hpp>
-#include <opslib/core/overlap.hpp>
 #include <opslib/core/view.hpp>
 #include <opslib/host/addresses.hpp>
 #include <opslib/lower/odometer.hpp>

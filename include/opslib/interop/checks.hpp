@@ -1,11 +1,8 @@
 // The checks that all conversions to and from other libraries' tensors share.
 #pragma once
 
-#include <cstdint>
-#include <limits>
 #include <utility>
 
-#include <opslib/core/result.hpp>
 #include <opslib/core/view.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

@@ -1,8 +1,6 @@
 // What each conversion does to one element: the definition of right.
 #pragma once
 
-#include <cstdio>
-
 #include <opslib/numeric/formula.hpp>
 #include <opslib/numeric/number.hpp>
 

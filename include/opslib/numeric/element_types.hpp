@@ -2,8 +2,6 @@
 #pragma once
 
 #include <complex>
-#include <cstdint>
-#include <type_traits>
 
 #include <opslib/core/inline_list.hpp>
 #include <opslib/core/status.hpp>

@@ -1,9 +1,7 @@
 // One number of any element type, held exactly, and the rules for rounding it to another.
 #pragma once
 
-#include <cstddef>
 #include <cstring>
-#include <limits>
 
 #include <opslib/numeric/element_types.hpp>
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
 
 #include <opslib/core/index.hpp>
 

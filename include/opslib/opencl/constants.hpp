@@ -6,7 +6,6 @@
 
 #include <opslib/opencl/kernels/converting.hpp>
 #include <opslib/opencl/kernels/gather.hpp>
-#include <opslib/opencl/kernels/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 

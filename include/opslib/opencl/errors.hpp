@@ -4,7 +4,6 @@
 #include <mutex>
 #include <new>
 #include <set>
-#include <string>
 
 #include <opslib/core/status.hpp>
 #include <opslib/opencl/boost_compute.hpp>

@@ -2,8 +2,6 @@
 // signature for those that convert, and one for those that gather.
 #pragma once
 
-#include <string>
-
 #include <opslib/opencl/kernels/convert_rows.hpp>
 #include <opslib/opencl/kernels/convert_tiled.hpp>
 #include <opslib/opencl/kernels/cpu_convert.hpp>
@@ -12,7 +10,6 @@
 #include <opslib/opencl/kernels/gather.hpp>
 #include <opslib/opencl/kernels/packed.hpp>
 #include <opslib/opencl/kernels/prelude.hpp>
-#include <opslib/opencl/kernels/reference.hpp>
 #include <opslib/opencl/kernels/rows.hpp>
 #include <opslib/opencl/kernels/tiled.hpp>
 

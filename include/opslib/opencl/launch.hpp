@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdint>
-#include <span>
 #include <string_view>
 
 #include <opslib/lower/nest.hpp>

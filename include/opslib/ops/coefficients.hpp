@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/call/steps.hpp>
-#include <opslib/core/op.hpp>
 #include <opslib/ops/held_list.hpp>
 
 namespace opslib {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <opslib/call/steps.hpp>
-#include <opslib/core/op.hpp>
 
 namespace opslib {
 namespace detail {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/core/formats.hpp>
-#include <opslib/core/text_cursor.hpp>
 #include <opslib/core/window.hpp>
 
 namespace opslib::detail {

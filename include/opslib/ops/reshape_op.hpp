@@ -1,7 +1,6 @@
 #pragma once
 
 #include <opslib/call/steps.hpp>
-#include <opslib/core/op.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {

@@ -2,7 +2,6 @@
 
 #include <opslib/core/op.hpp>
 #include <opslib/ops/slice_dialects.hpp>
-#include <opslib/ops/slice_rules.hpp>
 #include <opslib/ops/slice_text.hpp>
 
 namespace opslib {

@@ -2,7 +2,6 @@
 // planner.
 #pragma once
 
-#include <cstddef>
 #include <cstring>
 
 #include <opslib/core/transfer.hpp>
