@@ -3,5 +3,5 @@
 
 #include <opslib/half.hpp>
 #include <opslib/host/conversions.hpp>
-#include <opslib/ops/dequantize_op.hpp>
+#include <opslib/ops/quantize_ops.hpp>
 #include <opslib/run.hpp>

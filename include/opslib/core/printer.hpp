@@ -35,17 +35,22 @@ std::string joined(const Items& items, Text text_of) {
     return text;
 }
 
-// "(1, 2, 3)" for a list with `size()` and `[]`, of which only the first few entries are shown.
+// "(1, 2, 3, and 4 more)".
+template <class List, class Text>
+std::string text_of_list(const List& list, std::size_t shown, std::size_t size, Text text_of) {
+    std::string text = "(";
+    for (std::size_t i = 0; i < shown; ++i)
+        text.append(i == 0 ? "" : ", ").append(text_of(list[i]));
+    if (shown < size) text += spliced({", and ", std::to_string(size - shown), " more"});
+    return text + ")";
+}
+
+// Only the first few entries of a `held_list` are shown.
 template <class List, class Text>
 std::string text_of_held(const List& list, Text text_of) {
     constexpr std::size_t most = 8;
     const std::size_t shown = !list.is_whole() ? 0 : list.size() < most ? list.size() : most;
-    std::string text = "(";
-    for (std::size_t i = 0; i < shown; ++i)
-        text.append(i == 0 ? "" : ", ").append(text_of(list[i]));
-    if (shown < list.size())
-        text.append(", and ").append(std::to_string(list.size() - shown)).append(" more");
-    return text + ")";
+    return text_of_list(list, shown, list.size(), text_of);
 }
 
 inline std::string text_of_extent(index_t extent) {
@@ -57,13 +62,9 @@ template <class List>
     requires std::derived_from<List, integer_list<List>>
 struct printer<List> {
     static std::string text(const List& numbers) {
-        std::string text = "(";
-        text += joined(numbers, [](index_t number) {
+        return text_of_list(numbers, numbers.size(), given_size(numbers), [](index_t number) {
             return std::same_as<List, shape> ? text_of_extent(number) : std::to_string(number);
         });
-        if (const std::size_t dropped = given_size(numbers) - numbers.size(); dropped != 0)
-            text.append(", and ").append(std::to_string(dropped)).append(" more");
-        return text + ")";
     }
 };
 

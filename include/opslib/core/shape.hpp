@@ -153,8 +153,7 @@ constexpr status check_same_shape(const shape& expected, const shape& destinatio
                    expected.rank(), destination.rank()),
             name);
     for (std::size_t axis = 0; axis < expected.rank(); ++axis) {
-        if (expected[axis] == unknown)
-            return {errc::not_known, "the extent of axis {} of the result is not known", axis};
+        if (expected[axis] == unknown) return check_known(expected);
         if (expected[axis] != destination[axis])
             return with_text(status(errc::shape_mismatch,
                                     "axis {} of the result has extent {}, but the {text}'s has {}",

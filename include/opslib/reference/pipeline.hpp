@@ -47,10 +47,8 @@ private:
     static bool unpad(const step& pad, tensor_index& index) {
         for (std::size_t axis = 0; axis < index.size(); ++axis) {
             index_t& i = index[axis];
-            const index_t extent = pad.in[axis];
             i -= pad.before[axis];
-            if (i >= 0 && i < extent) continue;
-            i = repeated_index(pad.mode, i, extent);
+            if (i < 0 || i >= pad.in[axis]) i = repeated_index(pad.mode, i, pad.in[axis]);
             if (i == unknown) return false;
         }
         return true;
