@@ -74,7 +74,7 @@ private:
     mutable std::mutex lock_;  // held from setting the arguments until enqueueing takes them
 };
 
-// The kernels of a program, by their positions in a list of names.
+// The kernels of a program, by their positions in a list of names. An empty name leaves a gap.
 class function_set {
 public:
     function_set(const compute::program& program, const std::vector<std::string>& names,

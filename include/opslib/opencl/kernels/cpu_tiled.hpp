@@ -118,7 +118,7 @@ inline void prepare(launch& task, const device_limits& limits) {
 
     const bool contiguous = sides.read.run == sides.read.length &&
                             sides.written.run == sides.written.length &&
-                            sides.read.loops[0].src == pixel && sides.written.loops[0].dst == pixel;
+                            sides.read.stride == pixel && sides.written.stride == pixel;
     // A band writes whole cache lines, and reads few enough rows that theirs stay in the cache.
     const index_t band_height = std::max<index_t>(round_down(64 / pixel, 8), run > 1 ? 16 : 8);
     const bool outgrows_caches = work.bytes() > 8 << 20;

@@ -8,8 +8,8 @@
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
 struct matrix_side {
-    loop_list loops;
     loop_order positions;
+    index_t stride = 0;  // of its first loop, in its own tensor
     index_t length = 1;
     index_t run = 1;  // how many of its indices are evenly spaced in its own tensor
 };
@@ -74,13 +74,12 @@ private:
              stride == &loop::src ? by_source_ : destination_order(loops_)) {
             if (is_taken(position)) continue;
             const loop& next = loops_[position];
+            if (side.positions.empty()) side.stride = next.*stride;
             const bool continues =
-                side.loops.empty() ||
-                (side.run == side.length && next.*stride == side.loops[0].*stride * side.length);
+                side.run == side.length && next.*stride == side.stride * side.length;
             if (!continues && !across_gaps) return false;
             if (continues) side.run *= next.extent;
             side.length *= next.extent;
-            side.loops.push_back(next);
             side.positions.push_back(position);
             taken_ |= 1U << position;
             return true;
