@@ -141,14 +141,24 @@ TEST(Odometer, FollowsTablesAndSeeksBothWays) {
 }
 
 TEST(Abutting, NeedsRowsThatMeetAndKeepInStep) {
-    const loops left{{8, 12, 20}}, right{{8, 8, 20}}, fewer{{7, 8, 20}}, wider{{8, 8, 24}};
-    const auto abuts = [&](const loops& rows, index_t offset) {
-        return abut({left, 12, 0, 0}, {rows, 8, 0, offset}, shared_side::destination);
+    // Rows of `left` bytes, then rows of 5 bytes that start `offset` bytes in on both sides.
+    const auto abuts = [](index_t left, const loops& rows, index_t offset, shared_side side) {
+        nest first, second;
+        first.element = left;
+        first.loops.push_back({8, 12, 20});
+        second.element = 5;
+        second.src_offset = second.dst_offset = offset;
+        for (const loop& level : rows) second.loops.push_back(level);
+        return abut(nest_view(first), nest_view(second), side);
     };
-    EXPECT_TRUE(abuts(right, 12));
-    EXPECT_FALSE(abuts(right, 13) || abuts(fewer, 12) || abuts(wider, 12) || abuts({}, 12));
-    EXPECT_FALSE(abut({left, 12, 0, 0}, {right, 8, 12, 0}, shared_side::source));
-    EXPECT_TRUE(abut({right, 3, 0, 0}, {right, 5, 3, 0}, shared_side::source));
+    using enum shared_side;
+    EXPECT_TRUE(abuts(12, {{8, 5, 20}}, 12, destination));
+    EXPECT_FALSE(abuts(12, {{8, 5, 20}}, 13, destination));
+    EXPECT_FALSE(abuts(12, {{7, 5, 20}}, 12, destination));
+    EXPECT_FALSE(abuts(12, {{8, 5, 24}}, 12, destination));
+    EXPECT_FALSE(abuts(12, {}, 12, destination));
+    EXPECT_FALSE(abuts(7, {{8, 5, 20}}, 7, source));
+    EXPECT_TRUE(abuts(7, {{8, 12, 5}}, 7, source));
 }
 
 TEST(Gather, IsItsFirstSliceAndAWalkThroughTheIndices) {

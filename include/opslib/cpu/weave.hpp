@@ -5,10 +5,9 @@
 #include <opslib/cpu/kernel.hpp>
 #include <opslib/lower/abutting.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 // The notes of the job, which is rated and prepared with them in place. A unit is a row.
-// They are plain data, so a kernel of any instruction set can read them.
 struct weave {
     static constexpr std::size_t max_nests = job::max_pairs;
     static constexpr index_t max_row_bytes = 16384;
@@ -19,4 +18,4 @@ struct weave {
     index_t row_bytes;  // of all the nests together
 };
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace opslib::detail

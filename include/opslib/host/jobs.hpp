@@ -2,9 +2,9 @@
 #pragma once
 
 #include <opslib/call/checked_call.hpp>
+#include <opslib/cpu/job_text.hpp>
 #include <opslib/host/kernels.hpp>
 #include <opslib/host/recent_jobs.hpp>
-#include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -24,7 +24,7 @@ public:
         if (!given.constant.empty())
             on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
         if (can_weave(given)) {
-            nest_view work = view_of_nest(given.work);
+            nest_view work(given.work);
             work.loops = store_.keep_copy(work.loops.data(), work.loops.size());
             waiting_.push_back({work, on});
             return;
@@ -164,7 +164,7 @@ private:
         return (given.kind == action::move || given.kind == action::constant) &&
                !kernels_[family::weaving].empty() &&
                (!kernels_.forced || kernels_.forces(family::weaving)) && given.work.padding == 0 &&
-               row_form(view_of_nest(given.work), side_).is_short();
+               row_form(nest_view(given.work), side_).is_short();
     }
 
     void bind(const job* prepared, std::span<const binding> on) {

@@ -11,19 +11,22 @@ namespace opslib::detail {
 // The tensor that several nests have in common.
 enum class shared_side { source, destination };
 
-inline namespace OPSLIB_ISA {
-
 // A nest that only moves, with its loops kept elsewhere.
 struct nest_view {
     std::span<const loop> loops;
-    index_t element;
-    index_t src_offset;
-    index_t dst_offset;
+    index_t element = 0;
+    index_t src_offset = 0;
+    index_t dst_offset = 0;
+
+    OPSLIB_INLINE nest_view() = default;
+    OPSLIB_INLINE explicit nest_view(const nest& work)
+        : loops(work.loops.data(), work.loops.size()),
+          element(work.element),
+          src_offset(work.src_offset),
+          dst_offset(work.dst_offset) {}
 };
 
-inline nest_view view_of_nest(const nest& work) {
-    return {work.loops, work.element, work.src_offset, work.dst_offset};
-}
+inline namespace OPSLIB_ISA {
 
 inline nest nest_of(const nest_view& seen) {
     nest work;

@@ -1,8 +1,8 @@
 // The lines of a plan's text for one launch.
 #pragma once
 
+#include <opslib/cpu/job_text.hpp>
 #include <opslib/opencl/launch.hpp>
-#include <opslib/print/jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
