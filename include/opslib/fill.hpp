@@ -37,9 +37,10 @@ inline std::byte* describe_fill(dtype type, index_t size, pipeline& made) {
 }
 
 template <class Backend, class Dst, class T = typename Dst::value_type>
-result<shared_schedule<Backend>> schedule_fill(const Backend& backend, const Dst& dst,
-                                               const fill_value<T>& value,
-                                               const plan_options& options) {
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_fill(const Backend& backend,
+                                                               const Dst& dst,
+                                                               const fill_value<T>& value,
+                                                               const plan_options& options) {
     static_assert(explain_call<Backend, copy_op, Dst, Dst>());
     pipeline only;
     if (const status valid = place_destination(dst, only.dst); !valid)

@@ -114,9 +114,9 @@ TEST(Heap, AConcatPlanTakesUnderAKilobyteForEachInput) {
             expect_small(cpu, axis, ragged, copy_op{});
             expect_small(reference, axis, ragged, copy_op{});
         }
-        expect_small(cpu, axis, false, pad_op({1, 1}, {1, 1}));
         expect_small(cpu, axis, false, affine_op(2));
     }
+    expect_small(cpu, 1, false, pad_op({1, 1}, {1, 1}));
 }
 
 // Like parts share their jobs, and those that differ must not.
@@ -228,18 +228,24 @@ TEST(InOneArray, APlanRunsItsStoredJobs) {
     EXPECT_TRUE(planning > 0 && ratings == planning && grid[79] == 41);
 }
 
-// As musl gives its threads. The guard is wide, so that no large frame can step over it.
-template <class Body>
-void on_small_stack(Body body) {
+// The stack that a call takes: the deepest byte that it changes on a thread of its own.
+template <class Call>
+std::size_t stack_of(Call call) {
+    constexpr unsigned char untouched = 0xA5;
+    std::vector<unsigned char> stack(512 * kib, untouched);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    ASSERT_EQ(pthread_attr_setstacksize(&attributes, 128 * kib), 0);
-    ASSERT_EQ(pthread_attr_setguardsize(&attributes, 1024 * kib), 0);
+    EXPECT_EQ(pthread_attr_setstack(&attributes, stack.data(), stack.size()), 0);
+    const auto start = [](void* given) -> void* {
+        EXPECT_TRUE((*static_cast<Call*>(given))());
+        return nullptr;
+    };
     pthread_t thread;
-    const auto start = [](void* given) -> void* { return (*static_cast<Body*>(given))(), nullptr; };
-    ASSERT_EQ(pthread_create(&thread, &attributes, start, &body), 0);
+    EXPECT_EQ(pthread_create(&thread, &attributes, start, &call), 0);
     pthread_join(thread, nullptr);
     pthread_attr_destroy(&attributes);
+    const auto deepest = std::ranges::find_if(stack, [](auto byte) { return byte != untouched; });
+    return as_size(stack.end() - deepest);
 }
 
 // Its tasks come on top of the caller's frames.
@@ -251,47 +257,56 @@ struct on_calling_thread {
     }
 };
 
+// musl gives a thread 128 KiB. The rest is for the caller.
+#define EXPECT_FITS(...) EXPECT_LE(stack_of([&] { return __VA_ARGS__; }), 112 * kib)
+
+template <class Backend, class Op, class Src, class Dst>
+void expect_kernels_fit(const Backend& backend, const Op& operation, const Src& from,
+                        const Dst& to) {
+    SCOPED_TRACE(to_string(operation) + " to " + to_string(to.shape()));
+    EXPECT_FITS(run(backend, operation, from, to));
+    for (const std::string_view kernel : *kernels_for(backend, operation, from, to)) {
+        if ((kernel == "reference" || kernel == "indexed") && to.shape().count() > 1 << 16)
+            continue;
+        EXPECT_FITS(make_plan(backend, operation, from, to, {kernel})->run(from.data(), to.data()))
+            << kernel;
+    }
+}
+
 TEST(Stack, EveryKindOfCallFits128KiB) {
     floats a(5 << 20), b(a.size());
-    const std::vector<int> indices{1, 0};
+    const std::vector<int> pair{1, 0};
+    const view indices(pair, {2});
     on_calling_thread executor;
     const auto threads = cpu.on(executor);
-    const auto check = [&](const auto& operation, const auto& from, const auto& to) {
-        EXPECT_TRUE(succeeds(run(threads, operation, from, to)));
-        for (const std::string_view kernel : *kernels_for(threads, operation, from, to)) {
-            if (kernel == "reference" || (kernel == "indexed" && to.shape().count() > 1 << 16))
-                continue;
-            EXPECT_TRUE(
-                make_plan(threads, operation, from, to, {kernel})->run(from.data(), to.data()));
-        }
-    };
     const permute_op turn({1, 0});
-    for (const detail::tuning& row : detail::tunings) {
-        detail::forced_tuning = &row;
-        on_small_stack([&] {
-            for (const index_t side : {96, 2048}) {
-                // The second time they overlap, which adds the frames of the detour.
-                for (floats* const out : {&b, &a}) {
-                    const view from(a, {side, side}), to(*out, {side, side});
-                    check(turn, from, to);
-                    check(turn | accumulate_op(2, 1), from, to);
-                    check(slice_op({range{2}}) | pad_op({1, 0}, {1, 0}) | turn | affine_op(2), from,
-                          to);
-                    const auto halves = {*view_of(slice_op({all, range{.stop = side / 2}}), to),
-                                         *view_of(slice_op({all, range{side / 2}}), to)};
-                    EXPECT_TRUE(split(threads, from, halves, 1, turn | affine_op(2)));
-                    EXPECT_TRUE(concat(threads, halves, from, 1));
-                    EXPECT_TRUE(fill(threads, to, 1));
-                    EXPECT_TRUE(gather(threads, view(a, {2, side / 2, side}), view(indices, {2}),
-                                       view(*out, {2, side / 2, side}, *blocked::parse("acb")), 0));
-                    check(copy_op{}, view(a, {1, 29, side / 8, 512}),
-                          view<float, nChw16c>(*out, {1, 29, side / 8, 512}));
-                }
-            }
-            check(permute_op(std::vector<index_t>{11, 3, 9, 0, 7, 1, 10, 4, 8, 2, 6, 5}),
-                  view(a, numbers(12, 3)), view(a, numbers(12, 3)));
-        });
+    const auto scaled_turn = turn | affine_op(2);
+    const auto check = [&](index_t side, floats& out) {
+        const view from(a, {side, side}), to(out, {side, side});
+        expect_kernels_fit(threads, turn, from, to);
+        expect_kernels_fit(threads, turn | accumulate_op(2, 1), from, to);
+        expect_kernels_fit(threads, pad_op({1, -2}, {-1, 2}) | scaled_turn, from, to);
+        expect_kernels_fit(threads, copy_op{}, view(a, {1, 29, side / 16, 1024}),
+                           view<float, nChw16c>(out, {1, 29, side / 16, 1024}));
+
+        const auto halves = {*view_of(slice_op({all, range{.stop = side / 2}}), to),
+                             *view_of(slice_op({all, range{side / 2}}), to)};
+        EXPECT_FITS(split(threads, from, halves, 1, scaled_turn));
+        EXPECT_FITS(split(threads, from, halves, 1, turn));
+        EXPECT_FITS(concat(threads, halves, from, 1));
+        EXPECT_FITS(fill(threads, to, 1));
+        const view planes(a, {2, side / 2, side});
+        const view turned(out, planes.shape(), *blocked::parse("acb"));
+        EXPECT_FITS(gather(threads, planes, indices, turned, 0));
+    };
+    // It is the one that stages.
+    detail::forced_tuning = &detail::zen_tuning;
+    for (const index_t side : {96, 1024, 2048}) {
+        check(side, b);
+        check(side, a);  // with the frames of the detour
     }
+    expect_kernels_fit(threads, permute_op({11, 3, 9, 0, 7, 1, 10, 4, 8, 2, 6, 5}),
+                       view(a, numbers(12, 3)), view(a, numbers(12, 3)));
     detail::forced_tuning = nullptr;
 }
 

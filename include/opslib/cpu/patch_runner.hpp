@@ -9,7 +9,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 template <class V>
 class patch_runner {
 public:
-    OPSLIB_INLINE patch_runner(const job& task, const std::byte* src, std::byte* dst, index_t first)
+    OPSLIB_INLINE patch_runner(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                               staging_buffer<V>* buffer)
         : plan_(task.notes<blocking>()),
           work_(task.work),
           src_(src),
@@ -18,7 +19,8 @@ public:
           row_lap_(lap_of(plan_.shape.of_rows(work_))),
           column_lap_(lap_of(plan_.shape.of_columns(work_))),
           matrix_(first / (plan_.rows.parts * plan_.columns.parts)),
-          batch_(plan_.shape.of_batch(work_), matrix_) {
+          batch_(plan_.shape.of_batch(work_), matrix_),
+          staging_(buffer) {
         const index_t within = first % (plan_.rows.parts * plan_.columns.parts);
         band_start_ = round_down(within / plan_.rows.parts, plan_.band);
         const index_t in_band = within - band_start_ * plan_.rows.parts;
@@ -164,9 +166,9 @@ private:
     OPSLIB_NOINLINE void move_lines(panel& part, line_cursor& ahead) {
         if (part.columns < plan_.mover.side) return move_singly(part);
         if (plan_.staged != staging::none && part.streaming)
-            return staging_.stream_through(plan_, part, ahead);
+            return staging_->stream_through(plan_, part, ahead);
         const bool staged = plan_.staged == staging::rows && part.columns >= plan_.columns.unit;
-        if (staged && !staging_.holds(part)) {
+        if (staged && !staging_->holds(part)) {
             // Rounded down, so that the lower half is not left shorter than a tile.
             const index_t half =
                 std::max(round_down(part.rows / 2, plan_.rows.unit), plan_.rows.unit);
@@ -175,7 +177,7 @@ private:
             move_lines(part, ahead);
             return move_lines(lower, ahead);
         }
-        if (staged) staging_.stage_rows(part, plan_.prefetches_dst);
+        if (staged) staging_->stage_rows(part, plan_.prefetches_dst);
         plan_.mover.move(part, ahead);
     }
 
@@ -260,16 +262,33 @@ private:
     row_range listed_rows_;
     index_t listed_length_ = 0;
     segment_list segments_;
-    staging_buffer<V> staging_;
+    staging_buffer<V>* staging_;  // null unless the plan is staged
 };
 
 template <class V>
-void run_patches(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                 index_t last) {
+OPSLIB_NOINLINE void run_through(const job& task, const std::byte* src, std::byte* dst,
+                                 index_t first, index_t last, staging_buffer<V>* buffer) {
     const auto& plan = task.notes<blocking>();
     const index_t first_patch = first == 0 ? 0 : plan.patch_at(first);
     if (const index_t count = plan.patch_at(last) - first_patch; count > 0)
-        patch_runner<V>(task, src, dst, first_patch).run(count);
+        patch_runner<V>(task, src, dst, first_patch, buffer).run(count);
+}
+
+// Only a staged job has the buffer on its stack.
+template <class V, bool Staged>
+void run_patches(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                 index_t last) {
+    if constexpr (Staged) {
+        staging_buffer<V> buffer;
+        run_through<V>(task, src, dst, first, last, &buffer);
+    } else {
+        run_through<V>(task, src, dst, first, last, nullptr);
+    }
+}
+
+template <class V>
+job::runner* runner_of(const blocking& plan) {
+    return plan.staged == staging::none ? &run_patches<V, false> : &run_patches<V, true>;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -65,7 +65,7 @@ private:
     OPSLIB_PLANNING void move_on_threads(const transfer& call, residence level,
                                          const kernel_choice& choice, const std::byte* src,
                                          std::byte* dst) const {
-        alignas(job) std::byte room[5 * sizeof(job)];
+        alignas(job) std::byte room[3 * sizeof(job)];
         const job* batch[32];
         std::size_t held = 0;
         std::size_t used = 0;

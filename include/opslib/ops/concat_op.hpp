@@ -85,9 +85,11 @@ status describe_concat(const Sources& sources, const Dst& dst, index_t axis, con
 }
 
 template <class Backend, class Sources, class Dst, class Op>
-result<shared_schedule<Backend>> schedule_concat(const Backend& backend, const Sources& sources,
-                                                 const Dst& dst, index_t axis, const Op& each,
-                                                 const plan_options& options) {
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_concat(const Backend& backend,
+                                                                 const Sources& sources,
+                                                                 const Dst& dst, index_t axis,
+                                                                 const Op& each,
+                                                                 const plan_options& options) {
     static_assert(explain_part<Backend, Op, first_view_t<Sources>, Dst>());
     checked_call call(concat_name, detail::count_views(sources), 1);
     if (const status valid = detail::describe_concat(sources, dst, axis, each, call); !valid)

@@ -11,9 +11,11 @@ concept in_memory_of =
     (std::same_as<typename Views::memory_space, typename Backend::memory_space> && ...);
 
 template <class Backend, class Src, class Indices, class Dst>
-result<shared_schedule<Backend>> schedule_gather(const Backend& backend, const Src& src,
-                                                 const Indices& indices, const Dst& dst,
-                                                 index_t axis, const plan_options& options) {
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_gather(const Backend& backend,
+                                                                 const Src& src,
+                                                                 const Indices& indices,
+                                                                 const Dst& dst, index_t axis,
+                                                                 const plan_options& options) {
     static_assert(in_memory_of<Backend, Src, Indices, Dst>,
                   "Pass device_view to the opencl backend, and view to the others.");
     static_assert(gather_index<typename Indices::value_type>,

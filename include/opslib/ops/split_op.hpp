@@ -69,9 +69,11 @@ status describe_split(const Src& src, const Destinations& destinations, index_t 
 }
 
 template <class Backend, class Src, class Destinations, class Op>
-result<shared_schedule<Backend>> schedule_split(const Backend& backend, const Src& src,
-                                                const Destinations& destinations, index_t axis,
-                                                const Op& first, const plan_options& options) {
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_split(const Backend& backend,
+                                                                const Src& src,
+                                                                const Destinations& destinations,
+                                                                index_t axis, const Op& first,
+                                                                const plan_options& options) {
     static_assert(explain_part<Backend, Op, Src, first_view_t<Destinations>>());
     checked_call call(split_name, 1, detail::count_views(destinations));
     if (const status valid = detail::describe_split(src, destinations, axis, first, call); !valid)

@@ -83,9 +83,10 @@ template <class Op, class Src, class Dst>
 status check_steps(const Op& operation, const Src& src, const Dst& dst);
 
 template <class Backend, class Op, class Src, class Dst>
-result<shared_schedule<Backend>> schedule_steps(const Backend& backend, const Op& operation,
-                                                const Src& src, const Dst& dst,
-                                                const plan_options& options);
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_steps(const Backend& backend,
+                                                                const Op& operation, const Src& src,
+                                                                const Dst& dst,
+                                                                const plan_options& options);
 
 }  // namespace OPSLIB_ISA
 }  // namespace detail

@@ -195,56 +195,37 @@ private:
                work.position_of(work.at(0)).offset == work.position_of(work.at(1)).offset;
     }
 
-    // Each pipeline gets its own part of the scratch memory. Whatever can fail comes before the
+    // Each pipeline writes its own part of the scratch memory. Whatever can fail comes before the
     // first write to a destination.
     OPSLIB_PLANNING status run_by_detour(submission& work) const {
         index_t bytes = 0;
-        const auto take_room = [&](const pipeline& next) {
-            constexpr index_t alignment = 16;
-            const index_t start = round_up(std::min(bytes, 4 * max_span_bytes), alignment);
-            bytes = start + next.count * next.output_size;
-            return start;
-        };
-        if (!call_.for_each_pipeline([&](const pipeline& next) { take_room(next); }))
+        if (!call_.for_each_pipeline([&](const pipeline& next) { take_room(next, bytes); }))
             return no_memory;
         const result<location> scratch = work.allocate(bytes);
         if (!scratch) return scratch.error();
-
-        // The parts are further operands, after the call's own.
-        const std::size_t operands = call_.operands().size();
-        heap_list<index_t> starts;
-        heap_list<std::byte> ways_back;
         typename Device::jobs aside(device_, call_);
-        bytes = 0;
-        bool whole = true;
-        whole &= call_.for_each_pipeline([&](const pipeline& given) {
-            pipeline next = given;
-            const index_t start = take_room(next);
-            const transfer back = divert(next, next.output_size);
-            packer{ways_back}(back, start, next.destination);
-            if (next.count == 0) return;
-            if (next.is_linear()) return work.move(next, work.at(next.source), *scratch + start);
-            if (next.accumulates())
-                work.move(reversed(back), work.at(next.destination), *scratch + start);
-            next.destination = operands + starts.size();
-            whole &= starts.push_back(start) && !next.failed();
-            if (whole)
-                detail::for_each_task(next, others_, device_.budget_for(next),
-                                      [&](const task& each) { aside.add(each); });
+        detour way(call_, [&](const pipeline& next) {
+            detail::for_each_task(next, others_, device_.budget_for(next),
+                                  [&](const task& each) { aside.add(each); });
         });
-        if (!whole || ways_back.failed()) return no_memory;
+        if (way.failed) return no_memory;
         if (const status finished = aside.finish(); !finished) return finished;
-        work.run(aside, [&](std::size_t number) {
-            return number < operands ? work.at(number) : *scratch + starts[number - operands];
-        });
 
-        transfer back;
-        std::size_t destination = 0;
-        for (unpacker take{ways_back.data()}; take.next != ways_back.end();) {
-            take(back, bytes, destination);
-            if (back.count != 0 || back.pads())
-                work.move(back, *scratch + bytes, work.at(destination));
-        }
+        const std::size_t operands = call_.operands().size();
+        const auto location_of = [&](std::size_t number) {
+            return number < operands ? work.at(number) : *scratch + way.starts[number - operands];
+        };
+        const auto move_all = [&](const packed_bytes& moves) {
+            transfer next;
+            std::size_t from = 0, to = 0;
+            for (unpacker take{moves.data()}; take.next != moves.end();) {
+                take(next, from, to);
+                work.move(next, location_of(from), location_of(to));
+            }
+        };
+        move_all(way.first_moves);
+        work.run(aside, location_of);
+        move_all(way.last_moves);
         return {};
     }
 

@@ -22,10 +22,12 @@ status check_steps(const Op& operation, const Src& src, const Dst& dst) {
     return detail::describe_pipeline(name_of<Op>, operation, src, dst, only);
 }
 
+// Not inlined, like its kin: their large frames must be gone when the kernels run.
 template <class Backend, class Op, class Src, class Dst>
-result<shared_schedule<Backend>> schedule_steps(const Backend& backend, const Op& operation,
-                                                const Src& src, const Dst& dst,
-                                                const plan_options& options) {
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_steps(const Backend& backend,
+                                                                const Op& operation, const Src& src,
+                                                                const Dst& dst,
+                                                                const plan_options& options) {
     pipeline only;
     if (const status valid = detail::describe_pipeline(name_of<Op>, operation, src, dst, only);
         !valid)

@@ -12,8 +12,11 @@ public:
         : stages_(stages), ahead_(ahead) {}
 
     // `origin` gives the chunk's place in the tables.
-    void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
-                 const table_offsets& origin, bool streams) {
+    OPSLIB_NOINLINE void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
+                                 const table_offsets& origin, bool streams) {
+        // In this frame, which is gone while the moving kernels have theirs.
+        alignas(cache_line) std::byte strips[2][strip_bytes];
+        strips_ = strips;
         chunk_ = &chunk;
         from_ = from;
         to_ = to;
@@ -26,6 +29,7 @@ public:
                 at.step(chunk.down(), chunk.strip_rows);
             }
         } while (outer.advance());
+        strips_ = nullptr;
     }
 
 private:
@@ -135,7 +139,7 @@ private:
 
     expansion expansions_[max_tables];
     alignas(cache_line) std::byte tails_[2][max_round * max_number_size];
-    alignas(cache_line) std::byte strips_[2][strip_bytes];
+    std::byte (*strips_)[strip_bytes] = nullptr;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

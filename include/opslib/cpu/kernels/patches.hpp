@@ -166,7 +166,7 @@ struct patches_kernel {
 
     OPSLIB_PLANNING static void prepare(job& task) {
         prepare_patches(task, arrange_any(task.work), mover_for(task.work.element));
-        task.run = &run_patches<V>;
+        task.run = runner_of<V>(task.notes<blocking>());
     }
 };
 

@@ -100,7 +100,7 @@ struct transpose_kernel {
 
     OPSLIB_PLANNING static void prepare(job& task) {
         prepare_patches(task, arrange(task.work), mover_for(task.work.element));
-        task.run = &run_patches<V>;
+        task.run = runner_of<V>(task.notes<blocking>());
     }
 };
 
