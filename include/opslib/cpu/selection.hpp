@@ -12,7 +12,6 @@ struct kernel_choice {
     kernel_list kernels;
     const kernel* forced = nullptr;  // takes every nest that it can run
     bool reused = false;
-    bool may_stage = true;  // which takes 36 KiB of stack
 };
 
 OPSLIB_PLANNING inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
@@ -36,7 +35,6 @@ OPSLIB_PLANNING inline void start_job(residence level, const kernel_choice& choi
     task.work = work;
     task.level = level;
     task.policy = policy_for(level);
-    task.policy.stages &= choice.may_stage;
     task.reused = choice.reused;
 }
 

@@ -54,10 +54,9 @@ private:
         const job* moving = nullptr;
         work.element = element;
         simplify(work);
-        // Movers may prefetch, but never stream. Nor do they stage, as a chunk's buffers fill the
-        // stack.
+        // Movers may prefetch, but never stream. A chunk is too small to be staged.
         for_each_job(work, std::min(request_.level, residence::shared),
-                     {request_.movers, nullptr, true, false}, [&](const job& task) {
+                     {request_.movers, nullptr, true}, [&](const job& task) {
                          (task.work.writes_zeros ? chunk_.zeros : moving) = store_.keep(task);
                      });
         return moving;

@@ -12,11 +12,8 @@ public:
         : stages_(stages), ahead_(ahead) {}
 
     // `origin` gives the chunk's place in the tables.
-    OPSLIB_NOINLINE void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
-                                 const table_offsets& origin, bool streams) {
-        // In this frame, which is gone while the moving kernels have theirs.
-        alignas(cache_line) std::byte strips[2][strip_bytes];
-        strips_ = strips;
+    void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
+                 const table_offsets& origin, bool streams) {
         chunk_ = &chunk;
         from_ = from;
         to_ = to;
@@ -29,7 +26,6 @@ public:
                 at.step(chunk.down(), chunk.strip_rows);
             }
         } while (outer.advance());
-        strips_ = nullptr;
     }
 
 private:
@@ -139,7 +135,7 @@ private:
 
     expansion expansions_[max_tables];
     alignas(cache_line) std::byte tails_[2][max_round * max_number_size];
-    std::byte (*strips_)[strip_bytes] = nullptr;
+    alignas(cache_line) std::byte strips_[2][strip_bytes];
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
