@@ -243,7 +243,8 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
             detail::describe_gather(views..., axis, call).check();
         });
         const auto made = *detail::schedule<ocl::device>::make(
-            ocl::device_on(ocl::with_limits(opencl(queue()), within_device(limits))),
+            device_of(ocl::with_limits(opencl(queue()), within_device(limits)),
+                      detail::gather_needs<element>{}),
             std::move(call), &detail::lower_gather, kernel);
         detail::run_on(*made, device_ptr<element>(upload(source), src.origin),
                        device_ptr<Index>(upload(picks), indices.origin), out)

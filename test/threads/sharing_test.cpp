@@ -173,7 +173,7 @@ void expect_disjoint_units(const move_case& move) {
         });
     });
     for (const auto& plan : plans) {
-        const detail::host_jobs* const jobs = detail::internals::of(plan).jobs();
+        const auto* const jobs = detail::internals::of(plan).jobs();
         if (!jobs || plan.kernel_name() == "reference") continue;
         constexpr index_t shares = 5;
         recorder record(shares, expected.size(), sizeof(T));

@@ -33,22 +33,10 @@ status check_each(const Views& tensors, Check check) {
     return {};
 }
 
-template <view_range Views>
-std::size_t count_views(const Views& tensors) {
-    return as_size(std::ranges::distance(tensors));
-}
-template <class... Views>
-std::size_t count_views(const std::tuple<Views...>&) {
-    return sizeof...(Views);
-}
-
-// Adds the addresses of a list of views.
-template <class Address, class Views>
-void add_addresses(const Views& tensors, heap_list<Address>& addresses) {
-    (void)detail::check_each(tensors, [&](const auto& tensor) {
-        addresses.push_back(tensor.data());
-        return status();
-    });
+std::size_t count_views(const auto& tensors) {
+    std::size_t count = 0;
+    (void)detail::check_each(tensors, [&](const auto&) { return ++count, status(); });
+    return count;
 }
 
 // The members of a tuple from `First` on, and before the last `Dropped`.

@@ -11,10 +11,9 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // The distances at which the two tensors' spans of bytes intersect.
 struct danger_zone {
-    index_t after = 0;
-    index_t before = 0;
+    index_t after;
+    index_t before;
 
-    constexpr danger_zone() = default;
     // Each tensor has the offsets `lowest` and `end`, in elements.
     template <class Tensor>
     constexpr danger_zone(const Tensor& src, index_t src_size, const Tensor& dst, index_t dst_size)

@@ -4,7 +4,6 @@
 #include <opslib/core/callback.hpp>
 #include <opslib/cpu/cost.hpp>
 #include <opslib/cpu/processor.hpp>
-#include <opslib/lower/simplify.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

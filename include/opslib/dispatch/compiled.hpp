@@ -1,7 +1,6 @@
 // What kernels.ipp and passes.ipp define, once for each instruction set.
 #pragma once
 
-#include <opslib/cpu/convert/pass.hpp>
 #include <opslib/dispatch/kernel_set.hpp>
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name

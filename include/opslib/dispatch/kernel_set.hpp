@@ -1,6 +1,7 @@
 // What the library behind `opslib::dispatch` exports.
 #pragma once
 
+#include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/kernel.hpp>
 
 namespace opslib::detail {
@@ -12,7 +13,8 @@ struct kernel_set {
     kernel_list weaving;
 };
 
-// Undefined at link time unless the program links the CMake target opslib::dispatch.
+// These are undefined at link time unless the program links the CMake target opslib::dispatch.
 const kernel_set& dispatched_kernels();
+pass_list dispatched_passes();  // for every element type
 
 }  // namespace opslib::detail

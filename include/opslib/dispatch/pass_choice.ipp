@@ -1,6 +1,5 @@
 // Picks among the copies of passes.ipp. Compiled for the oldest processor.
 #include <opslib/dispatch/compiled.hpp>
-#include <opslib/dispatch/pass_set.hpp>
 
 namespace opslib::detail {
 

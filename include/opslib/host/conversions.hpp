@@ -3,7 +3,7 @@
 
 #include <opslib/cpu/convert/passes.hpp>
 #include <opslib/cpu/kernels/convert.hpp>
-#include <opslib/dispatch/pass_set.hpp>
+#include <opslib/dispatch/kernel_set.hpp>
 #include <opslib/host/steps.hpp>
 
 namespace opslib::inline OPSLIB_ISA {
@@ -22,10 +22,9 @@ constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::convertin
     return converting_kernels<&passes_for<Types>>;
 }
 
-// The argument depends on `Types`, so that only a file that converts with `dispatch` compiles it.
 template <type_set Types>
 constexpr kernel_list kernels_of(const dispatch_t&, family_tag<family::converting, 1, Types>) {
-    return converting_kernels < Types != 0 ? &dispatched_passes : nullptr > ;
+    return converting_kernels<&dispatched_passes>;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -28,22 +28,15 @@ struct view_bytes {
     view_bytes(const view_bytes&) = delete;
 };
 
-// Copies a strided view's elements to the same offsets from `copy`. The gaps are not ours to read.
-template <class T>
-void copy_elements(const view<const T, strided>& source, std::byte* copy) {
+// Copies the bytes to the same offsets from `to`. The gaps are not ours to read.
+inline void copy_bytes_of(const footprint& bytes, const std::byte* from, std::byte* to) {
     nest work;
-    work.element = sizeof(T);
-    for (std::size_t axis = 0; axis < source.shape().rank(); ++axis) {
-        const index_t extent = source.shape()[axis];
-        const index_t stride = extent == 1 ? 0 : source.layout().strides()[axis] * work.element;
-        if (stride != 0) work.loops.push_back({extent, stride, stride});
-    }
+    work.element = 1;
+    for (const auto [stride, steps] : bytes.axes) work.loops.push_back({steps + 1, stride, stride});
     simplify(work);
-    const std::byte* const from = reinterpret_cast<const std::byte*>(source.data());
-    odometer at(work.loops);
-    for (index_t left = work.count(); left > 0; --left, at.advance())
-        std::memcpy(copy + work.dst_offset + at.dst, from + work.src_offset + at.src,
-                    as_size(work.element));
+    odometer at(work.loops, 0, {bytes.lowest, bytes.lowest});
+    do std::memcpy(to + at.dst, from + at.src, as_size(work.element));
+    while (at.advance());
 }
 
 // Points a source at a copy of itself if it meets a destination.
@@ -60,10 +53,7 @@ status set_aside(view<const T, Layout>& source, heap_list<std::byte>& copy,
     std::byte* const first =
         copy.data() + (0 - reinterpret_cast<std::uintptr_t>(copy.data())) % alignof(T);
     std::byte* const origin = first - read.touched.lowest;
-    if constexpr (std::same_as<Layout, strided>)
-        detail::copy_elements(source, origin);
-    else
-        std::memcpy(origin, source.data(), as_size(size));
+    copy_bytes_of(read.touched, reinterpret_cast<const std::byte*>(source.data()), origin);
     source = internals::moved_to(source, reinterpret_cast<const T*>(origin));
     return {};
 }

@@ -10,7 +10,7 @@ struct host_device : host_kernels {
     template <class T>
     using pointer = T*;
     using address = const void*;
-    using jobs = host_jobs;
+    using jobs = host_jobs<host_kernels>;
     using submission = host_submission;
 
     OPSLIB_PLANNING std::string_view force(std::string_view name) {
@@ -37,7 +37,8 @@ struct host_device : host_kernels {
                                      callback<void(std::string_view)> emit) const {
         const kernel_choice choice = movers(true);
         job trial;
-        start(given, residence_of(call.bytes_written()), nullptr, choice, trial);
+        start_job(residence_of(call.bytes_written()), choice, given.work, trial);
+        trial.start_notes<request>() = {&given, nullptr, &choice};
         for (const family next : families_for(given.kind)) {
             const kernel_list list = (*this)[next];
             cost costs[max_kernels];

@@ -8,10 +8,12 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
+// A template, so that a file with only direct calls compiles none of it.
+template <class Kernels>
 class host_jobs {
 public:
     // The kernels and the call must outlive this.
-    host_jobs(const host_kernels& kernels, const checked_call& call)
+    host_jobs(const Kernels& kernels, const checked_call& call)
         : kernels_(kernels),
           bytes_(call.bytes_written()),
           level_(residence_of(bytes_)),
@@ -65,7 +67,7 @@ public:
             if (end - first > 1)
                 add_weave({first, end}, row_bytes);
             else
-                add_alone({action::move, unused, nest_of(first->work)}, first->on);
+                add_alone({action::move, unused, plain_nest(first->work)}, first->on);
         }
         const bool failed = waiting_.failed() || store_.failed() || jobs_.failed();
         waiting_ = {};
@@ -196,7 +198,8 @@ private:
         const std::span<const family> able = host_kernels::families_for(given.kind);
         if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
         job made;
-        host_kernels::start(given, level_, &store_, movers, made);
+        start_job(level_, movers, given.work, made);
+        made.start_notes<request>() = {&given, &store_, &movers};
         for (const family next : able) {
             if (const kernel* const chosen = best_kernel({kernels_[next], nullptr, true}, made)) {
                 prepare_job(*chosen, made);
@@ -222,7 +225,7 @@ private:
         in_bands_ |= level_ != residence::core;
     }
 
-    const host_kernels& kernels_;
+    const Kernels& kernels_;
     index_t bytes_;
     residence level_;
     shared_side side_;

@@ -39,13 +39,6 @@ struct host_kernels {
         }
         return {all + 3, 2};
     }
-
-    // Starts the job of a task, to be rated or prepared.
-    static void start(const task& given, residence level, job_store* store,
-                      const kernel_choice& choice, job& made) {
-        start_job(level, choice, given.work, made);
-        made.start_notes<request>() = {&given, store, &choice};
-    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

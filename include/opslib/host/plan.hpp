@@ -83,7 +83,7 @@ status plan<Backend, In, Out>::move(const Backend& backend, const detail::transf
 
 template <class Backend, class In, class Out>
 status plan<Backend, In, Out>::run_schedule(const In* src, Out* dst) const {
-    const detail::host_jobs* const jobs = this->inner().jobs();
+    const auto* const jobs = this->inner().jobs();
     if (!jobs || !src || !dst || danger_.holds(detail::distance_between(src, dst)))
         return detail::run_on(this->inner(), src, dst);
     jobs->run([&](std::size_t number) {

@@ -19,14 +19,14 @@ public:
     };
 
     // Gives the entry of a like task, or else one without a job, for the caller to complete.
-    OPSLIB_PLANNING entry& find(const task& given) {
+    OPSLIB_PLANNING entry& find(const auto& given) {
         key_.truncate(0);
         packer put{key_};
-        const nest& work = given.work;
+        const auto& work = given.work;
         put(work.element, work.run, work.padding, work.writes_zeros, work.loops);
-        if (const table_nest* const full = given.with_tables) {
+        if (const auto* const full = given.with_tables) {
             put(full->loops, full->table_offset, full->first_step, given.origin.pairs.get());
-            for (const step& each : given.origin.steps) put(each.rule, each.axis, each.first_pair);
+            for (const auto& each : given.origin.steps) put(each.rule, each.axis, each.first_pair);
         }
         for (entry& known : entries_)
             if (known.made && !key_.failed() && !known.key.failed() &&

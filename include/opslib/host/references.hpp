@@ -9,13 +9,8 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct reference_notes {
-    const pipeline* whole;
-    bool pads;
-};
-
-// `Runner` has a static `start(job&, const pipeline&)` that sets the job's runner and units.
-template <class Runner>
+// `Run(pipeline, sources, dst, first, last)` writes a range of the elements.
+template <auto Run>
 struct pipeline_reference {
     static constexpr std::string_view name = reference_kernel;
     static constexpr cost planning = 0;
@@ -23,10 +18,19 @@ struct pipeline_reference {
     static cost rate(const job&) { return 1; }
 
     static void prepare(job& task) {
+        struct notes {
+            const pipeline* whole;
+            bool pads;
+        };
         const request asked = task.notes<request>();
-        task.start_notes<reference_notes>() = {asked.store->keep(asked.given->origin),
-                                               asked.given->pads};
-        Runner::start(task, asked.given->origin);
+        task.start_notes<notes>() = {asked.store->keep(asked.given->origin), asked.given->pads};
+        task.units = std::max<index_t>(asked.given->origin.count, 1);
+        task.run_jointly = [](const job& kept, const std::byte* const* sources,
+                              std::byte* const* dst, index_t first, index_t last) {
+            const auto [whole, pads] = kept.notes<notes>();
+            if (pads && first == 0) clear_padding(whole->dst, whole->output_size, *dst);
+            Run(*whole, sources, *dst, first, std::min(last, whole->count));
+        };
     }
 };
 

@@ -10,17 +10,10 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct steps_reference {
-    static void start(job& task, const pipeline& whole) {
-        task.units = std::max<index_t>(whole.count, 1);
-        task.run = [](const job& kept, const std::byte* src, std::byte* dst, index_t first,
-                      index_t last) {
-            const auto& [call, pads] = kept.notes<reference_notes>();
-            if (pads && first == 0) clear_padding(call->dst, call->output_size, dst);
-            reference_pipeline(*call, src, dst).run(first, std::min(last, call->count));
-        };
-    }
-};
+inline void steps_reference(const pipeline& whole, const std::byte* const* sources, std::byte* dst,
+                            index_t first, index_t last) {
+    reference_pipeline(whole, *sources, dst).run(first, last);
+}
 
 template <class Arch>
 constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::weaving>) {

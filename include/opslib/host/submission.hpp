@@ -42,28 +42,24 @@ public:
         jobs.run(location_of);
     }
 
-    OPSLIB_PLANNING void move(const transfer& call, const std::byte* src, std::byte* dst) const {
+    void move(const transfer& call, const std::byte* src, std::byte* dst) const {
         if (!kernels_.is_tuned()) return reference_move(call, src, dst);
-        const residence level = residence_of(bytes_written(call, call.element_size));
-        const kernel_choice choice = kernels_.movers(false);
-        if (kernels_.threads.executor) return move_on_threads(call, level, choice, src, dst);
-        for_each_job(call, level, choice,
-                     [&](const job& next) { run_share(next, src, dst, 0, 1); });
+        if (kernels_.threads.executor) return move_on_threads(call, src, dst);
+        for_each_job(call, [&](const job& next) { run_share(next, src, dst, 0, 1); });
     }
 
 private:
-    static void for_each_job(const transfer& call, residence level, const kernel_choice& choice,
-                             job_sink emit) {
+    OPSLIB_PLANNING void for_each_job(const transfer& call, job_sink emit) const {
+        const residence level = residence_of(bytes_written(call, call.element_size));
         lower(call, [&](const nest& work) {
-            detail::for_each_job(work, level, choice, emit);
+            detail::for_each_job(work, level, kernels_.movers(false), emit);
             return true;
         });
     }
 
     // Gives the threads many nests at once: alone, most nests of a blocked layout are too small to
     // share.
-    OPSLIB_PLANNING void move_on_threads(const transfer& call, residence level,
-                                         const kernel_choice& choice, const std::byte* src,
+    OPSLIB_PLANNING void move_on_threads(const transfer& call, const std::byte* src,
                                          std::byte* dst) const {
         alignas(job) std::byte room[3 * sizeof(job)];
         const job* batch[32];
@@ -78,7 +74,7 @@ private:
             held = used = 0;
             bytes = 0;
         };
-        for_each_job(call, level, choice, [&](const job& next) {
+        for_each_job(call, [&](const job& next) {
             if (held == std::size(batch) || used + sizeof(job) > sizeof room) run_batch();
             batch[held++] = next.keep_at(room + used);
             used += as_size(round_up(as_index(next.kept_size()), alignof(job)));

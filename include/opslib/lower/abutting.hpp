@@ -28,15 +28,6 @@ struct nest_view {
 
 inline namespace OPSLIB_ISA {
 
-inline nest nest_of(const nest_view& seen) {
-    nest work;
-    work.element = seen.element;
-    work.src_offset = seen.src_offset;
-    work.dst_offset = seen.dst_offset;
-    for (const loop& level : seen.loops) work.loops.push_back(level);
-    return work;
-}
-
 // A nest seen as rows, each of which is one contiguous run of the shared tensor.
 struct row_form {
     // Longer rows share so few cache lines with their neighbours that they can run alone.

@@ -99,14 +99,13 @@ constexpr void shift(Nest& work, const Loop& level, index_t steps) {
         for (std::size_t k = 0; k < max_tables; ++k) work.table_offset[k] += steps * level.table[k];
 }
 
-constexpr nest without_tables(const table_nest& full) {
+// The offsets, element and loops of any kind of nest: no tables, and no padding.
+constexpr nest plain_nest(const auto& other) {
     nest work;
-    work.element = full.element;
-    work.src_offset = full.src_offset;
-    work.dst_offset = full.dst_offset;
-    work.run = full.run;
-    work.padding = full.padding;
-    for (const loop& level : full.loops) work.loops.push_back(level);
+    work.element = other.element;
+    work.src_offset = other.src_offset;
+    work.dst_offset = other.dst_offset;
+    for (const loop& level : other.loops) work.loops.push_back(level);
     return work;
 }
 

@@ -45,7 +45,9 @@ inline void add_padding(table_nest& work, index_t block_size) {
 
 OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& full,
                                       task_sink emit) {
-    nest work = without_tables(full);
+    nest work = plain_nest(full);
+    work.run = full.run;
+    work.padding = full.padding;
     task made{action::move, whole, work};
     made.in_place = full.first_step == 0 && stays_in_place(whole, full);
     const std::byte* const constant =

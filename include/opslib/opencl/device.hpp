@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/opencl/submission.hpp>
-#include <opslib/schedule/device.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -67,18 +66,13 @@ struct device : launcher {
     }
 };
 
-inline result<device> device_on(const opencl& backend) {
-    const result<launcher> tools = guarded([&] { return launcher::of(backend); });
-    if (!tools) return tools.error();
-    return device{*tools, backend};
-}
-
 }  // namespace ocl
 
 // One device serves every op: it builds the programs that it needs.
-template <class Needs>
-result<ocl::device> device_of(const opencl& backend, Needs) {
-    return ocl::device_on(backend);
+result<ocl::device> device_of(const opencl& backend, auto /*needs*/) {
+    const auto tools = ocl::guarded([&] { return ocl::launcher::of(backend); });
+    if (!tools) return tools.error();
+    return ocl::device{*tools, backend};
 }
 
 template <>

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include <opslib/call/checked_call.hpp>
 #include <opslib/opencl/launcher.hpp>
 #include <opslib/opencl/print.hpp>
 
@@ -66,11 +65,8 @@ public:
             const location src = each.kind == action::zero ? location()
                                  : each.constant < 0       ? location_of(each.source)
                                                      : location{constants_.get(), each.constant};
-            const location dst = location_of(each.destination);
-            if (each.format.size != 0)
-                enqueue_gather(order, each, src, location_of(each.source + 1), dst);
-            else
-                enqueue(order, each, src, dst);
+            enqueue(order, each, src, each.gathers() ? location_of(each.source + 1) : location(),
+                    location_of(each.destination));
         }
     }
 
@@ -92,6 +88,8 @@ private:
         // Positions in `packed_`: of its nest, then of its launches for each alignment, from the
         // widest down, and of their end.
         std::size_t packed_at[alignment_count + 2] = {};
+
+        bool gathers() const { return format.size != 0; }
     };
 
     void add_job(const task& given, const shared_functions& functions) {
@@ -163,32 +161,28 @@ private:
         }
     }
 
-    void enqueue(sequence& order, const job& each, const location& src, const location& dst) const {
+    void enqueue(sequence& order, const job& each, const location& src, const location& indices,
+                 const location& dst) const {
         const device_limits limits = tools_.choice_within(each.functions).limits;
-        if (each.kind == action::per_element)
-            (*each.functions)[0].enqueue_items(order, limits, each.count, src, dst,
+        const auto by_reference = [&](const auto&... more) {
+            (*each.functions)[0].enqueue_items(order, limits, each.count, src, dst, more...,
                                                constants_.get(), each.record);
-        for_each_launch(each, {src.alignment, dst.alignment}, [&](const launch& next) {
-            if (each.kind == action::convert)
-                (*each.functions)[converting_function(next)].enqueue(order, limits, next, src, dst,
-                                                                     constants_.get(), each.record);
-            else
-                tools_.kernels->moving_function(next).enqueue(order, limits, next, src, dst);
-        });
-    }
-
-    void enqueue_gather(sequence& order, const job& each, const location& src,
-                        const location& indices, const location& dst) const {
-        const device_limits limits = tools_.choice_within(each.functions).limits;
+        };
         if (each.kind == action::per_element)
-            (*each.functions)[0].enqueue_items(order, limits, each.count, src, dst, indices.memory,
-                                               indices.offset, each.format, constants_.get(),
-                                               each.record);
+            return each.gathers() ? by_reference(indices.memory, indices.offset, each.format)
+                                  : by_reference();
         for_each_launch(each, {src.alignment, dst.alignment}, [&](const launch& next) {
+            const auto with = [&](const device_function& function, const auto&... more) {
+                function.enqueue(order, limits, next, src, dst, more...);
+            };
             const index_t first = static_cast<std::int32_t>(next.work.table_offset);
-            (*each.functions)[gather_function(next)].enqueue(
-                order, limits, next, src, dst, indices.memory,
-                indices.offset + first * each.format.size, each.format);
+            if (each.gathers())
+                with((*each.functions)[gather_function(next)], indices.memory,
+                     indices.offset + first * each.format.size, each.format);
+            else if (each.functions)
+                with((*each.functions)[converting_function(next)], constants_.get(), each.record);
+            else
+                with(tools_.kernels->moving_function(next));
         });
     }
 

@@ -1,7 +1,6 @@
 // The programs and the kernels that the tasks of one call get. Members throw what OpenCL reports.
 #pragma once
 
-#include <opslib/lower/task.hpp>
 #include <opslib/opencl/backend.hpp>
 #include <opslib/opencl/selection.hpp>
 
@@ -24,16 +23,11 @@ struct launcher {
             return status(errc::unsupported,
                           "the device has no double precision, which a conversion needs for "
                           "doubles, and for arithmetic on integers wider than 16 bits");
-        switch (given.kind) {
-            case action::move:
-            case action::zero:
-            case action::constant: return shared_functions();
-            case action::convert:
-                return kernels->converting_functions(
-                    signature_of(whole, given.with_tables->first_step));
-            case action::pick:
-            case action::per_element: break;
-        }
+        if (given.kind == action::convert)
+            return kernels->converting_functions(
+                signature_of(whole, given.with_tables->first_step));
+        if (given.kind != action::pick && given.kind != action::per_element)
+            return shared_functions();
         return whole.gathers() ? kernels->gather_functions()
                                : kernels->converting_functions(signature_of(whole));
     }

@@ -3,7 +3,6 @@
 
 #include <opslib/lower/gather.hpp>
 #include <opslib/opencl/constants.hpp>
-#include <opslib/opencl/launch.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -126,9 +125,8 @@ inline void for_each_converting_piece(const pipeline& whole, const table_nest& f
                                       index_t in_size, const device_limits& limits,
                                       piece_sink emit) {
     cut_to_fit(full, in_size, limits, [&](const table_nest& part) {
-        nest elements = without_tables(part);
+        nest elements = plain_nest(part);
         elements.element = 1;
-        elements.run = elements.padding = 0;
         for (loop& level : elements.loops)
             level = {level.extent, level.src / in_size, level.dst / part.element};
         piece made = piece_of(elements);
@@ -159,7 +157,7 @@ inline void for_each_picking_piece(const table_nest& rows, alignments base,
                                    const device_limits& limits, piece_sink emit) {
     const table_nest words = in_words(rows, base);
     cut_to_fit(words, words.element, limits, [&](const table_nest& part) {
-        piece made = piece_of(without_tables(part));
+        piece made = piece_of(plain_nest(part));
         made.gathers = true;
         made.table_offset = static_cast<std::uint32_t>(part.table_offset[0]);
         for (std::size_t i = 0; i < part.loops.size(); ++i)

@@ -37,7 +37,7 @@ private:
                                                         const detail::transfer& call,
                                                         std::string_view kernel) {
         return detail::schedule<detail::ocl::device>::make(
-            detail::ocl::device_on(backend), detail::checked_call(call), nullptr, kernel);
+            detail::device_of(backend, nullptr), detail::checked_call(call), nullptr, kernel);
     }
 
     static status move(const opencl& backend, const detail::transfer& call,

@@ -53,11 +53,11 @@ public:
     }
 
     void move(const transfer& call, const location& src, const location& dst) const {
-        for_each_launch(call, {src.alignment, dst.alignment}, tools_.choice,
-                        [&](const launch& next) {
-                            tools_.kernels->moving_function(next).enqueue(
-                                order_, tools_.choice.limits, next, src, dst);
-                        });
+        const auto enqueue = [&](const launch& next) {
+            tools_.kernels->moving_function(next).enqueue(order_, tools_.choice.limits, next, src,
+                                                          dst);
+        };
+        for_each_launch(call, {src.alignment, dst.alignment}, tools_.choice, enqueue);
     }
 
 private:

@@ -44,21 +44,21 @@ inline status check_each_index(const pipeline& call, const std::byte* indices) {
     return {};
 }
 
-// Leaves the padding. The destination has no byte in common with the source or the indices.
-inline void reference_gather(const pipeline& call, const std::byte* src, const std::byte* indices,
-                             std::byte* dst) {
+// Writes a range of the destination, in row-major order, from the source and the indices.
+inline void reference_gather(const pipeline& call, const std::byte* const* inputs, std::byte* dst,
+                             index_t first, index_t last) {
     const index_t size = call.element_size;
     const std::size_t rank = call.indices.axes.size();
     const shape extents = call.dst.extents();
-    for (index_t position = 0; position < call.dst.count; ++position) {
+    for (index_t position = first; position < last; ++position) {
         const tensor_index to = unravel(position, extents);
         tensor_index place, from;
         for (std::size_t i = 0; i < rank; ++i) place.push_back(to[call.axis + i]);
-        const index_t value = index_at(call, indices, place);
+        const index_t value = index_at(call, inputs[1], place);
         for (std::size_t i = 0; i < call.axis; ++i) from.push_back(to[i]);
         from.push_back(value < 0 ? value + picked_extent(call) : value);
         for (std::size_t i = call.axis + rank; i < to.size(); ++i) from.push_back(to[i]);
-        std::memcpy(dst + call.dst.offset(to) * size, src + call.src.offset(from) * size,
+        std::memcpy(dst + call.dst.offset(to) * size, inputs[0] + call.src.offset(from) * size,
                     as_size(size));
     }
 }

@@ -34,7 +34,7 @@ public:
     explicit separation(std::span<const operand> destinations) : destinations_(destinations) {}
 
     // `room` has an entry for each destination.
-    OPSLIB_PLANNING status check(callback<position(std::size_t)> position_of, placed_span* room) {
+    OPSLIB_PLANNING status check(const auto& position_of, placed_span* room) {
         placed_span* last = room;
         for (std::size_t i = 0; i < destinations_.size(); ++i) {
             const footprint& bytes = destinations_[i].touched;
@@ -123,7 +123,7 @@ public:
     bool failed() const { return spans_.failed(); }
 
     OPSLIB_PLANNING status check_apart(std::span<const operand> destinations,
-                                       callback<position(std::size_t)> position_of) const {
+                                       const auto& position_of) const {
         separation search(destinations);
         placed_span on_stack[few];
         if (spans_.empty()) return search.check(position_of, on_stack);

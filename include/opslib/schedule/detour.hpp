@@ -35,7 +35,7 @@ struct detour {
     bool failed = false;
 
     // `plan` takes the diverted pipelines that are not linear, which run between the moves.
-    OPSLIB_PLANNING detour(const checked_call& call, callback<void(const pipeline&)> plan) {
+    OPSLIB_PLANNING detour(const checked_call& call, const auto& plan) {
         index_t bytes = 0;
         failed |= !call.for_each_pipeline([&](pipeline next) {
             const std::size_t part = call.operands().size() + starts.size();

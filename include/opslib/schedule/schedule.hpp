@@ -27,11 +27,9 @@ public:
         if (!device) return blame(device.error(), op);
         Device chosen = *device;
         const std::string_view forced = wanted.empty() ? wanted : chosen.force(wanted);
-        if (forced != wanted)
-            return blame(status(errc::unsupported,
-                                "this backend has no kernel of the requested name: kernels_for "
-                                "lists them"),
-                         op);
+        constexpr const char* unknown_kernel =
+            "this backend has no kernel of the requested name: kernels_for lists them";
+        if (forced != wanted) return blame(status(errc::unsupported, unknown_kernel), op);
         shared<schedule> made;
         const status planned = Device::guard([&] {
             if (!call.failed()) made = share_new<schedule>(chosen, std::move(call), others);
@@ -58,14 +56,14 @@ public:
 
     status run(std::size_t sources, std::size_t destinations,
                address_list<Device> addresses) const {
-        const bool counted_right = sources == call_.sources;
-        if (!counted_right || destinations != call_.destinations)
-            return blame(with_text(status(errc::invalid_argument,
-                                          "the plan is for {} {text}, but was given {}",
-                                          counted_right ? call_.destinations : call_.sources,
-                                          counted_right ? destinations : sources),
-                                   counted_right ? "destinations" : "sources"),
-                         call_.op);
+        const auto miscounted = [&](const char* side, std::size_t planned, std::size_t given) {
+            const status wrong(errc::invalid_argument,
+                               "the plan is for {} {text}, but was given {}", planned, given);
+            return blame(with_text(wrong, side), call_.op);
+        };
+        if (sources != call_.sources) return miscounted("sources", call_.sources, sources);
+        if (destinations != call_.destinations)
+            return miscounted("destinations", call_.destinations, destinations);
         return device_.submit(call_.op, addresses, [&](submission& work) { return run(work); });
     }
 

@@ -44,8 +44,9 @@ status run_on_views(const result<shared<schedule<Device>>>& made, const Sources&
     if (!made) return made.error();
     const checked_call& call = (*made)->call();
     heap_list<typename Device::address> all;
-    detail::add_addresses(sources, all);
-    detail::add_addresses(destinations, all);
+    const auto add = [&](const auto& tensor) { return all.push_back(tensor.data()), status(); };
+    (void)detail::check_each(sources, add);
+    (void)detail::check_each(destinations, add);
     if (all.failed()) return blame(no_memory, call.op);
     return (*made)->run(call.sources, call.destinations,
                         [&](std::size_t number) { return all[number]; });

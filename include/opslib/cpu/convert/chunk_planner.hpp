@@ -55,10 +55,11 @@ private:
         work.element = element;
         simplify(work);
         // Movers may prefetch, but never stream. A chunk is too small to be staged.
+        const auto keep = [&](const job& task) {
+            (task.work.writes_zeros ? chunk_.zeros : moving) = store_.keep(task);
+        };
         for_each_job(work, std::min(request_.level, residence::shared),
-                     {request_.movers, nullptr, true}, [&](const job& task) {
-                         (task.work.writes_zeros ? chunk_.zeros : moving) = store_.keep(task);
-                     });
+                     {request_.movers, nullptr, true}, keep);
         return moving;
     }
 

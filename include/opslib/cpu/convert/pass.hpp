@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <span>
 
-#include <opslib/numeric/conversion.hpp>
+#include <opslib/core/index.hpp>
+#include <opslib/numeric/formula.hpp>
 
 namespace opslib::detail {
 
