@@ -10,6 +10,7 @@
 #include <opslib/core.hpp>
 #include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/kernel.hpp>
+#include <opslib/numeric/conversion.hpp>
 
 namespace opslib::test {
 
