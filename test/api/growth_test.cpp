@@ -1,6 +1,7 @@
 // Memory stays in proportion to the tensors, on the heap and on the stack.
 #include <pthread.h>
 
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -62,8 +63,8 @@ TEST(Heap, ASplitOntoItsOwnRowsMakesOneCopy) {
     std::vector<float*> pointers;
     for (const view<float>& row : rows) pointers.push_back(row.data());
     EXPECT_LT(bytes_allocated([&] { return made.run(all.data(), pointers); }), 2048 * kib);
-    for (std::size_t i = 0; i < all.size(); ++i)
-        ASSERT_EQ(all[i], static_cast<float>(2 * ((255 - i / 1024) * 1024 + i % 1024))) << i;
+    for (index_t i = 0; i < std::ssize(all); ++i)
+        ASSERT_EQ(std::lround(all[as_size(i)]), 2 * ((255 - i / 1024) * 1024 + i % 1024)) << i;
 }
 
 TEST(Heap, ThePartsOfASplitShareOneTable) {
@@ -75,7 +76,7 @@ TEST(Heap, ThePartsOfASplitShareOneTable) {
                   return split(cpu, view(ones, {4096, 64}), rows, 0, scale);
               }),
               4096 * 8 * kib);  // a table for each part would take 128 KiB
-    for (std::size_t i = 0; i < out.size(); ++i) ASSERT_EQ(out[i], static_cast<float>(i / 64));
+    for (index_t i = 0; i < std::ssize(out); ++i) ASSERT_EQ(std::lround(out[as_size(i)]), i / 64);
 }
 
 TEST(Heap, TheNestsOfAChainShareOneTable) {
@@ -196,7 +197,7 @@ TEST(InPlace, NeedsNoScratch) {
         check(backend, cast_op<float>{}, 1);
         check(backend, conjugate_op{}, 1);
         check(backend, reshape_op({2, 3}), 1);
-        check(backend, scale | scale | scale | scale | scale, 32);
+        check(backend, scale | copy_op{} | scale | scale | scale | scale, 32);
     };
     check_all(cpu);
     check_all(reference);

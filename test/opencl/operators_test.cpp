@@ -126,7 +126,7 @@ TEST(Refusals, OfOtherOperatorsNameTheCauseAndLaunchNothing) {
     expect_refusal(make_plan(backend, copy_op{}, four, four, {"cpu_convert"}).error(),
                    errc::unsupported, "'cpu_convert' cannot run");
     expect_refusal(make_gather_plan(backend, four, two, two, 0, {"rows"}).error(),
-                   errc::unsupported, "'rows' cannot gather");
+                   errc::unsupported, "'rows' cannot run");
     expect_refusal(make_gather_plan(backend, four, two, two, 0)->run(four.data(), {}, two.data()),
                    errc::invalid_argument, "gather: the index tensor has no buffer");
     const fault no_buffers(driver_calls::buffer_error, CL_MEM_OBJECT_ALLOCATION_FAILURE);

@@ -121,7 +121,8 @@ inline void share_roots(std::span<location> all, std::span<const operand> operan
 
 // The buffer may be released as soon as its commands are enqueued.
 inline result<compute::buffer> allocate_scratch(const compute::context& context, index_t bytes) {
-    cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, as_size(bytes), nullptr, nullptr);
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, as_size(bytes), nullptr, &code);
     if (memory) return compute::buffer(memory, false);
     return no_scratch(bytes);
 }
