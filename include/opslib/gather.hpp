@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/host/gather.hpp>
+#include <opslib/numeric/number.hpp>  // programs may count on `dtype` and `half`
 #include <opslib/ops/gather_op.hpp>
 #include <opslib/run.hpp>
 

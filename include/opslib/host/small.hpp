@@ -1,4 +1,4 @@
-// The short roads of direct calls on small tensors. Whatever they decline takes the long one.
+// Shortcuts for direct calls on small tensors.
 #pragma once
 
 #include <opslib/core/backend.hpp>

@@ -3,6 +3,7 @@
 #include <opslib/core/printer.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/held_list.hpp>
+#include <opslib/ops/slice_op.hpp>  // programs may count on it
 #include <opslib/schedule/steps.hpp>
 
 namespace opslib {

@@ -1,24 +1,19 @@
 // What a schedule needs of a kind of memory. A device is a small copyable value with:
 //
-//   pointer<T>, address     what a view's `data()` gives, and the same without a type
-//   force(name)             makes it prefer a kernel, and gives its name as a literal, or empty
-//   budget_for(pipeline)    a `task_budget`
-//   kernels_for(task, call, emit)    the names of those that can run it, best first
-//   guard(body)             gives `body()`, or a failure of the driver as a status
-//   submit(op, addresses, body)      gives `body(submission&)`, blamed on the op
+// - `pointer<T>`, what a view's `data()` gives, and `address`, the same without a type;
+// - `force(name)`, which prefers a kernel and gives its name as a literal, or empty;
+// - `budget_for(pipeline)`, and `kernels_for(task, call, emit)`, which names the best first;
+// - `guard(body)`, which gives `body()`, or a failure of the driver as a status;
+// - `submit(op, addresses, body)`, which gives `body(submission&)`, blamed on the op.
 //
-//   jobs                    prepared tasks, made from (device, checked_call)
-//     add(task), finish()   the second gives a status
-//     kernel_of(number)     for the task that was added after so many others
-//     text()                a few lines for each
+// Its `jobs` are made from (device, call), and have `add(task)`, `finish()`, which gives a status,
+// `kernel_of(the task's number)` and `text()`.
 //
-//   submission              one run, in order
-//     location              a checked address; adding a number of bytes gives another
-//     resolve(operands), at(number), position_of(location)
-//     check_indices(pipeline, location, jobs)
-//     allocate(bytes)       once: scratch memory that lasts as long as the submission's work
-//     run(jobs, location_of)
-//     move(transfer, src, dst)    chooses kernels as it goes, and allocates nothing
+// Its `submission` is one run. A `location` is a checked address, to which bytes can be added.
+// - `resolve(operands)`, `at(number)`, `position_of(location)`, `check_indices`;
+// - `allocate(bytes)`, once, for scratch memory that lasts as long as the work;
+// - `run(jobs, location_of)`;
+// - `move(transfer, src, dst)`, which chooses kernels as it goes, and allocates nothing.
 #pragma once
 
 #include <opslib/core/backend.hpp>
