@@ -21,10 +21,9 @@ public:
     /// One pair per index of `axis`; a negative one counts from the end. No zero points means 0s.
     OPSLIB_INLINE static quantization along(index_t axis, const detail::coefficient_list& scales,
                                             const detail::extent_list& zero_points = {}) {
-        quantization made(1);
-        made.axis_ = axis;
-        made.scales_.resize(scales.size());
-        made.zero_points_.resize(zero_points.size() == 0 ? scales.size() : zero_points.size());
+        quantization made(
+            axis, std::vector<double>(scales.size()),
+            std::vector<index_t>(zero_points.size() == 0 ? scales.size() : zero_points.size()));
         if (!scales.is_whole() || !zero_points.is_whole())
             status(errc::out_of_memory, "there is no memory for {} scales", scales.size()).check();
         for (std::size_t i = 0; i < scales.size(); ++i) made.scales_[i] = scales[i].real;
@@ -50,6 +49,10 @@ private:
     friend detail::internals;
 
     OPSLIB_INLINE bool inner() const { return saturated_; }
+
+    OPSLIB_INLINE quantization(index_t axis, std::vector<double>&& scales,
+                               std::vector<index_t>&& zero_points)
+        : axis_(axis), scales_(std::move(scales)), zero_points_(std::move(zero_points)) {}
 
     std::optional<index_t> axis_;
     std::vector<double> scales_;
