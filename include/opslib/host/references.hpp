@@ -4,7 +4,6 @@
 #include <opslib/core/backend.hpp>
 #include <opslib/core/packing.hpp>
 #include <opslib/cpu/job_store.hpp>
-#include <opslib/cpu/kernel_list.hpp>
 #include <opslib/reference/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
