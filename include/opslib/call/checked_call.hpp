@@ -56,7 +56,7 @@ public:
     // If so, nothing else may be asked.
     bool failed() const { return memory_.failed() || packed_.failed() || tables_.failed(); }
 
-    std::span<const operand> operands() const { return {operands_, sources + destinations}; }
+    list_view<const operand> operands() const { return {operands_, sources + destinations}; }
     std::size_t pipelines() const { return pipelines_; }
     const pipeline& first() const { return first_; }
     index_t bytes_written() const { return bytes_written_; }

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <type_traits>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/core/heap_list.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -44,7 +44,7 @@ public:
 
     // Empty on failure.
     template <class T>
-    std::span<const T> keep_copy(const T* items, std::size_t count) {
+    list_view<const T> keep_copy(const T* items, std::size_t count) {
         T* const first = room_for<T>(count);
         if (!first) return {};
         for (std::size_t i = 0; i < count; ++i) ::new (static_cast<void*>(first + i)) T(items[i]);

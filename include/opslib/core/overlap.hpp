@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/core/transfer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -35,7 +35,7 @@ struct footprint {
 
     index_t lowest = 0;
     index_t end = 0;
-    std::span<const axis> axes;
+    list_view<const axis> axes;
 
     footprint() = default;
 
@@ -81,7 +81,7 @@ public:
 private:
     // Keeps the axes sorted from the largest stride down.
     void add(footprint::axis added) {
-        for (footprint::axis& known : std::span(axes_, count_)) {
+        for (footprint::axis& known : list_view(axes_, count_)) {
             if (known.stride == added.stride) {
                 known.steps += added.steps;
                 return;

@@ -73,7 +73,7 @@ struct blocking {
 };
 
 // The positions in one step of the last loop. Patches that lie whole laps apart share their tables.
-constexpr index_t lap_of(std::span<const loop> loops) {
+constexpr index_t lap_of(list_view<const loop> loops) {
     return loops.empty() ? 1 : count_of(loops.first(loops.size() - 1));
 }
 

@@ -7,7 +7,7 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // How many runs of its first loop are listed for one side. A single loop is listed once.
-OPSLIB_PLANNING inline cost runs_listed(std::span<const loop> loops, const partition& parts,
+OPSLIB_PLANNING inline cost runs_listed(list_view<const loop> loops, const partition& parts,
                                         cost patches) {
     if (loops.size() < 2) return 0;
     const bool alike = parts.parts == 1 || parts.unit % lap_of(loops) == 0;

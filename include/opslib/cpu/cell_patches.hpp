@@ -85,7 +85,7 @@ public:
     OPSLIB_INLINE void take_patch() {
         if (stale_) list_cells();
         stale_ = false;
-        for (const std::size_t i : std::span(patch_order_, outer_)) {
+        for (const std::size_t i : list_view(patch_order_, outer_)) {
             const bool wraps = is_last(i);
             step(i, wraps ? -start_[i] : notes_.patch_steps[i]);
             stale_ |= (wraps || is_last(i)) && (uneven_ >> i & 1U);
@@ -131,7 +131,7 @@ private:
     OPSLIB_NOINLINE void list_cells() {
         cell_src[0] = cell_dst[0] = 0;
         index_t count = 1;
-        for (const std::size_t i : std::span(cell_order_, work_.loops.size())) {
+        for (const std::size_t i : list_view(cell_order_, work_.loops.size())) {
             const loop& level = work_.loops[i];
             const index_t steps = notes_.cell_steps[i];
             const index_t last =

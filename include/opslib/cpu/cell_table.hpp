@@ -115,7 +115,7 @@ private:
         from[0] = -place_[0];
         index_t loads = 0;
         index_t start = 0;
-        for (const std::uint8_t byte : std::span(part->bytes, as_size(part->count))) {
+        for (const std::uint8_t byte : list_view(part->bytes, as_size(part->count))) {
             const index_t source = index_t{source_[part->at + byte]} + run_src_[run];
             if (loads == 0 || source >= start + lane_bytes) {
                 const index_t left = shape_.read - place_[part->at + byte] - run_place_[run];
@@ -164,7 +164,7 @@ OPSLIB_INLINE void move_cells(const cell_table& table, const std::byte* const (&
                               std::byte* const (&dst)[cells_at_once]) {
     constexpr index_t lanes = V::width / lane_bytes;
     const std::int32_t* loads = table.from;
-    for (const cell_table::pair& made : std::span(table.pairs, as_size(table.pair_count))) {
+    for (const cell_table::pair& made : list_view(table.pairs, as_size(table.pair_count))) {
         const std::int32_t* const end = loads + 2 * made.loads;
         OPSLIB_NO_UNROLL
         for (index_t half = 0; half < 2; half += lanes) {

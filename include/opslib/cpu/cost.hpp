@@ -22,14 +22,14 @@ struct source_runs {
     index_t length;
     index_t strides = 0;  // the bits of those between the runs
 
-    OPSLIB_PLANNING source_runs(std::span<const loop> loops, index_t element,
+    OPSLIB_PLANNING source_runs(list_view<const loop> loops, index_t element,
                                 index_t gap = cache_line)
         : length(element) {
         loop sorted[max_loops];
         for (std::size_t i = 0; i < loops.size(); ++i)
             sorted[i] = {loops[i].extent, magnitude(loops[i].src), 0};
         sort_loops(sorted, sorted + loops.size(), [](const loop& level) { return level.src; });
-        for (const loop& level : std::span(sorted, loops.size())) {
+        for (const loop& level : list_view(sorted, loops.size())) {
             if (level.src < length + gap) {
                 length += level.src * (level.extent - 1);
             } else {
@@ -56,10 +56,10 @@ struct fetches {
     cost lines = 0;
 
     OPSLIB_PLANNING fetches(const nest& work, index_t cache_bytes) {
-        const std::span<const loop> loops = work.loops;
+        const list_view<const loop> loops = work.loops;
         for (std::size_t inner = 0; inner <= loops.size(); ++inner) {
             const source_runs reached(loops.first(inner), work.element);
-            const cost passes = as_cost(count_of(loops.subspan(inner)));
+            const cost passes = as_cost(count_of(loops.from(inner)));
             runs = as_cost(reached.count) * passes;
             lines = reached.lines() * passes;
             if (reached.room() > as_cost(cache_bytes)) return;
@@ -71,12 +71,12 @@ struct fetches {
 OPSLIB_PLANNING inline cost page_jumps(const nest& work) {
     constexpr index_t page = 4096;
     constexpr index_t pages_held = 340;
-    const std::span<const loop> loops = work.loops;
+    const list_view<const loop> loops = work.loops;
     for (std::size_t inner = 0;; ++inner) {
         const source_runs reached(loops.first(inner), work.element, page);
         if (inner == loops.size() || reached.count * divide_up(reached.length, page) > pages_held)
             return as_cost(reached.count) * as_cost(divide_up(reached.length, page)) *
-                   as_cost(count_of(loops.subspan(inner)));
+                   as_cost(count_of(loops.from(inner)));
     }
 }
 

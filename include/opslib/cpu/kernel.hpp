@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstring>
 #include <new>
-#include <span>
 #include <string_view>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/cpu/tuning.hpp>
 #include <opslib/lower/nest.hpp>
 
@@ -103,7 +103,7 @@ struct kernel {
 };
 
 // A nest gets the cheapest.
-using kernel_list = std::span<const kernel>;
+using kernel_list = list_view<const kernel>;
 inline constexpr std::size_t max_kernels = 32;
 
 // Kernels that take the same tasks. A file compiles only the families that its ops need.

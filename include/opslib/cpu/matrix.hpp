@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/lower/odometer.hpp>
 #include <opslib/lower/simplify.hpp>
 
@@ -17,14 +17,14 @@ struct matrix {
     index_t rows;
     index_t columns;
 
-    constexpr std::span<const loop> of_rows(const nest& work) const {
-        return std::span(work.loops).first(row_loops);
+    constexpr list_view<const loop> of_rows(const nest& work) const {
+        return list_view(work.loops).first(row_loops);
     }
-    constexpr std::span<const loop> of_columns(const nest& work) const {
-        return std::span(work.loops).subspan(row_loops, column_loops);
+    constexpr list_view<const loop> of_columns(const nest& work) const {
+        return list_view(work.loops).from(row_loops).first(column_loops);
     }
-    constexpr std::span<const loop> of_batch(const nest& work) const {
-        return std::span(work.loops).subspan(row_loops + column_loops);
+    constexpr list_view<const loop> of_batch(const nest& work) const {
+        return list_view(work.loops).from(row_loops + column_loops);
     }
 };
 

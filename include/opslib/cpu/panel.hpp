@@ -64,7 +64,7 @@ OPSLIB_NOINLINE inline void list_evenly(index_t offset, index_t step, index_t co
 }
 
 // Lists one side's offsets for `count` positions of some loops, from `first` on.
-OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t loop::*stride,
+OPSLIB_PLANNING inline void list_offsets(list_view<const loop> loops, index_t loop::*stride,
                                          index_t first, index_t count, index_t* offsets) {
     const loop inner = loops.empty() ? loop{1, 0, 0} : loops[0];
     const index_t step = inner.*stride;
@@ -74,7 +74,7 @@ OPSLIB_PLANNING inline void list_offsets(std::span<const loop> loops, index_t lo
     index_t digit = first % inner.extent;
     const index_t runs = divide_up(digit + count, inner.extent);
     const index_t* start = offsets + count - runs;
-    list_offsets(loops.subspan(1), stride, first / inner.extent, runs, offsets + count - runs);
+    list_offsets(loops.from(1), stride, first / inner.extent, runs, offsets + count - runs);
     for (const index_t* const end = offsets + count; offsets != end; digit = 0) {
         const index_t run = std::min<index_t>(end - offsets, inner.extent - digit);
         index_t offset = *start++ + digit * step;

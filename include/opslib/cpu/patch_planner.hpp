@@ -18,7 +18,7 @@ inline constexpr index_t staged_band_columns = 4096;
 
 // Whether more than `ways` of the first `count` positions of some loops share a set of the first
 // cache.
-OPSLIB_PLANNING inline bool sets_collide(std::span<const loop> loops, index_t odometer::*side,
+OPSLIB_PLANNING inline bool sets_collide(list_view<const loop> loops, index_t odometer::*side,
                                          index_t count, index_t ways) {
     constexpr index_t sets = 64;
     std::uint8_t lines[sets] = {};
@@ -34,7 +34,7 @@ OPSLIB_PLANNING inline bool sets_collide(std::span<const loop> loops, index_t od
 
 constexpr succession find_succession(const nest& work, const matrix& shape) {
     index_t distance = 1;
-    for (const loop& level : std::span(work.loops).subspan(shape.row_loops)) {
+    for (const loop& level : list_view(work.loops).from(shape.row_loops)) {
         if (level.dst == shape.rows * work.element) return {distance, level.extent, level.src};
         distance *= level.extent;
     }
@@ -42,7 +42,7 @@ constexpr succession find_succession(const nest& work, const matrix& shape) {
 }
 
 // The largest power of two that divides `known` and the strides on one side of some loops.
-OPSLIB_PLANNING inline index_t alignment_of(std::span<const loop> loops, index_t loop::*side,
+OPSLIB_PLANNING inline index_t alignment_of(list_view<const loop> loops, index_t loop::*side,
                                             index_t known) {
     for (const loop& level : loops) known |= level.*side;
     return known & -known;
@@ -109,7 +109,7 @@ OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& pla
 }
 
 // The distance in the source to a row some way down, or 0 if there are too few for that to pay.
-OPSLIB_PLANNING constexpr index_t distance_down(std::span<const loop> rows, index_t count) {
+OPSLIB_PLANNING constexpr index_t distance_down(list_view<const loop> rows, index_t count) {
     index_t covered = 1;
     for (const loop& level : rows) {
         if (covered * level.extent > 4 * count) return divide_up(count, covered) * level.src;
@@ -215,7 +215,7 @@ OPSLIB_PLANNING inline void prepare_patches(job& task, const matrix& shape,
     plan.src_alignment = alignment_of(shape.of_rows(work), &loop::src,
                                       alignment_of(shape.of_batch(work), &loop::src, cache_line));
     plan.dst_alignment =
-        alignment_of(std::span(work.loops).subspan(shape.row_loops), &loop::dst, cache_line);
+        alignment_of(list_view(work.loops).from(shape.row_loops), &loop::dst, cache_line);
     plan.streams = should_stream(task, plan);
 
     index_t span = size;

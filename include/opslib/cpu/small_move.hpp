@@ -62,7 +62,7 @@ OPSLIB_INLINE void move_small_matrix(const std::byte* src, std::byte* dst, loop 
 
 // The loops run from the innermost of the destination outwards, and get reordered.
 template <index_t Size>
-OPSLIB_NOINLINE void move_small(std::span<loop> loops, const std::byte* src, std::byte* dst) {
+OPSLIB_NOINLINE void move_small(list_view<loop> loops, const std::byte* src, std::byte* dst) {
     const auto loop_at = [&](std::size_t i) {
         return i < loops.size() ? loop{loops[i].extent, loops[i].src, loops[i].dst} : loop{1, 0, 0};
     };
@@ -73,7 +73,7 @@ OPSLIB_NOINLINE void move_small(std::span<loop> loops, const std::byte* src, std
     const loop inner = loop_at(0);
     const loop middle = loop_at(1);
     const loop third = loop_at(2);
-    const auto outer = loops.subspan(std::min<std::size_t>(loops.size(), 3));
+    const auto outer = loops.from(std::min<std::size_t>(loops.size(), 3));
     odometer at(outer);
     for (index_t left = count_of(outer); left > 0; --left, at.advance())
         for (index_t k = 0; k < third.extent; ++k)

@@ -61,7 +61,7 @@ OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src,
     const loop along = task.work.loops[notes.along];
     const loop rows = task.work.loops[notes.along + 1];
     const index_t per_pass = notes.pieces * rows.extent;
-    odometer outer(std::span(task.work.loops).subspan(notes.along + 2),
+    odometer outer(list_view(task.work.loops).from(notes.along + 2),
                    first == 0 ? 0 : first / per_pass);
     index_t row = first == 0 ? 0 : first % per_pass / notes.pieces;
     index_t piece = first == 0 ? 0 : first % notes.pieces;
@@ -87,13 +87,13 @@ OPSLIB_PLANNING inline void run_stretches(const job& task, const std::byte* src,
 inline constexpr index_t long_row = 8192;  // bytes
 
 // Along a long row; from a short one, to the same place in a later row.
-OPSLIB_PLANNING constexpr index_t prefetch_distance(std::span<const loop> loops,
+OPSLIB_PLANNING constexpr index_t prefetch_distance(list_view<const loop> loops,
                                                     index_t loop::*side, index_t in_long_rows,
                                                     index_t wanted) {
     index_t covered = magnitude(loops[0].*side) * loops[0].extent;
     if (covered == 0) return 0;
     if (covered > long_row) return loops[0].*side < 0 ? -in_long_rows : in_long_rows;
-    for (const loop& rows : loops.subspan(1)) {
+    for (const loop& rows : loops.from(1)) {
         // Rows that continue each other are one long row.
         if (rows.*side == covered && rows.extent > long_row / covered && loops[0].*side > 0)
             return in_long_rows;
@@ -104,7 +104,7 @@ OPSLIB_PLANNING constexpr index_t prefetch_distance(std::span<const loop> loops,
 }
 
 // The bytes that some loops write without a gap.
-OPSLIB_PLANNING constexpr index_t written_in_order(std::span<const loop> loops) {
+OPSLIB_PLANNING constexpr index_t written_in_order(list_view<const loop> loops) {
     index_t run = loops[0].dst;
     for (std::size_t i = 0; i < loops.size() && loops[i].dst == run; ++i) run *= loops[i].extent;
     return run;
@@ -113,13 +113,13 @@ OPSLIB_PLANNING constexpr index_t written_in_order(std::span<const loop> loops) 
 // Streaming pays on long runs of the destination, which later loops may continue.
 inline bool streams_from(const job& task, std::size_t along) {
     return task.policy.streams_runs &&
-           written_in_order(std::span(task.work.loops).subspan(along)) >= 4096;
+           written_in_order(list_view(task.work.loops).from(along)) >= 4096;
 }
 
 // The cost of all the stretches of loop `along`, at `each` for one.
 OPSLIB_PLANNING inline cost stretches_cost(const nest& work, std::size_t along, cost each) {
     const auto from = [&](std::size_t first) {
-        return as_cost(count_of(std::span(work.loops).subspan(std::min(first, work.loops.size()))));
+        return as_cost(count_of(list_view(work.loops).from(std::min(first, work.loops.size()))));
     };
     constexpr cost call = 40;
     return from(along + 1) * each + (from(along + 2) + 1) * call;
@@ -138,13 +138,13 @@ OPSLIB_PLANNING inline void prepare_stretches(job& task, stretch_notes& notes,
     notes.hints = {};
     if (task.level != residence::core) {
         const memory_policy& policy = task.policy;
-        const auto outwards = std::span(loops).subspan(along);
+        const auto outwards = list_view(loops).from(along);
         notes.hints = {
             prefetch_distance(outwards, &loop::src, policy.long_rows.src, policy.short_rows.src),
             prefetch_distance(outwards, &loop::dst, policy.long_rows.dst, policy.short_rows.dst),
             streams_from(task, along)};
     }
-    task.units = notes.pieces * count_of(std::span(loops).subspan(along + 1));
+    task.units = notes.pieces * count_of(list_view(loops).from(along + 1));
     task.run = &run_stretches;
 }
 

@@ -47,7 +47,7 @@ struct host_device : host_kernels {
             for (std::size_t i = 0; i < list.size(); ++i)
                 if ((costs[i] = rate_with_help(list[i], trial)) < cannot) order[able++] = i;
             sort_loops(order, order + able, [&](std::size_t i) { return costs[i]; });
-            for (const std::size_t i : std::span(order, able)) emit(list[i].name);
+            for (const std::size_t i : list_view(order, able)) emit(list[i].name);
         }
     }
 

@@ -65,7 +65,7 @@ public:
                 row_bytes += more;
             }
             if (end - first > 1)
-                add_weave({first, end}, row_bytes);
+                add_weave({first, as_size(end - first)}, row_bytes);
             else
                 add_alone({action::move, unused, plain_nest(first->work)}, first->on);
         }
@@ -152,7 +152,7 @@ private:
 
     struct bound_job {
         const job* prepared;
-        std::span<const binding> on;
+        list_view<const binding> on;
     };
 
     struct waiting {
@@ -169,7 +169,7 @@ private:
                row_form(nest_view(given.work), side_).is_short();
     }
 
-    void bind(const job* prepared, std::span<const binding> on) {
+    void bind(const job* prepared, list_view<const binding> on) {
         if (prepared) jobs_.push_back({prepared, store_.keep_copy(on.data(), on.size())});
     }
 
@@ -195,7 +195,7 @@ private:
 
     void prepare(const task& given, job_sink emit) {
         const kernel_choice movers = kernels_.movers(true);
-        const std::span<const family> able = host_kernels::families_for(given.kind);
+        const list_view<const family> able = host_kernels::families_for(given.kind);
         if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
         job made;
         start_job(level_, movers, given.work, made);
@@ -209,7 +209,7 @@ private:
         store_.fail();  // the budget admits only tasks that have a kernel
     }
 
-    void add_weave(std::span<const waiting> members, index_t row_bytes) {
+    void add_weave(list_view<const waiting> members, index_t row_bytes) {
         nest_view* const nests = store_.keep<nest_view>(members.size());
         binding* const on = store_.keep<binding>(members.size());
         if (!nests || !on) return;

@@ -26,7 +26,7 @@ struct host_kernels {
     }
 
     // The families that take a kind of task, best first.
-    static std::span<const family> families_for(action kind) {
+    static list_view<const family> families_for(action kind) {
         using enum family;
         static constexpr family all[] = {moving, converting, picking, indexing, reference};
         switch (kind) {

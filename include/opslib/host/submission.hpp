@@ -16,7 +16,7 @@ public:
     host_submission(const host_kernels& kernels, callback<const void*(std::size_t)> addresses)
         : kernels_(kernels), addresses_(addresses) {}
 
-    status resolve(std::span<const operand> all) const {
+    status resolve(list_view<const operand> all) const {
         for (std::size_t i = 0; i < all.size(); ++i)
             if (all[i].count != 0 && !at(i))
                 return null_pointer(text_of(all[i].side), all[i].count);
@@ -68,7 +68,7 @@ private:
         index_t bytes = 0;
         const auto run_batch = [&] {
             share_out(kernels_.threads, bytes, [&](index_t share, index_t shares) {
-                for (const job* next : std::span(batch, held))
+                for (const job* next : list_view(batch, held))
                     run_share(*next, src, dst, share, shares);
             });
             held = used = 0;

@@ -2,8 +2,8 @@
 // padded tensor and its borders.
 #pragma once
 
-#include <span>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/lower/nest.hpp>
 
 namespace opslib::detail {
@@ -13,7 +13,7 @@ enum class shared_side { source, destination };
 
 // A nest that only moves, with its loops kept elsewhere.
 struct nest_view {
-    std::span<const loop> loops;
+    list_view<const loop> loops;
     index_t element = 0;
     index_t src_offset = 0;
     index_t dst_offset = 0;
@@ -36,13 +36,13 @@ struct row_form {
     static constexpr index_t max_elements = 16;
 
     loop within{1, 0, 0};
-    std::span<const loop> rows;
+    list_view<const loop> rows;
     index_t bytes;
 
     row_form(const nest_view& work, shared_side side) : rows(work.loops), bytes(work.element) {
         if (side == shared_side::source || rows.empty() || rows[0].dst != work.element) return;
         within = rows[0];
-        rows = rows.subspan(1);
+        rows = rows.from(1);
         bytes *= within.extent;
     }
 

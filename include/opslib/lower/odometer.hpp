@@ -1,13 +1,13 @@
 // Counting through a list of loops.
 #pragma once
 
-#include <span>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/lower/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-constexpr index_t count_of(std::span<const loop> loops) {
+constexpr index_t count_of(list_view<const loop> loops) {
     index_t product = 1;
     for (const loop& level : loops) multiply(product, level.extent);
     return product;
@@ -37,7 +37,7 @@ struct table_offsets : offsets {
 template <class Loop, class Offsets>
 class basic_odometer : public Offsets {
 public:
-    OPSLIB_INLINE constexpr explicit basic_odometer(std::span<const Loop> loops,
+    OPSLIB_INLINE constexpr explicit basic_odometer(list_view<const Loop> loops,
                                                     index_t position = 0,
                                                     const Offsets& origin = {})
         : Offsets(origin), loops_(loops) {
@@ -72,7 +72,7 @@ public:
     constexpr bool is_last(std::size_t position) const { return left_[position] == 1; }
 
 private:
-    std::span<const Loop> loops_;
+    list_view<const Loop> loops_;
     index_t left_[max_loops];
 };
 

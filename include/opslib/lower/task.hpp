@@ -1,6 +1,7 @@
 // What every call lowers to, and all that a device sees of it.
 #pragma once
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/call/pipeline.hpp>
 #include <opslib/core/callback.hpp>
 #include <opslib/lower/nest.hpp>
@@ -23,7 +24,7 @@ struct task {
     const pipeline& origin;  // has the numbers of the operands
     const nest& work;
     const table_nest* with_tables = nullptr;   // the same nest, for `convert`
-    std::span<const std::byte> constant = {};  // if not empty, read in place of the source
+    list_view<const std::byte> constant = {};  // if not empty, read in place of the source
     bool pads = false;                         // for `per_element`: it clears the padding too
     // Each element goes to the bytes that it comes from, if the two operands start together.
     bool in_place = false;

@@ -37,7 +37,7 @@ inline std::uint32_t joined_tables(const pipeline& call, const index_t* tables) 
 // Each member that adds something gives its position in bytes.
 class constant_pool {
 public:
-    std::span<const std::byte> bytes() const { return bytes_; }
+    list_view<const std::byte> bytes() const { return bytes_; }
 
     index_t add(const std::byte* first, std::size_t size) {
         const index_t position = align();
@@ -99,7 +99,7 @@ private:
         if (count == 0) return position;  // its pairs would start where the next step's do
         const auto [known, is_new] = tables_.try_emplace(call.pairs_of(converts), position);
         if (!is_new) return known->second;
-        for (const coefficient_pair& pair : std::span(call.pairs_of(converts), as_size(count))) {
+        for (const coefficient_pair& pair : list_view(call.pairs_of(converts), as_size(count))) {
             for (const coefficient& number : {pair.a, pair.b}) {
                 append(static_cast<Work>(number.real));
                 if (is_complex(converts.rule.from)) append(static_cast<Work>(number.imaginary));

@@ -34,7 +34,7 @@ struct buffer_span {
 // Points a source at a copy of itself if it meets a destination.
 template <class T, class Layout>
 status set_aside(const compute::command_queue& queue, device_view<const T, Layout>& source,
-                 std::span<const buffer_span> written) {
+                 list_view<const buffer_span> written) {
     const compute::context context = queue.get_context();
     const result<buffer_span> read = buffer_span::of(context, source, role::source);
     if (!read) return read.error();

@@ -42,7 +42,7 @@ struct device : launcher {
         const device_limits limits = choice_within(*functions_for(given)).limits;
         const std::optional<piece> work = main_piece(given, limits);
         for (const fit wanted : {fit::good, fit::poor})
-            for (const kernel& candidate : work ? kernels_of(*work) : std::span<const kernel>())
+            for (const kernel& candidate : work ? kernels_of(*work) : list_view<const kernel>())
                 if (candidate.rate(*work, limits) == wanted) emit(candidate.name);
     }
 

@@ -34,7 +34,7 @@ public:
     status finish() {
         if (!outcome_) return outcome_;
         if (packed_.failed()) return no_memory;
-        if (const std::span bytes = pool_.bytes(); !bytes.empty())
+        if (const list_view bytes = pool_.bytes(); !bytes.empty())
             constants_ = {tools_.kernels->context(), bytes.size(),
                           CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                           const_cast<std::byte*>(bytes.data())};

@@ -23,7 +23,7 @@ inline constexpr std::array converting_list{convert_tiled::entry, convert_rows::
                                             cpu_convert::entry};
 inline constexpr std::array gather_list{gather_rows::entry, cpu_gather::entry};
 
-constexpr std::span<const kernel> kernels_of(const piece& work) {
+constexpr list_view<const kernel> kernels_of(const piece& work) {
     if (work.converts()) return converting_list;
     if (work.gathers) return gather_list;
     return kernel_list;
@@ -57,7 +57,7 @@ struct program_text {
     std::string source;
     std::vector<std::string> names = {};  // empty for a kernel that a variant does not have
 
-    void add_variant(const variant& form, std::span<const kernel> list) {
+    void add_variant(const variant& form, list_view<const kernel> list) {
         source += source_of(form);
         for (const kernel& entry : list) {
             std::string& name = names.emplace_back();

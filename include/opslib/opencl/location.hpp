@@ -95,8 +95,8 @@ inline bool objects_overlap(const location& a, const location& b) {
 // Where a destination's object overlaps another, reaches every tensor in their root through that.
 // Then two tensors can share a byte only if they have the same `memory`. `order` is room to sort
 // in.
-inline void share_roots(std::span<location> all, std::span<const operand> operands,
-                        std::span<std::size_t> order) {
+inline void share_roots(list_view<location> all, list_view<const operand> operands,
+                        list_view<std::size_t> order) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t i) {
         return std::tuple(all[i].root, all[i].origin, operands[i].side != role::destination);
@@ -112,7 +112,7 @@ inline void share_roots(std::span<location> all, std::span<const operand> operan
             if (next.origin + next.size > any.origin + any.size) any = next;
             if (writes && next.origin + next.size > written.origin + written.size) written = next;
         }
-        for (const std::size_t i : std::span(first, overlap ? last : first)) {
+        for (const std::size_t i : list_view(first, overlap ? as_size(last - first) : 0)) {
             all[i].memory = all[i].root;
             all[i].offset += std::exchange(all[i].origin, 0);
         }

@@ -14,14 +14,14 @@ struct kernel_choice {
 
 // Null if there is none.
 inline const kernel* kernel_named(std::string_view name) {
-    for (const auto list : {std::span<const kernel>(kernel_list), {converting_list}, {gather_list}})
+    for (const auto list : {list_view<const kernel>(kernel_list), {converting_list}, {gather_list}})
         for (const kernel& candidate : list)
             if (candidate.name == name) return &candidate;
     return nullptr;
 }
 
 inline const kernel& best_kernel(const kernel_choice& choice, const piece& work) {
-    const std::span<const kernel> list = kernels_of(work);
+    const list_view<const kernel> list = kernels_of(work);
     for (const kernel& candidate : list)
         if (&candidate == choice.forced && candidate.rate(work, choice.limits) != fit::cannot)
             return candidate;

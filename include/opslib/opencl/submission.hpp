@@ -15,7 +15,7 @@ public:
         : tools_(tools), order_(order), addresses_(addresses) {}
 
     // Operands that are not touched stay null.
-    status resolve(std::span<const operand> operands) {
+    status resolve(list_view<const operand> operands) {
         if (operands.size() > few_.size()) many_.resize(operands.size());
         all_ = {many_.empty() ? few_.data() : many_.data(), operands.size()};
         for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -28,7 +28,7 @@ public:
         std::array<std::size_t, few> short_order;
         std::vector<std::size_t> long_order(many_.size());
         share_roots(all_, operands,
-                    many_.empty() ? std::span(short_order).first(all_.size()) : long_order);
+                    many_.empty() ? list_view(short_order).first(all_.size()) : list_view(long_order));
         return {};
     }
 
@@ -68,7 +68,7 @@ private:
     callback<address(std::size_t)> addresses_;
     std::array<location, few> few_;
     std::vector<location> many_;
-    std::span<location> all_;
+    list_view<location> all_;
     compute::buffer scratch_;
 };
 

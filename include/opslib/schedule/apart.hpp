@@ -31,7 +31,7 @@ struct placed_span {
 // first leaves out the outer axes that such a cluster has in common, and looks again.
 class separation {
 public:
-    explicit separation(std::span<const operand> destinations) : destinations_(destinations) {}
+    explicit separation(list_view<const operand> destinations) : destinations_(destinations) {}
 
     // `room` has an entry for each destination.
     OPSLIB_PLANNING status check(const auto& position_of, placed_span* room) {
@@ -50,7 +50,7 @@ public:
             std::make_heap(room, last, is_before);  // quicker to compile than std::sort
             std::sort_heap(room, last, is_before);
         }
-        return check_sorted({room, last}, max_index);
+        return check_sorted({room, as_size(last - room)}, max_index);
     }
 
     // How many pairs were searched for a common byte.
@@ -58,14 +58,14 @@ public:
 
 private:
     // Axes with strides above `widest` have been left out.
-    OPSLIB_PLANNING status check_sorted(std::span<placed_span> spans, index_t widest) {
+    OPSLIB_PLANNING status check_sorted(list_view<placed_span> spans, index_t widest) {
         for (std::size_t first = 0, last = 0; first < spans.size(); first = last) {
             index_t end = spans[first].end;
             while (++last < spans.size() && spans[last].lowest < end &&
                    spans[last].origin.memory == spans[first].origin.memory)
                 end = std::max(end, spans[last].end);
             if (last - first == 1) continue;
-            if (const status apart = check_cluster(spans.subspan(first, last - first), widest);
+            if (const status apart = check_cluster(spans.first(last).from(first), widest);
                 !apart)
                 return apart;
         }
@@ -74,7 +74,7 @@ private:
 
     // If the outer strides are multiples of a period, and all the rest fits into one period, then
     // two destinations can meet only where the rest does.
-    status check_cluster(std::span<placed_span> spans, index_t widest) {
+    status check_cluster(list_view<placed_span> spans, index_t widest) {
         const index_t spread = spans.back().lowest - spans.front().lowest;
         index_t period = 0;
         index_t end = 0;
@@ -96,7 +96,7 @@ private:
         return end;
     }
 
-    status check_pairs(std::span<const placed_span> spans) {
+    status check_pairs(list_view<const placed_span> spans) {
         for (auto a = spans.begin(); a != spans.end(); ++a) {
             for (auto b = a + 1; b != spans.end() && b->lowest < a->end; ++b) {
                 ++searches;
@@ -109,7 +109,7 @@ private:
         return {};
     }
 
-    std::span<const operand> destinations_;
+    list_view<const operand> destinations_;
 };
 
 // Room to sort a call's destinations in, so that running allocates nothing. A run that finds it
@@ -122,7 +122,7 @@ public:
 
     bool failed() const { return spans_.failed(); }
 
-    OPSLIB_PLANNING status check_apart(std::span<const operand> destinations,
+    OPSLIB_PLANNING status check_apart(list_view<const operand> destinations,
                                        const auto& position_of) const {
         separation search(destinations);
         placed_span on_stack[few];

@@ -172,13 +172,13 @@ private:
         if (const status found = work.resolve(call_.operands()); !found) return found;
         if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1), jobs_);
         if (call_.destinations == 1) return {};
-        return room_.check_apart(call_.operands().last(call_.destinations), [&](std::size_t i) {
+        return room_.check_apart(call_.operands().from(call_.sources), [&](std::size_t i) {
             return work.position_of(work.at(call_.sources + i));
         });
     }
 
     bool collides(const submission& work) const {
-        const std::span<const operand> all = call_.operands();
+        const list_view<const operand> all = call_.operands();
         for (std::size_t written = call_.sources; written < all.size(); ++written) {
             const position there = work.position_of(work.at(written));
             for (std::size_t read = 0; read < call_.sources; ++read)

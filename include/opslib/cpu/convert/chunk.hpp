@@ -27,7 +27,7 @@ struct chunk_shape {
 
     // In the passes' order, and with the strides of the buffers where there are any. The first
     // `row_loops` make a row of `row` elements, and there is at least one more.
-    std::span<const table_loop> loops;
+    list_view<const table_loop> loops;
     std::size_t row_loops = 0;
     index_t row = 1;
     index_t count = 1;
@@ -45,7 +45,7 @@ struct chunk_shape {
 
     bool streams = false;
     index_t src_ahead = 0;           // for the first pass
-    std::span<const index_t> lines;  // for a `line_queue`
+    list_view<const index_t> lines;  // for a `line_queue`
     index_t pace = 0;
 
     // From row to row.
@@ -56,8 +56,8 @@ struct conversion_notes {
     // The last chunk along a loop that is cut may be shorter, and at most two loops are.
     static constexpr std::size_t max_cuts = 2;
 
-    std::span<const stage> stages;
-    std::span<const table_loop> outer;  // from chunk to chunk
+    list_view<const stage> stages;
+    list_view<const table_loop> outer;  // from chunk to chunk
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
     std::size_t ragged[max_cuts] = {};  // positions in `outer`
     std::size_t ragged_count = 0;

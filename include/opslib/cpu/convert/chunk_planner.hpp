@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class chunk_planner {
 public:
-    chunk_planner(const conversion_request& request, std::span<const stage> stages,
+    chunk_planner(const conversion_request& request, list_view<const stage> stages,
                   const chunking& cut, chunk_shape& chunk, job_store& store)
         : request_(request), stages_(stages), cut_(cut), chunk_(chunk), store_(store) {}
 
@@ -167,7 +167,7 @@ private:
     }
 
     const conversion_request& request_;
-    std::span<const stage> stages_;
+    list_view<const stage> stages_;
     const chunking& cut_;
     chunk_shape& chunk_;
     job_store& store_;

@@ -26,7 +26,7 @@ struct side {
 
 class chunking {
 public:
-    OPSLIB_PLANNING chunking(const conversion_request& request, std::span<const stage> stages)
+    OPSLIB_PLANNING chunking(const conversion_request& request, list_view<const stage> stages)
         : src(request.piece, &loop::src, stages.front().in_size),
           dst(request.piece, &loop::dst, stages.back().out_size),
           partial(request.piece.run / dst.size),

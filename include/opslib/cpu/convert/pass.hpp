@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/core/index.hpp>
 #include <opslib/numeric/formula.hpp>
 
@@ -64,6 +64,6 @@ struct pass {
     void (*run)(const pass_rows&, line_queue&);
 };
 
-using pass_list = std::span<const pass>;
+using pass_list = list_view<const pass>;
 
 }  // namespace opslib::detail

@@ -53,7 +53,7 @@ public:
         : passes_(passes), call_(request.call), piece_(request.piece), store_(store) {}
 
     // Empty if there is no memory.
-    OPSLIB_PLANNING std::span<const stage> plan() {
+    OPSLIB_PLANNING list_view<const stage> plan() {
         std::size_t most = 0;
         for (const step& each : call_.steps) most += each.kind == step_kind::convert ? 3 : 0;
         stages_ = store_.keep<stage>(most);

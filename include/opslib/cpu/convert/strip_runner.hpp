@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class strip_runner {
 public:
-    strip_runner(std::span<const stage> stages, line_queue& ahead)
+    strip_runner(list_view<const stage> stages, line_queue& ahead)
         : stages_(stages), ahead_(ahead) {}
 
     // `origin` gives the chunk's place in the tables.
@@ -18,7 +18,7 @@ public:
         from_ = from;
         to_ = to;
         streams_ = streams;
-        table_odometer outer(chunk.loops.subspan(chunk.row_loops + 1), 0, origin);
+        table_odometer outer(chunk.loops.from(chunk.row_loops + 1), 0, origin);
         do {
             table_offsets at = outer;
             for (index_t left = chunk.down().extent; left > 0; left -= chunk.strip_rows) {
@@ -125,7 +125,7 @@ private:
         }
     }
 
-    std::span<const stage> stages_;
+    list_view<const stage> stages_;
     line_queue& ahead_;
 
     const chunk_shape* chunk_ = nullptr;

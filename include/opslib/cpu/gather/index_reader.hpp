@@ -34,7 +34,7 @@ public:
         if (!call_.indices.blocks.empty()) return false;
         return with_index_type(call_, [&]<class Index>(std::type_identity<Index>) {
             const loop inner = walk_.loops[0];
-            odometer outer(std::span(walk_.loops).subspan(1));
+            odometer outer(list_view(walk_.loops).from(1));
             bool fine = true;
             for (index_t left = call_.indices.count; left > 0; left -= inner.extent) {
                 const std::byte* const first = indices + walk_.src_offset + outer.src;
@@ -97,7 +97,7 @@ private:
                    index_t* from, index_t* to, bool all_targets) const {
         const loop inner = walk_.loops[0];
         const index_t extent = picked_extent(call_);
-        odometer outer(std::span(walk_.loops).subspan(1), first / inner.extent);
+        odometer outer(list_view(walk_.loops).from(1), first / inner.extent);
         for (index_t start = first % inner.extent; count > 0; start = 0, outer.advance()) {
             const index_t run = std::min(count, inner.extent - start);
             const std::byte* const index =

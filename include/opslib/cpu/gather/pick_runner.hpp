@@ -11,7 +11,7 @@ struct pick_notes {
     const index_reader* reader;
     index_t slices;
     index_t extent;                 // of the source's axis
-    std::span<const loop> outer;    // around the indices; their positions are called rows
+    list_view<const loop> outer;    // around the indices; their positions are called rows
     const job* inner = nullptr;     // inside the loop over the indices
     pick_function* pick = nullptr;  // in place of `inner`
     bool all_targets = true;        // whether it reads more than the first destination offset
@@ -84,7 +84,7 @@ private:
 
     static void pick_band(const pick_notes& task, index_t row, const picks& whole) {
         const loop inner = task.outer[0];
-        odometer outer(task.outer.subspan(1), row / inner.extent);
+        odometer outer(task.outer.from(1), row / inner.extent);
         index_t left = std::min(task.band, task.rows - row);
         for (index_t start = row % inner.extent; left > 0; start = 0, outer.advance()) {
             picks part = whole;

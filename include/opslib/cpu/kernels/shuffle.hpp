@@ -237,7 +237,7 @@ OPSLIB_PLANNING inline void map_group_bytes(const nest& work, std::size_t along,
                                             shuffle_notes& notes) {
     const loop& cell = work.loops[along];
     std::fill_n(notes.source_of, shuffle_notes::max_bytes, shuffle_notes::zero);
-    const auto inner = std::span(work.loops).first(along);
+    const auto inner = list_view(work.loops).first(along);
     odometer at(inner);
     for (index_t left = count_of(inner); left > 0; --left, at.advance())
         for (index_t i = 0; i < notes.cells; ++i)

@@ -14,7 +14,7 @@ public:
                     std::byte* const* destinations, index_t first, index_t last) {
         const weave& work = task.notes<weave>();
         weaver state(work, task.policy.streams_runs);
-        const std::span<const loop> outer = row_form(work.nests[0], work.side).rows;
+        const list_view<const loop> outer = row_form(work.nests[0], work.side).rows;
         const index_t height = outer[0].extent;
         const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
         index_t row = first % height;
@@ -93,18 +93,18 @@ private:
         std::byte* const joined = members_[0].dst + row * members_[0].down.dst;
         const bool stages_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
         std::byte* room = stages_all ? in_phase(buffer_, joined) : buffer_;
-        for (member& part : std::span(members_, work_.size)) {
+        for (member& part : list_view(members_, work_.size)) {
             std::byte* const dst = part.dst + row * part.down.dst;
             part.staged = stages_all || (streams && !joins_ && part.down.dst == part.bytes);
             part.target = !part.staged ? dst : joins_ ? room : in_phase(room, dst);
             if (part.staged) room = part.target + (joins_ ? 1 : rows) * part.bytes;
         }
         for (index_t done = 0; done < rows; done += step_)
-            for (const member& part : std::span(members_, work_.size))
+            for (const member& part : list_view(members_, work_.size))
                 move(part, part.src + (row + done) * part.down.src,
                      part.target + done * part.down.dst, std::min(step_, rows - done));
         if (stages_all) return flush(joined, members_[0].target, rows * work_.row_bytes);
-        for (const member& part : std::span(members_, streams ? work_.size : 0))
+        for (const member& part : list_view(members_, streams ? work_.size : 0))
             if (part.staged) flush(part.dst + row * part.down.dst, part.target, rows * part.bytes);
     }
 

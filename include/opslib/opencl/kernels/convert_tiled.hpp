@@ -70,8 +70,8 @@ kernel void convert_tiled(MATRIX_ARGUMENTS, uint pitch, CONVERTING_ARGUMENTS, lo
 // How many loops make the pixel.
 constexpr std::size_t pixel_loops(const piece& work) { return transposes(work.loops) ? 0 : 1; }
 
-constexpr std::span<const loop> loops_around_pixel(const piece& work) {
-    return std::span<const loop>(work.loops).subspan(pixel_loops(work));
+constexpr list_view<const loop> loops_around_pixel(const piece& work) {
+    return list_view<const loop>(work.loops).from(pixel_loops(work));
 }
 
 // Needs two loops around the pixel.

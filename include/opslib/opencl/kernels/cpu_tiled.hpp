@@ -86,7 +86,7 @@ kernel void NAME(cpu_tiled)(MATRIX_ARGUMENTS, uint run, uint contiguous, uint ba
 )CL";
 
 inline fit rate(const piece& work, const device_limits& limits) {
-    const std::span<const loop> loops = loops_around_run(work);
+    const list_view<const loop> loops = loops_around_run(work);
     if (work.writes_zeros || loops.size() < 2) return fit::cannot;
     const index_t run = shared_run(work);
     if (!limits.is_cpu || run * work.element >= 1024) return fit::poor;
@@ -100,7 +100,7 @@ inline fit rate(const piece& work, const device_limits& limits) {
 
 inline void prepare(launch& task, const device_limits& limits) {
     const piece& work = task.work;
-    const std::span<const loop> loops = loops_around_run(work);
+    const list_view<const loop> loops = loops_around_run(work);
     const index_t run = shared_run(work);
     const index_t pixel = run * work.element;
     matrix_tiles sides(loops, source_order(loops));

@@ -9,14 +9,14 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl {
 // Positions in a list of loops.
 using loop_order = inline_list<std::size_t, max_piece_loops>;
 
-constexpr loop_order destination_order(std::span<const loop> loops) {
+constexpr loop_order destination_order(list_view<const loop> loops) {
     loop_order order;
     for (std::size_t i = 0; i < loops.size(); ++i) order.push_back(i);
     return order;
 }
 
 // A loop that rereads the same words comes last.
-constexpr loop_order source_order(std::span<const loop> loops) {
+constexpr loop_order source_order(list_view<const loop> loops) {
     const auto key = [&](std::size_t i) {
         return loops[i].src == 0 ? max_index : magnitude(loops[i].src);
     };
@@ -33,12 +33,12 @@ constexpr index_t shared_run(const piece& work) {
     return inner.src == work.element && inner.dst == work.element ? inner.extent : 1;
 }
 
-constexpr std::span<const loop> loops_around_run(const piece& work) {
-    return std::span<const loop>(work.loops).subspan(shared_run(work) > 1 ? 1 : 0);
+constexpr list_view<const loop> loops_around_run(const piece& work) {
+    return list_view<const loop>(work.loops).from(shared_run(work) > 1 ? 1 : 0);
 }
 
 // Whether the two sides run along different loops.
-constexpr bool transposes(std::span<const loop> loops) {
+constexpr bool transposes(list_view<const loop> loops) {
     return loops.size() > 1 && source_order(loops)[0] != 0;
 }
 

@@ -20,7 +20,7 @@ public:
     matrix_side read;     // the source's innermost loops
     matrix_side written;  // the destination's
 
-    constexpr matrix_tiles(std::span<const loop> loops, const loop_order& by_source)
+    constexpr matrix_tiles(list_view<const loop> loops, const loop_order& by_source)
         : loops_(loops), by_source_(by_source) {
         extend(written, &loop::dst, true);
         extend(read, &loop::src, true);
@@ -87,7 +87,7 @@ private:
         return false;
     }
 
-    std::span<const loop> loops_;
+    list_view<const loop> loops_;
     loop_order by_source_;
     std::uint32_t taken_ = 0;
 };
