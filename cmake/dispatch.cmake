@@ -1,5 +1,5 @@
-# opslib::dispatch: the kernels once per instruction set, compiled in the user's build and only when
-# something links them. Read both by opslib's own project and by its installed package.
+# opslib::dispatch: the planner, and the kernels once per instruction set, compiled in the user's
+# build and only when something links them. Read both by opslib's own project and by its installed package.
 if(TARGET opslib::dispatch)
   return()
 endif()
@@ -64,16 +64,17 @@ function(_opslib_add_dispatch)
     set(sse4_2 ${sse2} -msse4.2 -mpopcnt)
     set(avx2 ${sse4_2} -mavx2 -mfma -mf16c -mbmi -mbmi2)
     set(avx512bw ${avx2} -mavx512bw -mavx512cd -mavx512dq -mavx512vl)
-    _opslib_add_dispatch_file(choice sse2 ${sse2})
+    foreach(part planner conversions any_op choice)
+      _opslib_add_dispatch_file(${part} sse2 ${sse2})
+    endforeach()
     foreach(arch sse2 sse4_2 avx2 avx512bw)
       _opslib_add_dispatch_file(kernels ${arch} ${${arch}})
     endforeach()
-    _opslib_add_dispatch_file(pass_choice sse2 ${sse2})
     foreach(arch sse2 sse4_2 avx2)
       _opslib_add_dispatch_file(passes ${arch} ${${arch}})
     endforeach()
   endif()
-  foreach(part choice kernels pass_choice passes)
+  foreach(part planner conversions any_op choice kernels passes)
     _opslib_add_dispatch_file(${part} default_arch)
   endforeach()
 

@@ -15,6 +15,7 @@ function(opslib_add_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(any)
 add_subdirectory(api)
 add_subdirectory(compile)
 add_subdirectory(consumer)

@@ -1,7 +1,7 @@
 /// One binary for many processors. Link the CMake target `opslib::dispatch`.
 #pragma once
 
-#include <opslib/dispatch/kernel_set.hpp>
+#include <opslib/dispatch/engine.hpp>
 #include <opslib/run.hpp>
 
 namespace opslib {
@@ -25,14 +25,7 @@ inline constexpr dispatch_t dispatch{};
 
 namespace detail::inline OPSLIB_ISA {
 
-template <index_t Granule>
-kernel_list kernels_of(const dispatch_t&, family_tag<family::moving, Granule>) {
-    return dispatched_kernels().moving;
-}
-
-inline kernel_list kernels_of(const dispatch_t&, family_tag<family::weaving>) {
-    return dispatched_kernels().weaving;
-}
+dispatched_engine engine_of(const dispatch_t&, engine_tag);
 
 }  // namespace detail::inline OPSLIB_ISA
 }  // namespace opslib

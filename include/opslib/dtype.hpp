@@ -44,24 +44,21 @@ constexpr auto visit(dtype type, Visitor&& visitor) {
 
 /// The bytes in one element.
 constexpr result<std::size_t> dtype_size(dtype type) {
-    return detail::look_up<result<std::size_t>>(
-        type, []<class T>(std::type_identity<T>, detail::type_facts) { return sizeof(T); });
+    if (!detail::is_listed(type)) return detail::unlisted(type);
+    return detail::as_size(detail::size_of(type));
 }
 
 /// The enumerator's name, such as "f32".
 constexpr result<std::string_view> dtype_name(dtype type) {
-    return detail::look_up<result<std::string_view>>(
-        type, [](auto, detail::type_facts facts) { return std::string_view(facts.name); });
+    if (!detail::is_listed(type)) return detail::unlisted(type);
+    return std::string_view(detail::text_of(type));
 }
 
 }  // namespace OPSLIB_ISA
 
 template <>
 struct detail::printer<dtype> {
-    static std::string text(dtype type) {
-        if (const result<std::string_view> name = dtype_name(type)) return std::string(*name);
-        return spliced({"dtype(", std::to_string(static_cast<int>(type)), ")"});
-    }
+    static std::string text(dtype type) { return text_of_any(type); }
 };
 
 }  // namespace opslib

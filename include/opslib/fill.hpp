@@ -8,33 +8,9 @@
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
-inline constexpr std::string_view fill_name = "fill";
-
-// Any number for elements that are numbers, and otherwise an element.
+// Any number for elements that are numbers or of a run-time type, and otherwise an element.
 template <class T>
-using fill_value = std::conditional_t<numeric<T>, number, T>;
-
-// A fill pads an empty source with the constant, and broadcasts that. Gives the constant's room.
-inline std::byte* describe_fill(dtype type, index_t size, pipeline& made) {
-    step* const pad = made.steps.append();
-    if (!pad) return nullptr;
-    made.op = &fill_name;
-    made.destination = 0;  // the call has no source
-    made.output_type = type;
-    made.output_size = made.element_size = size;
-    made.count = made.dst.count;
-    made.to.cover(made.dst.extents());
-    pad->kind = step_kind::pad;
-    pad->in = {0};
-    pad->out = {1};
-    pad->before.push_back(0);
-    set_extents(pad->in, made.src);
-    made.from.cover(pad->in);
-    pad->after.cover(pad->out);
-    pad->after.axes = made.to.axes;
-    for (window_axis& axis : pad->after.axes) axis.source = no_axis;
-    return add_constant(made);
-}
+using fill_value = std::conditional_t<numeric<T> || std::is_void_v<T>, number, T>;
 
 template <class Backend, class Dst, class T = typename Dst::value_type>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_fill(const Backend& backend,
@@ -42,22 +18,13 @@ OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_fill(const Backend& ba
                                                                const fill_value<T>& value,
                                                                const plan_options& options) {
     static_assert(explain_call<Backend, copy_op, Dst, Dst>());
-    pipeline only;
-    if (const status valid = place_destination(dst, only.dst); !valid)
-        return blame(valid, fill_name);
-    std::byte* const constant = describe_fill(dtype_of<T>, sizeof(T), only);
-    if (!constant) return blame(no_memory, fill_name);
-    if constexpr (numeric<T>) {
-        if (const status fits = check_constant(value, dtype_of<T>); !fits)
-            return blame(fits, fill_name);
-        store_number(dtype_of<T>, value, constant);
-    } else {
-        std::memcpy(constant, &value, sizeof(T));
-    }
-    checked_call call(fill_name, 0, 1);
-    call.set_destination(only);
-    call.add(only);
-    return detail::schedule_call<copy_op, T>(backend, std::move(call), options);
+    const any_arrangement& to = dst;
+    call_arguments given{.kind = call_kind::fill, .kernel = options.kernel, .dst = &to};
+    if constexpr (std::same_as<fill_value<T>, number>)
+        given.value = &value;
+    else
+        given.element = __builtin_addressof(value);
+    return schedule_call(backend, needs_of<copy_op, Dst, Dst>{}, given);
 }
 
 }  // namespace detail::inline OPSLIB_ISA
@@ -70,7 +37,7 @@ class fill_plan : public detail::plan_base<Backend> {
 public:
     /// Safe from many threads.
     status run(const detail::pointer_for<Backend, T>& dst) const {
-        return detail::run_on(this->inner(), dst);
+        return detail::run_on<Backend>(this->inner(), dst);
     }
 
 private:

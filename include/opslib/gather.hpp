@@ -28,7 +28,7 @@ public:
     /// Safe from many threads.
     status run(const pointer<const T>& src, const pointer<const Index>& indices,
                const pointer<T>& dst) const {
-        return detail::run_on(this->inner(), src, indices, dst);
+        return detail::run_on<Backend>(this->inner(), src, indices, dst);
     }
 
 private:
@@ -41,11 +41,11 @@ private:
 /// Plans a call of `gather`. The pointers may be null. The option `kernel` may be "reference".
 template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Indices,
           detail::tensor_view Dst>
-result<gather_plan<Backend, typename Src::value_type, typename Indices::value_type>>
+result<gather_plan<Backend, detail::gathered_t<Src, Dst>, typename Indices::value_type>>
 make_gather_plan(const Backend& backend, const Src& src, const Indices& indices, const Dst& dst,
                  index_t axis, const plan_options& options = {}) {
     return detail::plan_access::adopt<
-        gather_plan<Backend, typename Src::value_type, typename Indices::value_type>>(
+        gather_plan<Backend, detail::gathered_t<Src, Dst>, typename Indices::value_type>>(
         detail::schedule_gather(backend, src, indices, dst, axis, options));
 }
 

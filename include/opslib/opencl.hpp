@@ -1,6 +1,7 @@
 /// Every operator on an OpenCL 1.2 device, through Boost.Compute. Link `opslib::opencl`.
 #pragma once
 
+#include <opslib/opencl/any_device_view.hpp>
 #include <opslib/opencl/custom.hpp>
 #include <opslib/opencl/plan.hpp>
 #include <opslib/opslib.hpp>
@@ -34,7 +35,8 @@ result<boost::compute::event> enqueue(const opencl& backend, const Op& operation
         const auto& from = std::get<0>(detail::as_tuple(src));
         const auto& to = std::get<0>(detail::as_tuple(dst));
         detail::transfer call;
-        if (const status valid = detail::describe(operation, from, to, call); !valid) return valid;
+        if (const status valid = detail::describe_linear(operation, from, to, call); !valid)
+            return valid;
         return detail::ocl::move_once(backend, call, from.data(), to.data(), &after);
     }
 }

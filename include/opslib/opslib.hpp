@@ -1,29 +1,4 @@
 /// Everything that needs only xsimd.
 #pragma once
 
-#include <opslib/accumulate.hpp>
-#include <opslib/affine.hpp>
-#include <opslib/broadcast.hpp>
-#include <opslib/cast.hpp>
-#include <opslib/concat.hpp>
-#include <opslib/conjugate.hpp>
-#include <opslib/copy.hpp>
-#include <opslib/depth_to_space.hpp>
-#include <opslib/dequantize.hpp>
-#include <opslib/dtype.hpp>
-#include <opslib/fill.hpp>
-#include <opslib/flip.hpp>
-#include <opslib/gather.hpp>
-#include <opslib/half.hpp>
-#include <opslib/into.hpp>
-#include <opslib/pad.hpp>
-#include <opslib/permute.hpp>
-#include <opslib/quantization.hpp>
-#include <opslib/quantize.hpp>
-#include <opslib/rearrange.hpp>
-#include <opslib/reshape.hpp>
-#include <opslib/roll.hpp>
-#include <opslib/slice.hpp>
-#include <opslib/space_to_depth.hpp>
-#include <opslib/split.hpp>
-#include <opslib/tile.hpp>
+#include <opslib/any.hpp>  // has every op

@@ -2,63 +2,13 @@
 #pragma once
 
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include <opslib/call/describe.hpp>
-#include <opslib/ops/coefficients.hpp>
+#include <opslib/core/view.hpp>
+#include <opslib/ops/quantization.hpp>
 
 namespace opslib {
-
-/// How a tensor's integers stand for real numbers: `(q - zero_point) * scale`, with one pair for
-/// the whole tensor or one per index of an axis. Narrower numbers are held exactly.
-class quantization {
-public:
-    /// One pair for the whole tensor.
-    OPSLIB_INLINE explicit quantization(double scale, detail::integer zero_point = 0)
-        : scales_{scale}, zero_points_{zero_point.value}, saturated_(zero_point.saturated) {}
-
-    /// One pair per index of `axis`; a negative one counts from the end. No zero points means 0s.
-    OPSLIB_INLINE static quantization along(index_t axis, const detail::coefficient_list& scales,
-                                            const detail::extent_list& zero_points = {}) {
-        quantization made(
-            axis, std::vector<double>(scales.size()),
-            std::vector<index_t>(zero_points.size() == 0 ? scales.size() : zero_points.size()));
-        if (!scales.is_whole() || !zero_points.is_whole())
-            status(errc::out_of_memory, "there is no memory for {} scales", scales.size()).check();
-        for (std::size_t i = 0; i < scales.size(); ++i) made.scales_[i] = scales[i].real;
-        for (std::size_t i = 0; i < zero_points.size(); ++i) made.zero_points_[i] = zero_points[i];
-        made.saturated_ = zero_points.is_saturated();
-        return made;
-    }
-
-    OPSLIB_INLINE quantization(const quantization&) = default;
-    OPSLIB_INLINE quantization(quantization&&) noexcept = default;
-    OPSLIB_INLINE quantization& operator=(const quantization&) = default;
-    OPSLIB_INLINE quantization& operator=(quantization&&) noexcept = default;
-    OPSLIB_INLINE ~quantization() = default;
-
-    /// Empty if there is one pair for the whole tensor.
-    OPSLIB_INLINE std::optional<index_t> axis() const { return axis_; }
-    OPSLIB_INLINE const std::vector<double>& scales() const { return scales_; }
-    OPSLIB_INLINE const std::vector<index_t>& zero_points() const { return zero_points_; }
-
-    OPSLIB_INLINE friend bool operator==(const quantization&, const quantization&) = default;
-
-private:
-    friend detail::internals;
-
-    OPSLIB_INLINE bool inner() const { return saturated_; }
-
-    OPSLIB_INLINE quantization(index_t axis, std::vector<double>&& scales,
-                               std::vector<index_t>&& zero_points)
-        : axis_(axis), scales_(std::move(scales)), zero_points_(std::move(zero_points)) {}
-
-    std::optional<index_t> axis_;
-    std::vector<double> scales_;
-    std::vector<index_t> zero_points_;
-    bool saturated_ = false;  // a zero point was past `index_t`
-};
 
 namespace detail::inline OPSLIB_ISA {
 
@@ -95,15 +45,17 @@ public:
         return outcome;
     }
 
-    quantization chosen_from(const quantization& given) const {
-        std::vector<double> scales;
-        std::vector<index_t> zero_points;
+    // A template, as the vectors are slow to compile.
+    template <class Quantization>
+    Quantization chosen_from(const Quantization& given) const {
+        std::remove_cvref_t<decltype(given.scales())> scales;
+        std::remove_cvref_t<decltype(given.zero_points())> zero_points;
         for (const index_t pair : pairs_) {
             scales.push_back(given.scales()[as_size(pair)]);
             zero_points.push_back(given.zero_points()[as_size(pair)]);
         }
-        if (axis_ == no_axis) return quantization(scales[0], zero_points[0]);
-        return quantization::along(as_index(axis_), scales, zero_points);
+        if (axis_ == no_axis) return Quantization(scales[0], zero_points[0]);
+        return Quantization::along(as_index(axis_), scales, zero_points);
     }
 
 private:
@@ -139,7 +91,7 @@ private:
             case step_kind::pad: return through_pad(next);
             case step_kind::convert: break;
         }
-        return {errc::unsupported, "a conversion changes what the elements stand for"};
+        return changes_values;
     }
 
     status through_pad(const step& pad) {
@@ -177,8 +129,10 @@ private:
     }
 
     static index_t count_beside(const shape& extents, std::size_t axis, bool after) {
-        const std::span<const index_t> all(extents);
-        return shape(after ? all.subspan(axis + 1) : all.first(axis)).count();
+        shape side;
+        for (std::size_t i = 0; i < extents.rank(); ++i)
+            if (after ? i > axis : i < axis) side.push_back(extents[i]);
+        return side.count();
     }
 
     std::size_t axis_;          // `no_axis` once one pair is left for the whole tensor
@@ -198,11 +152,13 @@ inline namespace OPSLIB_ISA {
 template <fusable_op Op>
 result<quantization> infer_quantization(const Op& operation, const shape& in,
                                         const quantization& given) {
-    const std::string_view& name = detail::name_of<Op>;
+    const detail::op_ref erased = detail::refer_to(operation);
+    const std::string_view& name = *erased.name;
     if (const result<shape> out = opslib::infer_shape(operation, in); !out) return out.error();
-    if (detail::has_conversion<Op>)
-        return detail::blame(
-            status(errc::unsupported, "a conversion changes what the elements stand for"), name);
+    detail::trace moves;
+    moves.keeps_values = true;
+    moves.cover(in);
+    if (const status kept = erased.map_source(moves); !kept) return kept;
     if (detail::internals::of(given)) return detail::blame(detail::huge_zero_point, name);
     if (!given.axis()) return given;
     const result<std::size_t> axis = detail::quantized_axis(in, given);
@@ -213,7 +169,7 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
     detail::pipeline call;
     call.is_sketch = true;
     detail::pair_tracker tracker(*axis, given.scales().size());
-    status outcome = detail::record_steps<index_t>(operation, extents, call);
+    status outcome = detail::record_steps(erased, view<index_t>(nullptr, extents), call);
     if (outcome) outcome = tracker.follow(call);
     if (!outcome) return detail::blame(outcome, name);
     return tracker.chosen_from(given);

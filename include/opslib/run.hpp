@@ -11,35 +11,70 @@
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
-template <class Backend, class Src, class Dst>
-using plan_for = plan<Backend, typename Src::value_type, typename Dst::value_type>;
+// The class through which a linear call reaches its kernels.
+template <class Backend, class Op, class Src, class Dst>
+using mover_for = plan<Backend, element_for<Op, Src, Dst, Src>, element_for<Op, Src, Dst, Dst>>;
+
+template <class Backend, class Op, class Src, class Dst>
+using plan_for =
+    std::conditional_t<at_run_time<Op, Src, Dst>, typename device_for<Backend>::any_plan,
+                       mover_for<Backend, Op, Src, Dst>>;
 
 // An op that expands can still have `run` overloads, and they come first.
 template <class Backend, class Op, class Src, class Dst>
 concept runs_itself = traits_of<Backend, Op, Src, Dst>::has_overload;
+
+template <class Op, class Src, class Dst>
+OPSLIB_INLINE status describe_linear(const Op& operation, const Src& src, const Dst& dst,
+                                     transfer& call) {
+    if constexpr (at_run_time<Op, Src, Dst>)
+        return detail::describe_at_run_time(operation, src, dst, call);
+    else
+        return detail::describe(operation, src, dst, call);
+}
+
+template <class Backend, class Op, class Src, class Dst>
+result<shared_schedule<Backend>> schedule_linear(const Backend& backend, const Op& operation,
+                                                 const Src& src, const Dst& dst,
+                                                 const plan_options& options) {
+    transfer call;
+    if (const status valid = detail::describe_linear(operation, src, dst, call); !valid)
+        return valid;
+    return plan_access::make<mover_for<Backend, Op, Src, Dst>>(backend, call, options.kernel);
+}
 
 template <class Backend, class Op, class Src, class Dst>
 result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op& operation,
                                                 const Src& src, const Dst& dst,
                                                 const plan_options& options) {
     if constexpr (is_linear<Op>()) {
-        transfer call;
-        if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
-        return plan_access::make<plan_for<Backend, Src, Dst>>(backend, call, options.kernel);
+        return detail::schedule_linear(backend, operation, src, dst, options);
     } else {
-        return detail::schedule_steps(backend, operation, src, dst, options);
+        if constexpr (std::same_as<Op, any_op>)
+            if (detail::facts_of_op(operation).is_linear)
+                return detail::schedule_linear(backend, operation, src, dst, options);
+        return detail::schedule_chain(backend, operation, src, dst, options);
     }
+}
+
+template <class Backend, class Op, class Src, class Dst>
+status run_linear(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
+    transfer call;
+    if (const status valid = detail::describe_linear(operation, src, dst, call); !valid)
+        return valid;
+    return plan_access::move<mover_for<Backend, Op, Src, Dst>>(backend, call, src, dst);
 }
 
 template <class Backend, class Op, class Src, class Dst>
 status run_fused(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
     if constexpr (is_linear<Op>()) {
-        transfer call;
-        if (const status valid = detail::describe(operation, src, dst, call); !valid) return valid;
-        return plan_access::move<plan_for<Backend, Src, Dst>>(backend, call, src, dst);
+        return detail::run_linear(backend, operation, src, dst);
     } else {
-        const auto made = detail::schedule_steps(backend, operation, src, dst, {});
-        return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
+        if constexpr (std::same_as<Op, any_op>)
+            if (detail::facts_of_op(operation).is_linear)
+                return detail::run_linear(backend, operation, src, dst);
+        const auto made = detail::schedule_chain(backend, operation, src, dst, {});
+        return made ? detail::run_on<Backend>(**made, src.data(), dst.data()) : made.error();
     }
 }
 
@@ -47,7 +82,7 @@ template <class Op, class Src, class Dst>
 status check_fused(const Op& operation, const Src& src, const Dst& dst) {
     if constexpr (is_linear<Op>()) {
         transfer call;
-        return detail::describe(operation, src, dst, call);
+        return detail::describe_linear(operation, src, dst, call);
     } else {
         return detail::check_steps(operation, src, dst);
     }
@@ -101,13 +136,14 @@ status run(const Backend& backend, const Op& operation, const Src& src, const Ds
 }
 
 /// Makes every decision for a call once. The views give shapes and layouts; their pointers may be
-/// null.
+/// null. With an `any_op` or an `any_view`, the plan is an `any_plan`.
 template <detail::backend Backend, class Op, detail::tensor_view Src, detail::tensor_view Dst>
-result<detail::plan_for<Backend, Src, Dst>> make_plan(const Backend& backend, const Op& operation,
-                                                      const Src& src, const Dst& dst,
-                                                      const plan_options& options = {}) {
+result<detail::plan_for<Backend, Op, Src, Dst>> make_plan(const Backend& backend,
+                                                          const Op& operation, const Src& src,
+                                                          const Dst& dst,
+                                                          const plan_options& options = {}) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    return detail::plan_access::adopt<detail::plan_for<Backend, Src, Dst>>(
+    return detail::plan_access::adopt<detail::plan_for<Backend, Op, Src, Dst>>(
         detail::schedule_fused(backend, operation, src, dst, options));
 }
 

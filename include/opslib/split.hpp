@@ -51,11 +51,13 @@ private:
 /// Plans a call of `split` on a range of views, or a list in braces. The pointers may be null.
 template <detail::backend Backend, detail::tensor_view Src, detail::view_range Destinations,
           class Op = copy_op>
-result<split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>
+result<split_plan<Backend, typename Src::value_type,
+                  typename detail::first_view_t<Destinations>::value_type>>
 make_split_plan(const Backend& backend, const Src& src, const Destinations& destinations,
                 index_t axis, const Op& first = {}, const plan_options& options = {}) {
     return detail::plan_access::adopt<
-        split_plan<Backend, typename Src::value_type, output_t<Op, typename Src::value_type>>>(
+        split_plan<Backend, typename Src::value_type,
+                   typename detail::first_view_t<Destinations>::value_type>>(
         detail::schedule_split(backend, src, destinations, axis, first, options));
 }
 template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Dst,

@@ -215,7 +215,7 @@ TEST(InOneArray, APlanRunsItsStoredJobs) {
     static const detail::kernel_list real = architecture_under_test().kernels[2];
     std::vector<detail::kernel> counted(real.begin(), real.end());
     counted[0].rate = [](const detail::job& task) { return ++ratings, real[0].rate(task); };
-    detail::host_device device;
+    detail::host_device device({});
     device[detail::family::moving] = counted;
 
     floats grid = counting_floats(40 * 40);
@@ -225,7 +225,7 @@ TEST(InOneArray, APlanRunsItsStoredJobs) {
     const auto made = *detail::schedule<detail::host_device>::make(
         device, detail::checked_call(halo), nullptr, "");
     const int planning = ratings;
-    EXPECT_TRUE(succeeds(detail::run_on(*made, grid.data(), grid.data())));
+    EXPECT_TRUE(succeeds(detail::run_on<cpu_t>(*made, grid.data(), grid.data())));
     EXPECT_TRUE(planning > 0 && ratings == planning && grid[79] == 41);
 }
 

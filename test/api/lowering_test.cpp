@@ -29,7 +29,7 @@ loops loops_of(const nest& work) { return {work.loops.begin(), work.loops.end()}
 template <class Layout = row_major, class Op>
 pipeline pipeline_of(const Op& operation, const shape& in) {
     pipeline made;
-    describe_pipeline(name_of<Op>, operation, view<float>(nullptr, in),
+    describe_pipeline(name_of<Op>, refer_to(operation), view<float>(nullptr, in),
                       view<output_t<Op, float>, Layout>(nullptr, *infer_shape(operation, in)), made)
         .check();
     return made;
@@ -163,8 +163,10 @@ TEST(Abutting, NeedsRowsThatMeetAndKeepInStep) {
 
 TEST(Gather, IsItsFirstSliceAndAWalkThroughTheIndices) {
     checked_call call(gather_name, 2, 1);
-    describe_gather(view<float>(nullptr, {2, 9, 5}), view<int>(nullptr, {3}),
-                    view<float>(nullptr, {2, 3, 5}), 1, call)
+    const any_arrangement src = view<float>(nullptr, {2, 9, 5}), indices = view<int>(nullptr, {3}),
+                          dst = view<float>(nullptr, {2, 3, 5});
+    describe_gather(
+        {.kind = call_kind::gather, .src = &src, .indices = &indices, .dst = &dst, .axis = 1}, call)
         .check();
     EXPECT_EQ(loops_of(index_nest(call.first())), (loops{{3, 4, 20}}));
     int tasks = 0;
@@ -222,8 +224,13 @@ TEST(Tasks, WriteThePaddingOfADestinationOnce) {
 
     const view<float> part(nullptr, in);
     checked_call call(concat_name, 2, 1);
-    describe_concat(std::array{part, part}, view<float, nChw8c>(nullptr, {1, 6, 2, 2}), 1,
-                    affine_op(2), call)
+    const any_arrangement dst = view<float, nChw8c>(nullptr, {1, 6, 2, 2});
+    describe_concat({.kind = call_kind::concat,
+                     .operation = refer_to(affine_op(2)),
+                     .dst = &dst,
+                     .parts = list_of(std::array{part, part}),
+                     .axis = 1},
+                    call)
         .check();
     EXPECT_EQ(written_by(call), (byte_counts{{convert, 96}, {zero, 32}}));
 }

@@ -2,12 +2,8 @@
 
 #include <stdexcept>
 
-#include <opslib/cpu/kernels/convert.hpp>
+#include <opslib/any.hpp>
 #include <opslib/dispatch/compiled.hpp>
-#include <opslib/dtype.hpp>
-#include <opslib/host/steps.hpp>
-#include <opslib/ops/coefficients.hpp>
-#include <opslib/ops/pad_op.hpp>
 
 namespace opslib::test {
 
@@ -22,8 +18,6 @@ struct recipe_op : detail::built_in_op<recipe_op> {
     const recipe* call;
 
     status map_source(detail::trace& view) const {
-        view.call->output_type = call->from;
-        view.call->output_size = view.call->element_size = detail::size_of(call->from);
         for (const auto& step : call->steps) {
             if (const auto* pad = std::get_if<pad_around>(&step)) {
                 detail::map_source(pad_op::constant(pad->amounts, pad->amounts, pad->value), view)
@@ -39,14 +33,12 @@ struct recipe_op : detail::built_in_op<recipe_op> {
     }
 };
 
-// The views count elements, whose size only the op knows.
-template <class Use>
-void with_view(const std::vector<index_t>& extents, const layout& order, Use use) {
+any_view view_for(dtype type, const std::vector<index_t>& extents, const layout& order) {
     if (const auto* steps = std::get_if<std::vector<index_t>>(&order))
-        return use(view<char, strided>(nullptr, shape(extents), strides(*steps)));
-    const auto* tag = std::get_if<std::string>(&order);
-    const std::string plain = std::string("abcdefgh").substr(0, extents.size());
-    use(view<char, blocked>(nullptr, shape(extents), blocked::parse(tag ? *tag : plain).value()));
+        return {nullptr, type, extents, *steps};
+    if (const auto* tag = std::get_if<std::string>(&order))
+        return {nullptr, type, extents, *blocked::parse(*tag)};
+    return {nullptr, type, extents};
 }
 
 // The elements below the first, or above it and with it.
@@ -58,9 +50,7 @@ index_t reach(const std::vector<index_t>& extents, const layout& order, bool abo
                 count += std::abs((*steps)[axis]) * (extents[axis] - 1);
         return above ? count + 1 : count;
     }
-    if (above)
-        with_view(extents, order, [&](const auto& tensor) { count = tensor.storage_size(); });
-    return count;
+    return above ? view_for(dtype::u8, extents, order).storage_size() : 0;
 }
 
 std::size_t bytes_of(dtype type, const std::vector<index_t>& extents, const layout& order) {
@@ -77,10 +67,10 @@ std::string text_of(const layout& order) {
 // A kernel has no state of its own.
 const engine* planning_for = nullptr;
 
-struct convert_as_told : detail::convert_kernel<nullptr> {
+struct convert_as_told : detail::convert_kernel {
     static void prepare(detail::job& task) {
         task.level = std::max(task.level, planning_for->level);
-        detail::prepare_conversion(planning_for->code->passes, task);
+        detail::prepare_conversion(task);
     }
 };
 
@@ -147,17 +137,18 @@ const std::vector<instruction_set>& instruction_sets() {
 void run_recipe(const recipe& call, const engine& how, const std::byte* src, std::byte* dst) {
     using namespace detail;
     pipeline only;
-    with_view(call.extents, call.src, [&](const auto& from) {
-        with_view(call.result_extents(), call.dst, [&](const auto& to) {
-            describe_pipeline(recipe_op::name, recipe_op{{}, &call}, from, to, only).check();
-        });
-    });
+    describe_pipeline(recipe_op::name, refer_to(recipe_op{{}, &call}),
+                      view_for(call.from, call.extents, call.src),
+                      view_for(call.to(), call.result_extents(), call.dst), only)
+        .check();
     src += reach(call.extents, call.src, false) * size_of(call.from);
     dst += reach(call.result_extents(), call.dst, false) * size_of(call.to());
 
     planning_for = &how;
-    host_device device = *device_of(reference, step_needs<char, char, 0>{});
+    host_device device({});
+    device[family::reference] = kernel_table<linear_reference, pipeline_reference<steps_reference>>;
     if (how.code) {
+        device.passes = how.code->passes;
         device[family::moving] = how.code->movers;
         device[family::weaving] = weaving_kernels<xsimd::default_arch>;
         device[family::converting] = kernel_table<convert_as_told>;

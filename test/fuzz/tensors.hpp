@@ -18,6 +18,10 @@ struct any_layout {
     std::optional<blocked> tag;
     bool is_written = false;
 
+    operator opslib::any_layout() const {
+        return tag ? opslib::any_layout(*tag) : opslib::any_layout(steps);
+    }
+
     friend status place(const any_layout& layout, const shape& extents, detail::geometry& out) {
         if (layout.tag) return detail::place(*layout.tag, extents, out);
         const status placed = detail::place(strided(layout.steps), extents, out);

@@ -10,13 +10,14 @@ namespace opslib::test {
 namespace {
 
 // A backend that takes its kernels from the linked library.
-struct under_test : reference_t {};
+struct under_test : cpu_t {};
 
-template <index_t Granule>
-detail::kernel_list kernels_of(const under_test&,
-                               detail::family_tag<detail::family::moving, Granule>) {
-    return architecture_under_test().kernels[std::countr_zero(std::size_t{Granule})];
-}
+struct engine_under_test : detail::engine_for<reference_t> {
+    static detail::kernel_list moving(index_t granule) {
+        return architecture_under_test().kernels[std::countr_zero(detail::as_size(granule))];
+    }
+};
+[[maybe_unused]] engine_under_test engine_of(const under_test&, detail::engine_tag) { return {}; }
 
 template <class T>
 status run_directly(const move_case& move, const std::byte* src, std::byte* dst) {
@@ -45,10 +46,8 @@ runner plan_with(const move_case& move, std::string_view kernel) {
 
 template <class T>
 mover mover_of() {
-    return {sizeof(T),
-            kernels_of(under_test{},
-                       detail::family_tag<detail::family::moving, detail::granule_of<T>>{}),
-            &list_kernels<T>, &plan_with<T>, &run_directly<T>};
+    return {sizeof(T), engine_under_test::moving(detail::granule_of<T>), &list_kernels<T>,
+            &plan_with<T>, &run_directly<T>};
 }
 
 template <std::size_t... Sizes>

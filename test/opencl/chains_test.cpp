@@ -25,7 +25,7 @@ pipeline_case described(const std::string& label, const Op& operation, const ten
     with_layout(src, [&](const auto& from) {
         return with_layout(dst, [&](const auto& to) {
             return detail::describe_pipeline(
-                detail::name_of<Op>, operation,
+                detail::name_of<Op>, detail::refer_to(operation),
                 view(static_cast<const In*>(nullptr), src.extents, from),
                 view(static_cast<output_t<Op, In>*>(nullptr), dst.extents, to), made.only);
         });
@@ -87,13 +87,14 @@ private:
             detail::pipeline only = call.only;
             detail::checked_call whole(*only.op, 1, 1);
             whole.add_with_operands(only);
-            return *detail::schedule_call<copy_op, int>(backend_, std::move(whole), {name});
+            return *detail::schedule<ocl::device>::make(
+                detail::device_of(backend_), std::move(whole), &detail::lower_steps, name);
         };
         for (const std::string_view name : *schedule_with("")->kernels()) {
             const device_ptr<std::byte> dst(upload(before), lead + call.dst.origin);
             const auto plan = schedule_with(name);
             ASSERT_EQ(plan->kernel_name(), name);
-            detail::run_on(*plan, src, dst).check();
+            detail::run_on<opencl>(*plan, src, dst).check();
             ASSERT_TRUE(download<std::byte>(dst.buffer) == expected) << name << ", " << call.label;
             ran.emplace(name);
         }

@@ -238,17 +238,16 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
     for (const std::string_view kernel : {"", "gather_rows", "cpu_gather", "reference"}) {
         if (has_blocks && !kernel.empty()) continue;
         const device_ptr<element> out(upload(before), dst.origin);
-        detail::checked_call call(detail::gather_name, 2, 1);
+        const opencl backend = ocl::with_limits(opencl(queue()), within_device(limits));
         with_views(nullptr, nullptr, nullptr, [&](const auto&... views) {
-            detail::describe_gather(views..., axis, call).check();
+            make_gather_plan(backend,
+                             any_device_view(nullptr, any_const_view(views).type(), views.shape(),
+                                             views.layout())...,
+                             axis, {kernel})
+                ->run(device_ptr<element>(upload(source), src.origin),
+                      device_ptr<Index>(upload(picks), indices.origin), out)
+                .check();
         });
-        const auto made = *detail::schedule<ocl::device>::make(
-            device_of(ocl::with_limits(opencl(queue()), within_device(limits)),
-                      detail::gather_needs<element>{}),
-            std::move(call), &detail::lower_gather, kernel);
-        detail::run_on(*made, device_ptr<element>(upload(source), src.origin),
-                       device_ptr<Index>(upload(picks), indices.origin), out)
-            .check();
         EXPECT_EQ(download<element>(out.buffer), expected)
             << kernel << " to " << dst.extents << " along " << axis;
     }

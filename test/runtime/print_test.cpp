@@ -98,7 +98,7 @@ TEST(Print, APlanShowsItsKernelLoopsAndBlocking) {
     const opslib::view<float> src(nullptr, {3000, 2000});
     const opslib::view<float> dst(nullptr, {2000, 3000});
     const auto plan = *make_plan(opslib::cpu, opslib::permute_op({1, 0}), src, dst);
-    const opslib::detail::job& only = *opslib::detail::internals::of(plan).jobs()->only_job();
+    const opslib::detail::job& only = *opslib::detail::internals::of(plan).only_job;
     const std::string kernel(plan.kernel_name());
     const std::string text = to_string(plan);
     EXPECT_TRUE(text.starts_with("permute from (3000, 2000) to (2000, 3000), kernel " + kernel +

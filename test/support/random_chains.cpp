@@ -9,7 +9,7 @@ using detail::as_index;
 using detail::as_size;
 using numbers = std::vector<index_t>;
 
-// How many of `any_op`'s alternatives a list may have.
+// How many of `listed_op`'s alternatives a list may have.
 enum class repertoire : index_t { linear = 4, moving = 12, converting = 13 };
 
 numbers each_among(dice& roll, std::size_t count, std::initializer_list<index_t> choices) {
@@ -76,7 +76,7 @@ pad_op random_pad(dice& roll, std::size_t rank) {
 }
 
 // It may not suit the shape.
-any_op random_op(dice& roll, const shape& in, index_t kind) {
+listed_op random_op(dice& roll, const shape& in, index_t kind) {
     const index_t block = roll.among({2, 2, 3});
     const depth_order order = roll.one_in(2) ? depth_order::dcr : depth_order::crd;
     const numbers on_axes = some_axes(roll, in.rank());

@@ -16,7 +16,7 @@ using split_last_op = rearrange_op<"... (a b) -> b ... a">;
 using join_ends_op = rearrange_op<"a ... b -> ... (b a)">;
 
 /// The ops that keep the element type. The linear ones come first.
-using any_op =
+using listed_op =
     std::variant<slice_op, permute_op, flip_op, broadcast_op, reshape_op, pad_op, tile_op, roll_op,
                  depth_to_space_op, space_to_depth_op, split_last_op, join_ends_op, affine_op>;
 
@@ -25,7 +25,7 @@ template <bool Linear>
 struct op_list : detail::built_in_op<op_list<Linear>> {
     static constexpr std::string_view name = "list";
 
-    std::vector<any_op> ops;
+    std::vector<listed_op> ops;
 
     status map_source(std::conditional_t<Linear, detail::window, detail::trace>& view) const {
         const auto map = [&]<class Op>(const Op& next) -> status {
@@ -34,7 +34,7 @@ struct op_list : detail::built_in_op<op_list<Linear>> {
             else
                 return detail::map_source(next, view);
         };
-        for (const any_op& next : ops)
+        for (const listed_op& next : ops)
             if (const status mapped = std::visit(map, next); !mapped) return mapped;
         return {};
     }

@@ -173,7 +173,9 @@ void expect_disjoint_units(const move_case& move) {
         });
     });
     for (const auto& plan : plans) {
-        const auto* const jobs = detail::internals::of(plan).jobs();
+        const auto* const jobs =
+            static_cast<const detail::schedule<detail::host_device>&>(detail::internals::of(plan))
+                .jobs();
         if (!jobs || plan.kernel_name() == "reference") continue;
         constexpr index_t shares = 5;
         recorder record(shares, expected.size(), sizeof(T));

@@ -1,57 +1,81 @@
-// From an op that is not linear, and its views, to a pipeline.
+// From an op and its views, of whatever types, to a pipeline.
 #pragma once
 
+#include <opslib/call/any_arrangement.hpp>
 #include <opslib/call/checked_call.hpp>
+#include <opslib/call/op_ref.hpp>
 #include <opslib/call/steps.hpp>
-#include <opslib/core/chain.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The element types that an op converts from or to.
-template <class Op, class In>
-constexpr type_set converted_types() {
-    if constexpr (expands<Op>) {
-        return converted_types<expansion_t<Op>, In>();
-    } else if constexpr (requires(const Op& both) { both.first(); }) {
-        using first = std::remove_cvref_t<decltype(std::declval<Op>().first())>;
-        using second = std::remove_cvref_t<decltype(std::declval<Op>().second())>;
-        return converted_types<first, In>() | converted_types<second, output_t<first, In>>();
-    } else if constexpr (requires { typename Op::template output_type<In>; }) {
-        return set_of(dtype_of<In>) | set_of(dtype_of<output_t<Op, In>>);
-    } else {
-        return 0;
-    }
+// The shape of an op's result. The source has been placed.
+inline status infer_result(const op_ref& operation, const shape& in, shape& out) {
+    trace view;
+    view.cover(in);
+    const status mapped = operation.map_source(view);
+    out = view.extents();
+    return mapped;
 }
 
-template <class Op>
-inline constexpr bool has_conversion = converted_types<Op, float>() != 0;
-
-// Sets `steps` and `from`, for a source with elements of type `T`.
-template <class T, fusable_op Op>
-status record_steps(const Op& operation, const shape& in, pipeline& call) {
-    call.output_type = dtype_of<T>;
-    call.output_size = sizeof(T);
+// Sets `steps` and `from`. `call` is new.
+inline status record_steps(const op_ref& operation, const any_arrangement& src, pipeline& call) {
+    call.output_type = src.type();
+    call.output_size = element_size_of(src);
     trace view;
     view.call = &call;
-    view.cover(in);
-    if (const status mapped = detail::map_source(operation, view); !mapped) return mapped;
+    view.cover(src.shape());
+    if (const status mapped = operation.map_source(view); !mapped) return mapped;
     call.from = view;
     finish_steps(call);
     return {};
 }
 
-// Makes every check that needs no address. `made` is new.
-template <fusable_op Op, tensor_view Src, tensor_view Dst>
-status describe_pipeline(const std::string_view& name, const Op& operation, const Src& src,
-                         const Dst& dst, pipeline& made) {
+// These two make every check that needs no address. `made` is new.
+OPSLIB_PLANNING inline status describe_pipeline(const std::string_view& name,
+                                                const op_ref& operation, const any_arrangement& src,
+                                                const any_arrangement& dst, pipeline& made) {
     made.op = &name;
-    made.output_type = dtype_of<typename Src::value_type>;  // conversions update both
-    made.output_size = sizeof(typename Src::value_type);
+    made.clears_padding = !operation.writes_part;
+    made.output_type = src.type();  // conversions update both
+    made.output_size = element_size_of(src);
     trace from;
     from.call = &made;
-    const status valid = detail::describe_ends(operation, src, dst, made, from);
-    if (valid) finish_steps(made);
-    return valid;
+    if (const status valid = describe_ends(src, dst, made, from, operation); !valid) return valid;
+    finish_steps(made);
+    return blame(check_destination_type(made.output_type, made.output_size, dst), name);
+}
+
+// For a linear op.
+OPSLIB_NOINLINE inline status describe_transfer(const op_ref& operation, const any_arrangement& src,
+                                                const any_arrangement& dst, transfer& made) {
+    made.op = operation.name;
+    made.clears_padding = !operation.writes_part;
+    trace from;
+    if (const status valid = describe_ends(src, dst, made, from, operation); !valid) return valid;
+    return blame(check_destination_type(src.type(), made.element_size, dst), *made.op);
+}
+
+inline status check_pipeline(const op_ref& operation, const any_arrangement& src,
+                             const any_arrangement& dst) {
+    pipeline only;
+    return describe_pipeline(*operation.name, operation, src, dst, only);
+}
+
+// The ways in from <opslib/run.hpp>, which only declares them.
+template <class Op, class Src, class Dst>
+status check_steps(const Op& operation, const Src& src, const Dst& dst) {
+    if constexpr (std::same_as<Op, any_op>)
+        return code_of_any_op<Op>().check_pipeline(detail::refer_to(operation), src, dst);
+    else
+        return check_pipeline(detail::refer_to(operation), src, dst);
+}
+
+template <class Op, class Src, class Dst>
+status describe_at_run_time(const Op& operation, const Src& src, const Dst& dst, transfer& call) {
+    if constexpr (std::same_as<Op, any_op>)
+        return code_of_any_op<Op>().describe_transfer(detail::refer_to(operation), src, dst, call);
+    else
+        return describe_transfer(detail::refer_to(operation), src, dst, call);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

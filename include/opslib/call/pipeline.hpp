@@ -17,7 +17,7 @@ enum class pad_mode {
     wrap,      ///< The elements at the other end.
 };
 
-namespace detail::inline OPSLIB_ISA {
+namespace detail {
 
 enum class step_kind { reshape, pad, convert };
 
@@ -37,7 +37,10 @@ struct step {
     std::size_t axis = no_axis;  // whose index chooses the pair
     std::size_t first_pair = 0;  // in `pairs`
 
-    void fields(auto& visit) {
+    OPSLIB_INLINE constexpr step() = default;
+    OPSLIB_COPYABLE(step);
+
+    OPSLIB_INLINE void fields(auto& visit) {
         visit(kind, in, out, after, mode, before, constant, rule, axis, first_pair);
     }
 };
@@ -45,6 +48,9 @@ struct step {
 // The coefficients of all the steps. Pipelines with the same ones share them.
 struct pair_table : counted {
     heap_list<coefficient_pair> list;
+
+    OPSLIB_INLINE pair_table() = default;
+    OPSLIB_OWNING(pair_table);
 };
 
 // `from` is the window on the source that the first step takes, and `count` counts the window `to`,
@@ -67,29 +73,32 @@ struct pipeline : transfer {
     bool signed_indices = true;
     std::size_t axis = 0;
 
+    OPSLIB_INLINE pipeline() = default;
+    OPSLIB_OWNING(pipeline);
+
     // All but `pairs`.
-    void fields(auto& visit) {
+    OPSLIB_INLINE void fields(auto& visit) {
         transfer::fields(visit);
         visit(source, destination, output_type, output_size, steps, constants, indices, index_size,
               signed_indices, axis);
     }
 
-    bool failed() const { return steps.failed() || constants.failed(); }
+    OPSLIB_INLINE bool failed() const { return steps.failed() || constants.failed(); }
 
     // Whether its `transfer` says it all.
-    bool is_linear() const { return steps.empty() && !gathers(); }
-    bool gathers() const { return index_size != 0; }
-    bool accumulates() const {
+    OPSLIB_INLINE bool is_linear() const { return steps.empty() && !gathers(); }
+    OPSLIB_INLINE bool gathers() const { return index_size != 0; }
+    OPSLIB_INLINE bool accumulates() const {
         return !steps.empty() && steps.back().rule.kind == formula::accumulate;
     }
 
-    const coefficient_pair* pairs_of(const step& conversion) const {
+    OPSLIB_INLINE const coefficient_pair* pairs_of(const step& conversion) const {
         return pairs->list.data() + conversion.first_pair;
     }
 
     // Whether any of the source is needed. An empty one can still be padded.
-    bool reads_source() const { return count != 0 && from.extents().count() != 0; }
+    OPSLIB_INLINE bool reads_source() const { return count != 0 && from.extents().count() != 0; }
 };
 
-}  // namespace detail::inline OPSLIB_ISA
+}  // namespace detail
 }  // namespace opslib

@@ -38,18 +38,37 @@ inline status add_step(const trace& view, step_kind kind, const shape& out) {
     return {};
 }
 
-constexpr status check_constant(const number& value, dtype type) {
-    if (value.imaginary == 0 || is_complex(type)) return {};
-    return {errc::invalid_argument, "the constant is complex, but the elements are real"};
-}
-
 // Room for the constant of the last step, in the element type there. Null if there is no memory.
-inline std::byte* add_constant(pipeline& call) {
+inline std::byte* room_for_constant(pipeline& call) {
     call.steps.back().constant = call.constants.size();
     const std::size_t size = as_size(round_up(call.output_size, max_number_size));
     std::byte* const room = call.constants.append(size);
     if (room) std::memset(room, 0, size);
     return room;
+}
+
+// Gives the last step a number as its constant, rounded as by `cast_op`. Elements that are no
+// numbers take 0, and `bool` any number.
+inline status add_constant(pipeline& call, const number& value) {
+    const dtype type = call.output_type;
+    if (type == opaque && (value.real != 0 || value.imaginary != 0))
+        return {errc::invalid_argument,
+                "the elements are not numbers, so the constant must be 0 or of their type"};
+    if (value.imaginary != 0 && !is_complex(type))
+        return {errc::invalid_argument, "the constant is complex, but the elements are real"};
+    std::byte* const room = room_for_constant(call);
+    if (!room) return no_memory;
+    if (type == dtype::boolean) *room = std::byte{value.real != 0};
+    if (is_number(type)) store_number(type, value, room);
+    return {};
+}
+
+// The same for one of the elements.
+inline status add_constant(pipeline& call, const void* element) {
+    std::byte* const room = room_for_constant(call);
+    if (!room) return no_memory;
+    std::memcpy(room, element, as_size(call.output_size));
+    return {};
 }
 
 // Each step was recorded with the window before it, and `from` is the last. Moves them back.

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include <opslib/call/describe.hpp>
+#include <opslib/call/arguments.hpp>
 #include <opslib/core/custom_call.hpp>
 #include <opslib/core/runnable.hpp>
 
@@ -33,10 +33,13 @@ status check_each(const Views& tensors, Check check) {
     return {};
 }
 
-std::size_t count_views(const auto& tensors) {
+template <class Views>
+view_list list_of(const Views& tensors) {
     std::size_t count = 0;
     (void)detail::check_each(tensors, [&](const auto&) { return ++count, status(); });
-    return count;
+    return {count, &tensors, [](const void* views, view_list::check each) {
+                return detail::check_each(*static_cast<const Views*>(views), each);
+            }};
 }
 
 // The members of a tuple from `First` on, and before the last `Dropped`.

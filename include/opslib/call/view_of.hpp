@@ -91,14 +91,17 @@ inline status view_through(const pipeline& call, strided_part& part) {
     return {};
 }
 
-template <class Op, class T>
-struct viewer<Op, T, false> {
-    static_assert(!has_conversion<Op>,
+template <class Op>
+struct viewer<Op, false> {
+    static_assert(is_dynamic<Op>() || !has_conversion<Op>,
                   "A conversion makes new elements, so it has no view: run it into a destination.");
 
-    static status apply(const Op& operation, strided_part& part) {
+    static status apply(const Op& operation, const any_arrangement& tensor, strided_part& part) {
+        const op_ref erased = detail::refer_to(operation);
+        if (erased.writes_part)
+            return {errc::unsupported, "into_op has no view: pass its slice_op instead"};
         pipeline call;
-        const status recorded = detail::record_steps<T>(operation, part.tensor.extents(), call);
+        const status recorded = record_steps(erased, tensor, call);
         return recorded ? view_through(call, part) : recorded;
     }
 };

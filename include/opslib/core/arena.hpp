@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <opslib/core/list_view.hpp>
 #include <opslib/core/heap_list.hpp>
+#include <opslib/core/list_view.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -17,6 +17,15 @@ struct no_shape {
     OPSLIB_INLINE constexpr no_shape(const shape&) {}
 };
 
+// Empty if there are blocks, or the shape does not suit the layout.
+template <class Layout>
+OPSLIB_INLINE constexpr strides placed_strides(const Layout& layout, const shape& extents) {
+    strides steps;
+    if (geometry placed; place(layout, extents, placed) && placed.blocks.empty())
+        for (const dimension& axis : placed.axes) steps.push_back(axis.stride);
+    return steps;
+}
+
 namespace bases {
 
 template <class Layout>
@@ -40,14 +49,10 @@ public:
     OPSLIB_INLINE constexpr opslib::strides strides() const
         requires has_strides<Layout>
     {
-        if constexpr (std::same_as<Layout, strided>) {
+        if constexpr (std::same_as<Layout, strided>)
             return layout_.strides();
-        } else {
-            opslib::strides steps;
-            if (geometry placed; place(layout_, shape(), placed))
-                for (const dimension& axis : placed.axes) steps.push_back(axis.stride);
-            return steps;
-        }
+        else
+            return placed_strides(layout_, shape());
     }
 
     /// The elements from the lowest address to the highest, padding and gaps included.
@@ -88,7 +93,27 @@ concept tensor_view = std::derived_from<V, arrangement<typename V::layout_type>>
     typename V::memory_space;
 };
 
+// Its element type is known only at run time.
+template <class V>
+concept untyped_view = tensor_view<V> && std::is_void_v<typename V::value_type>;
+
 inline namespace OPSLIB_ISA {
+
+template <tensor_view V>
+OPSLIB_INLINE constexpr index_t element_size_of(const V& tensor) {
+    if constexpr (untyped_view<V>)
+        return as_index(tensor.element_size());
+    else
+        return sizeof(typename V::value_type);
+}
+
+template <class Layout>
+OPSLIB_INLINE constexpr bool may_alias(const Layout& layout) {
+    if constexpr (requires { internals::of(layout).is_strided(); })
+        return internals::of(layout).is_strided();
+    else
+        return std::same_as<Layout, strided>;
+}
 
 template <class Tensor>
 [[gnu::cold]] constexpr status why_outside(const Tensor& placed, bounds limits) {
@@ -108,8 +133,13 @@ template <class Tensor>
 // Gives the geometry of a view that is fit to be read.
 template <tensor_view V>
 OPSLIB_INLINE constexpr status place_view(const V& tensor, geometry& out) {
+    if constexpr (untyped_view<V>)
+        if (tensor.element_size() == 0)
+            return {errc::unsupported,
+                    "the {text} has dtype {}, which is not the number of a supported element type",
+                    static_cast<std::int32_t>(tensor.type())};
     if (const status placed = place(tensor.layout(), tensor.shape(), out); !placed) return placed;
-    constexpr index_t most = max_span_bytes / as_index(sizeof(typename V::value_type));
+    const index_t most = max_span_bytes / element_size_of(tensor);
     const bounds limits = bounds_of(tensor);
     if (out.count == 0) return {};
     if (out.lowest < limits.lowest || out.end > limits.end) return why_outside(out, limits);
@@ -127,7 +157,7 @@ template <tensor_view V>
 OPSLIB_INLINE constexpr status place_destination(const V& tensor, geometry& out) {
     if (const status placed = place_view(tensor, out); !placed)
         return with_text(placed, "destination");
-    if constexpr (std::same_as<typename V::layout_type, strided>) return check_no_aliasing(out);
+    if (detail::may_alias(tensor.layout())) return check_no_aliasing(out);
     return {};
 }
 

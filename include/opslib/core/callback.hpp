@@ -5,7 +5,15 @@
 
 #include <opslib/core/config.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
+inline namespace OPSLIB_ISA {
+
+template <class F, class Result, class... Arguments>
+Result call_back(const void* function, Arguments... arguments) {
+    return (*static_cast<const F*>(function))(arguments...);
+}
+
+}  // namespace OPSLIB_ISA
 
 template <class Signature>
 class callback;
@@ -15,16 +23,16 @@ class callback<Result(Arguments...)> {
 public:
     template <class F>
         requires(!std::same_as<F, callback>)
-    callback(const F& function)
-        : function_(&function), call_([](const void* self, Arguments... arguments) -> Result {
-              return (*static_cast<const F*>(self))(arguments...);
-          }) {}
+    OPSLIB_INLINE callback(const F& function)
+        : function_(&function), call_(&call_back<F, Result, Arguments...>) {}
 
-    Result operator()(Arguments... arguments) const { return call_(function_, arguments...); }
+    OPSLIB_INLINE Result operator()(Arguments... arguments) const {
+        return call_(function_, arguments...);
+    }
 
 private:
     const void* function_;
     Result (*call_)(const void*, Arguments...);
 };
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace opslib::detail

@@ -8,6 +8,26 @@ namespace opslib {
 class accumulate_op;
 class into_op;
 
+template <fusable_op First, fusable_op Second>
+class chain;
+
+namespace detail::inline OPSLIB_ISA {
+
+template <class Op>
+inline constexpr std::size_t steps_in = 1;
+template <class First, class Second>
+inline constexpr std::size_t steps_in<chain<First, Second>> = steps_in<First> + steps_in<Second>;
+
+template <class Op>
+concept is_chain = (steps_in<Op> > 1);
+
+template <is_chain Op>
+using first_t = std::remove_cvref_t<decltype(std::declval<Op>().first())>;
+template <is_chain Op>
+using second_t = std::remove_cvref_t<decltype(std::declval<Op>().second())>;
+
+}  // namespace detail::inline OPSLIB_ISA
+
 /// The op that `first | second` gives.
 template <fusable_op First, fusable_op Second>
 class chain : public detail::built_in_op<chain<First, Second>> {
@@ -15,6 +35,8 @@ class chain : public detail::built_in_op<chain<First, Second>> {
                   "into_op must be the last op of its chain.");
     static_assert(!detail::accumulates<First> || std::same_as<Second, into_op>,
                   "accumulate_op must be the last op of its chain.");
+    static_assert(!detail::is_dynamic<First>() && !detail::is_dynamic<Second>(),
+                  "Join an any_op to other ops with |, which gives an any_op.");
 
 public:
     /// Faults of the tensors are reported under the last op's name.
@@ -43,16 +65,20 @@ private:
         return detail::spliced({opslib::to_string(first_), " | ", opslib::to_string(second_)});
     }
     OPSLIB_INLINE constexpr status map_source(window_type& view) const {
-        const status mapped = detail::map_source(first_, view);
-        return mapped ? detail::map_source(second_, view) : mapped;
+        if (const status mapped = detail::map_source(first_, view); !mapped)
+            return detail::after_steps(0, mapped);
+        if (const status mapped = detail::map_source(second_, view); !mapped)
+            return detail::after_steps(detail::steps_in<First>, mapped);
+        return {};
     }
     OPSLIB_INLINE constexpr status map_destination(detail::window& view) const
         requires(detail::writes_part<First> || detail::writes_part<Second>)
     {
-        if constexpr (detail::writes_part<First>)
-            return detail::op_access::map_destination(first_, view);
-        else
-            return detail::op_access::map_destination(second_, view);
+        if (const status mapped = detail::map_destination(first_, view); !mapped)
+            return detail::after_steps(0, mapped);
+        if (const status mapped = detail::map_destination(second_, view); !mapped)
+            return detail::after_steps(detail::steps_in<First>, mapped);
+        return {};
     }
 
     First first_;
@@ -67,12 +93,19 @@ inline constexpr bool detail::accumulates<chain<First, Second>> =
 
 inline namespace OPSLIB_ISA {
 
-/// An op that does `first`, then `second`, in one pass and with no temporary tensor.
+/// An op that does `first`, then `second`, in one pass and with no temporary tensor. With an
+/// `any_op` on either side it is an `any_op`.
 template <op First, op Second>
 constexpr auto operator|(const First& first, const Second& second) {
     static_assert(fusable_op<First> && fusable_op<Second>,
                   "Only built-in ops and ops with expand() can be chained: run this op by itself.");
-    return chain<First, Second>(first, second);
+    if constexpr (detail::is_dynamic<First>() || detail::is_dynamic<Second>()) {
+        detail::dependent_t<any_op, First> both(first);
+        both |= second;
+        return both;
+    } else {
+        return chain<First, Second>(first, second);
+    }
 }
 
 }  // namespace OPSLIB_ISA

@@ -78,6 +78,13 @@ asm(R"(.ifndef .Lopslib_unaligned; .Lopslib_unaligned = 1
 #define OPSLIB_PLANNING [[gnu::cold, gnu::noinline]]
 #endif
 
+// Builds text. Left to itself, the compiler would not inline all of std::string in those files.
+#if defined(OPSLIB_DISPATCH_ARCH)
+#define OPSLIB_TEXT [[gnu::flatten]]
+#else
+#define OPSLIB_TEXT
+#endif
+
 // Loops over registers must unroll at -O2 as well.
 #define OPSLIB_UNROLL _Pragma("GCC unroll 16")
 // Loops over axes and leftovers are short, and unrolling them only slows the compiler.
@@ -88,6 +95,13 @@ asm(R"(.ifndef .Lopslib_unaligned; .Lopslib_unaligned = 1
 #define OPSLIB_COPYABLE(type)                            \
     OPSLIB_INLINE constexpr type(const type&) = default; \
     OPSLIB_INLINE constexpr type& operator=(const type&) = default
+// The same for one that owns memory.
+#define OPSLIB_OWNING(type)                                   \
+    OPSLIB_INLINE type(const type&) = default;                \
+    OPSLIB_INLINE type(type&&) noexcept = default;            \
+    OPSLIB_INLINE type& operator=(const type&) = default;     \
+    OPSLIB_INLINE type& operator=(type&&) noexcept = default; \
+    OPSLIB_INLINE ~type() = default
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace opslib {

@@ -110,24 +110,24 @@ constexpr status place(const blocked& layout, const shape& extents, geometry& ou
     return place(internals::of(layout), extents, out);
 }
 
-// The tag, which `blocked::parse` reads back.
+// What `blocked::parse` reads back.
+inline std::string text_of(const format_tag& tag) {
+    std::uint32_t with_blocks = 0;
+    std::string blocks;
+    for (std::size_t i = 0; i < tag.block_count; ++i) {
+        with_blocks |= 1U << tag.blocks[i].axis;
+        blocks += std::to_string(tag.blocks[i].size);
+        blocks += static_cast<char>('a' + tag.blocks[i].axis);
+    }
+    std::string letters;
+    for (std::size_t i = 0; i < tag.rank; ++i)
+        letters += static_cast<char>((with_blocks >> tag.order[i] & 1U ? 'A' : 'a') + tag.order[i]);
+    return letters + blocks;
+}
+
 template <>
 struct printer<blocked> {
-    static std::string text(const blocked& layout) {
-        const format_tag& tag = internals::of(layout);
-        std::uint32_t with_blocks = 0;
-        std::string blocks;
-        for (std::size_t i = 0; i < tag.block_count; ++i) {
-            with_blocks |= 1U << tag.blocks[i].axis;
-            blocks += std::to_string(tag.blocks[i].size);
-            blocks += static_cast<char>('a' + tag.blocks[i].axis);
-        }
-        std::string letters;
-        for (std::size_t i = 0; i < tag.rank; ++i)
-            letters +=
-                static_cast<char>((with_blocks >> tag.order[i] & 1U ? 'A' : 'a') + tag.order[i]);
-        return letters + blocks;
-    }
+    static std::string text(const blocked& layout) { return text_of(internals::of(layout)); }
 };
 
 template <string_literal Tag>

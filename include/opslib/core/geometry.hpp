@@ -23,8 +23,6 @@ struct block {
     index_t stride;
 };
 
-inline namespace OPSLIB_ISA {
-
 // Strides and offsets count elements. They mean nothing when `count` is zero.
 struct geometry {
     inline_list<dimension, max_rank> axes;
@@ -33,16 +31,19 @@ struct geometry {
     index_t lowest = 0;  // the storage is [lowest, end), padding included
     index_t end = 0;
 
-    void fields(auto& visit) { visit(axes, blocks, count, lowest, end); }
+    OPSLIB_INLINE constexpr geometry() = default;
+    OPSLIB_COPYABLE(geometry);
 
-    constexpr shape extents() const {
+    OPSLIB_INLINE void fields(auto& visit) { visit(axes, blocks, count, lowest, end); }
+
+    OPSLIB_INLINE constexpr shape extents() const {
         shape all;
         for (const dimension& axis : axes) all.push_back(axis.extent);
         return all;
     }
 
     // The part of an element's offset that its index on one axis gives.
-    constexpr index_t offset(std::size_t axis, index_t index) const {
+    OPSLIB_INLINE constexpr index_t offset(std::size_t axis, index_t index) const {
         index_t inner = 0;
         for (const block& b : blocks) {
             if (b.axis != axis) continue;
@@ -52,24 +53,26 @@ struct geometry {
         return inner + index * axes[axis].stride;
     }
 
-    constexpr index_t offset(const tensor_index& index) const {
+    OPSLIB_INLINE constexpr index_t offset(const tensor_index& index) const {
         index_t sum = 0;
         for (std::size_t axis = 0; axis < index.size(); ++axis) sum += offset(axis, index[axis]);
         return sum;
     }
 
     // How many indices one outermost block of the axis holds.
-    constexpr index_t block_extent(std::size_t axis) const {
+    OPSLIB_INLINE constexpr index_t block_extent(std::size_t axis) const {
         index_t product = 1;
         for (const block& b : blocks)
             if (b.axis == axis) product *= b.size;
         return product;
     }
 
-    constexpr index_t padded_extent(std::size_t axis) const {
+    OPSLIB_INLINE constexpr index_t padded_extent(std::size_t axis) const {
         return round_up(axes[axis].extent, block_extent(axis));
     }
 };
+
+inline namespace OPSLIB_ISA {
 
 constexpr status size_overflows(std::size_t axis, index_t extent) {
     return {errc::overflow,

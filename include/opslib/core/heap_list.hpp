@@ -6,74 +6,89 @@
 
 #include <opslib/core/status.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 inline constexpr status no_memory{errc::out_of_memory, "there is no memory for the plan"};
+
+inline namespace OPSLIB_ISA {
+
+// Gives the items more room, or else null and leaves them.
+template <class T>
+OPSLIB_NOINLINE T* regrow(T* items, std::size_t size, std::size_t capacity) {
+    T* const larger = new (std::nothrow) T[capacity];
+    if (!larger) return nullptr;
+    for (std::size_t i = 0; i < size; ++i) larger[i] = std::move(items[i]);
+    delete[] items;
+    return larger;
+}
+
+}  // namespace OPSLIB_ISA
 
 template <class T>
 class heap_list {
 public:
-    heap_list() = default;
-    heap_list(const heap_list& other) : failed_(other.failed_) {
+    OPSLIB_INLINE heap_list() = default;
+    OPSLIB_INLINE heap_list(const heap_list& other) : failed_(other.failed_) {
         if (T* next = append(other.size_))
             for (const T& item : other) *next++ = item;
     }
-    heap_list(heap_list&& other) noexcept { swap(other); }
-    heap_list& operator=(heap_list other) noexcept {
-        swap(other);
+    OPSLIB_INLINE heap_list(heap_list&& other) noexcept { take(other); }
+    OPSLIB_INLINE heap_list& operator=(heap_list other) noexcept {
+        delete[] items_;
+        take(other);
         return *this;
     }
-    ~heap_list() { delete[] items_; }
+    OPSLIB_INLINE ~heap_list() { delete[] items_; }
 
     // Whether entries are missing because memory was not to be had.
-    bool failed() const { return failed_; }
+    OPSLIB_INLINE bool failed() const { return failed_; }
 
-    std::size_t size() const { return size_; }
-    bool empty() const { return size_ == 0; }
-    T* data() { return items_; }
-    const T* data() const { return items_; }
-    T* begin() { return items_; }
-    const T* begin() const { return items_; }
-    T* end() { return items_ + size_; }
-    const T* end() const { return items_ + size_; }
-    T& back() { return items_[size_ - 1]; }
-    const T& back() const { return items_[size_ - 1]; }
-    T& operator[](std::size_t i) { return items_[i]; }
-    const T& operator[](std::size_t i) const { return items_[i]; }
+    OPSLIB_INLINE std::size_t size() const { return size_; }
+    OPSLIB_INLINE bool empty() const { return size_ == 0; }
+    OPSLIB_INLINE T* data() { return items_; }
+    OPSLIB_INLINE const T* data() const { return items_; }
+    OPSLIB_INLINE T* begin() { return items_; }
+    OPSLIB_INLINE const T* begin() const { return items_; }
+    OPSLIB_INLINE T* end() { return items_ + size_; }
+    OPSLIB_INLINE const T* end() const { return items_ + size_; }
+    OPSLIB_INLINE T& back() { return items_[size_ - 1]; }
+    OPSLIB_INLINE const T& back() const { return items_[size_ - 1]; }
+    OPSLIB_INLINE T& operator[](std::size_t i) { return items_[i]; }
+    OPSLIB_INLINE const T& operator[](std::size_t i) const { return items_[i]; }
 
     // Gives the first of `count` new entries for the caller to fill, or null.
-    T* append(std::size_t count = 1) {
+    OPSLIB_INLINE T* append(std::size_t count = 1) {
         if (count > capacity_ - size_ && !grow(size_ + (count > size_ ? count : size_)))
             return nullptr;
         size_ += count;
         return end() - count;
     }
 
-    bool push_back(const T& item) {
+    OPSLIB_INLINE bool push_back(const T& item) {
         T* const added = append();
         if (added) *added = item;
         return added != nullptr;
     }
 
-    void truncate(std::size_t size) { size_ = size; }
+    OPSLIB_INLINE void truncate(std::size_t size) { size_ = size; }
 
 private:
-    OPSLIB_NOINLINE bool grow(std::size_t capacity) {
-        T* const larger = new (std::nothrow) T[capacity];
+    OPSLIB_INLINE bool grow(std::size_t capacity) {
+        T* const larger = detail::regrow(items_, size_, capacity);
         failed_ |= !larger;
         if (!larger) return false;
-        for (std::size_t i = 0; i < size_; ++i) larger[i] = std::move(items_[i]);
-        delete[] items_;
         items_ = larger;
         capacity_ = capacity;
         return true;
     }
 
-    void swap(heap_list& other) noexcept {
-        std::swap(items_, other.items_);
-        std::swap(size_, other.size_);
-        std::swap(capacity_, other.capacity_);
-        std::swap(failed_, other.failed_);
+    OPSLIB_INLINE void take(heap_list& other) {
+        items_ = other.items_;
+        size_ = other.size_;
+        capacity_ = other.capacity_;
+        failed_ = other.failed_;
+        other.items_ = nullptr;
+        other.size_ = other.capacity_ = 0;
     }
 
     T* items_ = nullptr;
@@ -83,9 +98,9 @@ private:
 };
 
 template <class T>
-void erase(heap_list<T>& list, std::size_t position) {
+OPSLIB_INLINE void erase(heap_list<T>& list, std::size_t position) {
     for (std::size_t i = position + 1; i < list.size(); ++i) list[i - 1] = list[i];
     list.truncate(list.size() - 1);
 }
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace opslib::detail

@@ -8,6 +8,15 @@
 
 namespace opslib::detail {
 
+// `T`, but not before the template around it is instantiated: nothing of `T` is compiled until
+// then.
+template <class T, class>
+struct dependent {
+    using type = T;
+};
+template <class T, class On>
+using dependent_t = typename dependent<T, On>::type;
+
 struct internals {
     // What a type wraps: the parsed form of a slice or a tag, a tag's threads, a plan's decisions.
     template <class T>

@@ -7,6 +7,7 @@
 
 namespace opslib {
 
+class any_op;
 class concat_op;
 class gather_op;
 class split_op;
@@ -25,10 +26,22 @@ struct op_access {
         -> decltype(operation.map_destination(view)) {
         return operation.map_destination(view);
     }
+    template <class Op, class Type>
+    OPSLIB_INLINE static constexpr auto map_type(Type& type) -> decltype(Op::map_type(type)) {
+        return Op::map_type(type);
+    }
     template <class Op>
     OPSLIB_INLINE static auto text(const Op& operation) -> decltype(operation.text()) {
         return operation.text();
     }
+};
+
+// What the type of a fusable op tells, and an `any_op` knows at run time.
+struct op_facts {
+    const std::string_view* name;  // of the last step: faults of the tensors go under it
+    bool is_linear;
+    bool writes_part;
+    bool accumulates;
 };
 
 inline namespace OPSLIB_ISA {
@@ -74,14 +87,32 @@ constexpr bool is_linear() {
 template <class Op>
 using window_for = std::conditional_t<is_linear<Op>(), window, trace>;
 
+// Whether its steps, and so its output's element type, are known only at run time.
+template <class Op>
+constexpr bool is_dynamic() {
+    if constexpr (expands<Op>)
+        return is_dynamic<expansion_t<Op>>();
+    else
+        return std::same_as<Op, any_op>;
+}
+
 // Ends in `accumulate_op`.
 template <class Op>
 inline constexpr bool accumulates = false;
 
 // Ends in `into_op`.
 template <class Op>
-concept writes_part =
-    requires(const Op& operation, window& view) { op_access::map_destination(operation, view); };
+concept writes_part = !std::same_as<Op, any_op> && requires(const Op& operation, window& view) {
+    op_access::map_destination(operation, view);
+};
+
+template <class Op>
+constexpr op_facts facts_of_op(const Op& operation) {
+    if constexpr (std::same_as<Op, any_op>)
+        return internals::of(operation).facts();
+    else
+        return {&name_of<Op>, is_linear<Op>(), writes_part<Op>, accumulates<Op>};
+}
 
 }  // namespace OPSLIB_ISA
 }  // namespace detail
@@ -108,7 +139,11 @@ constexpr status map_expansion(const Op& expansion, window_for<Op>& view) {
     static_assert(fusable_op<Op>, "expand() must return built-in ops, or a result of them.");
     static_assert(!writes_part<Op> && !accumulates<Op>,
                   "expand() cannot return into_op or accumulate_op: chain it after your op.");
-    return detail::map_source(expansion, view);
+    if (const op_facts facts = detail::facts_of_op(expansion);
+        facts.writes_part || facts.accumulates)
+        return {errc::invalid_argument,
+                "expand() cannot return into_op or accumulate_op: chain it after your op"};
+    return as_one_step(detail::map_source(expansion, view));
 }
 
 template <class Op>
@@ -135,6 +170,15 @@ constexpr status map_source(const Op& operation, window_for<Op>& view) {
     return {};
 }
 
+// Narrows a window on the destination to what a fusable op writes.
+template <class Op>
+constexpr status map_destination(const Op& operation, window& view) {
+    if constexpr (writes_part<Op> || std::same_as<Op, any_op>)
+        if (const status mapped = op_access::map_destination(operation, view); !mapped)
+            return blame(mapped, name_of<Op>);
+    return {};
+}
+
 template <class Op>
 constexpr status infer_by_window(const Op& operation, std::span<const shape> in,
                                  std::span<shape> out) {
@@ -142,9 +186,9 @@ constexpr status infer_by_window(const Op& operation, std::span<const shape> in,
         return blame(status(errc::invalid_argument,
                             "takes one input and one output, but was given {} and {}", in.size(),
                             out.size()),
-                     name_of<Op>);
+                     *detail::facts_of_op(operation).name);
     if (const status checked = check_shape(in[0]); !checked)
-        return blame(with_text(checked, "source"), name_of<Op>);
+        return blame(with_text(checked, "source"), *detail::facts_of_op(operation).name);
     window_for<Op> view;
     view.cover(in[0]);
     const status mapped = detail::map_source(operation, view);
@@ -189,7 +233,7 @@ struct printer<Op> {
 
 /// The element type that the destination must have: that of the op's expansion, or its
 /// `template <class...> using output_type` (a `std::tuple` for several outputs), or else the first
-/// input's.
+/// input's. It is `void` for an `any_op`: see `infer_dtype`.
 template <class Op, class... In>
 using output_t = typename decltype(detail::output_of<Op, std::remove_cv_t<In>...>())::type;
 

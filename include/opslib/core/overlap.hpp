@@ -7,23 +7,29 @@
 #include <opslib/core/list_view.hpp>
 #include <opslib/core/transfer.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 // The distances at which the two tensors' spans of bytes intersect.
 struct danger_zone {
-    index_t after;
-    index_t before;
+    index_t after = 0;
+    index_t before = 0;
 
+    OPSLIB_INLINE constexpr danger_zone() = default;
     // Each tensor has the offsets `lowest` and `end`, in elements.
     template <class Tensor>
-    constexpr danger_zone(const Tensor& src, index_t src_size, const Tensor& dst, index_t dst_size)
+    OPSLIB_INLINE constexpr danger_zone(const Tensor& src, index_t src_size, const Tensor& dst,
+                                        index_t dst_size)
         : after(src.lowest * src_size - dst.end * dst_size),
           before(src.end * src_size - dst.lowest * dst_size) {}
-    constexpr explicit danger_zone(const transfer& call)
+    OPSLIB_INLINE constexpr explicit danger_zone(const transfer& call)
         : danger_zone(call.src, call.element_size, call.dst, call.element_size) {}
 
-    constexpr bool holds(index_t distance) const { return distance > after && distance < before; }
+    OPSLIB_INLINE constexpr bool holds(index_t distance) const {
+        return distance > after && distance < before;
+    }
 };
+
+inline namespace OPSLIB_ISA {
 
 // The bytes of a window: `lowest`, plus up to `steps` of each `stride`. All count bytes.
 struct footprint {
@@ -113,4 +119,5 @@ inline bool may_collide(const transfer& call, index_t distance) {
                        {call.dst, call.to, call.element_size, written}, distance);
 }
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

@@ -34,6 +34,10 @@ constexpr const std::tuple<Views...>& as_tuple(const std::tuple<Views...>& tenso
     return tensors;
 }
 
+// Whether the element types of a call are known only when it is made.
+template <class Op, class... Views>
+concept at_run_time = is_dynamic<Op>() || (untyped_view<Views> || ...);
+
 template <class Backend, class Op, class Sources, class Destinations>
 struct call_traits;
 
@@ -49,8 +53,11 @@ struct call_traits<Backend, Op, view_pack<Src...>, view_pack<Dst...>> {
 
     static constexpr bool right_arity = !fusable_op<Op> || sizeof...(Src) + sizeof...(Dst) == 2;
 
+    static constexpr bool checks_types = at_run_time<Op, Src..., Dst...>;
+
     // Without `output_type`, the parameters of a custom op's `run` decide.
     static constexpr bool right_output_type =
+        checks_types ||
         (!fusable_op<Op> &&
          !requires { typename Op::template output_type<typename Src::value_type...>; }) ||
         std::same_as<std::tuple<output>, std::tuple<typename Dst::value_type...>> ||
@@ -90,7 +97,7 @@ constexpr bool explain_call() {
     static_assert(traits::writable, "The destination is a view of const: pass a mutable one.");
     static_assert(traits::right_arity, "Pass this op one source and one destination.");
     static_assert(
-        !std::is_void_v<typename traits::output>,
+        traits::checks_types || !std::is_void_v<typename traits::output>,
         "A conversion does not take this element type: see its header for those it does.");
     static_assert(traits::right_output_type || std::is_void_v<typename traits::output>,
                   "Give the destination the element type output_t<Op, In>, which for copy, permute "

@@ -22,8 +22,8 @@ public:
     OPSLIB_INLINE constexpr integer_list(std::initializer_list<integer> numbers) {
         assign(numbers);
     }
-    template <integer_range R>
-        requires(!std::derived_from<std::remove_cvref_t<R>, integer_list>)
+    template <class R>
+        requires(!std::is_base_of_v<integer_list, std::remove_cvref_t<R>> && integer_range<R>)
     OPSLIB_INLINE constexpr integer_list(R&& numbers) {
         assign(numbers);
     }
@@ -74,13 +74,13 @@ struct saturation {
 
 // Inherited constructors cannot be forced inline, so each list spells its own.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define OPSLIB_INTEGER_LIST(type)                                                \
-    OPSLIB_INLINE constexpr type() : integer_list() {}                           \
-    OPSLIB_INLINE constexpr type(std::initializer_list<detail::integer> numbers) \
-        : integer_list(numbers) {}                                               \
-    template <detail::integer_range R>                                           \
-        requires(!std::same_as<std::remove_cvref_t<R>, type>)                    \
-    OPSLIB_INLINE constexpr type(R&& numbers) : integer_list(numbers) {}         \
+#define OPSLIB_INTEGER_LIST(type)                                                         \
+    OPSLIB_INLINE constexpr type() : integer_list() {}                                    \
+    OPSLIB_INLINE constexpr type(std::initializer_list<detail::integer> numbers)          \
+        : integer_list(numbers) {}                                                        \
+    template <class R>                                                                    \
+        requires(!std::same_as<std::remove_cvref_t<R>, type> && detail::integer_range<R>) \
+    OPSLIB_INLINE constexpr type(R&& numbers) : integer_list(numbers) {}                  \
     OPSLIB_COPYABLE(type)
 // NOLINTEND(bugprone-macro-parentheses)
 

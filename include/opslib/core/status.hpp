@@ -46,6 +46,8 @@ inline constexpr std::size_t max_message_numbers = 6;
 // text.
 struct fault {
     errc code;
+    std::uint32_t step : 31;      // of a chain, counted from 1; or 0
+    std::uint32_t owns_text : 1;  // its letters lie in the numbers that the pattern does not take
     const char* pattern;
     const char* text;
     const std::string_view* op;
@@ -54,26 +56,41 @@ struct fault {
 
 inline namespace OPSLIB_ISA {
 
-OPSLIB_PLANNING inline std::string message_of(const fault& failure) {
+constexpr std::size_t numbers_taken(std::string_view pattern) {
+    std::size_t count = 0;
+    for (; !pattern.empty(); pattern.remove_prefix(1)) count += pattern.starts_with("{}");
+    return count;
+}
+
+OPSLIB_TEXT OPSLIB_PLANNING inline std::string message_of(const fault& failure) {
+    if (failure.code == errc::ok) return std::string(std::string_view("success"));
     std::string message;
-    if (failure.code != errc::ok && failure.op)
-        message.append(*failure.op).append(std::string_view(": "));
-    std::size_t used = 0;
-    for (std::string_view rest = failure.code == errc::ok ? "success" : failure.pattern;
-         !rest.empty();) {
+    const auto add_number = [&](index_t number) {
         char digits[24];
-        std::string_view piece(rest.data(), 1);
+        std::snprintf(digits, sizeof digits, "%lld", static_cast<long long>(number));
+        message.append(digits);
+    };
+    if (failure.step != 0) {
+        message.append("step ");
+        add_number(failure.step);
+        message.append(", ");
+    }
+    if (failure.op) message.append(*failure.op).append(": ");
+    const char* text = failure.text ? failure.text : "tensor";
+    if (failure.owns_text)
+        text = reinterpret_cast<const char*>(failure.numbers + numbers_taken(failure.pattern));
+    std::size_t used = 0;
+    for (std::string_view rest = failure.pattern; !rest.empty();) {
         std::size_t taken = 1;
         if (rest.starts_with("{}") && used < max_message_numbers) {
-            std::snprintf(digits, sizeof digits, "%lld",
-                          static_cast<long long>(failure.numbers[used++]));
-            piece = digits;
+            add_number(failure.numbers[used++]);
             taken = 2;
         } else if (rest.starts_with("{text}")) {
-            piece = failure.text ? failure.text : "tensor";
+            message.append(text);
             taken = 6;
+        } else {
+            message.append(rest.data(), 1);
         }
-        message.append(piece);
         rest.remove_prefix(taken);
     }
     return message;
@@ -104,14 +121,14 @@ public:
     template <detail::whole_number... Numbers>
         requires(sizeof...(Numbers) <= detail::max_message_numbers)
     OPSLIB_INLINE constexpr status(errc code, const char* pattern, Numbers... numbers)
-        : fault_{code, pattern, nullptr, nullptr, {detail::integer(numbers).value...}} {}
+        : fault_{code, 0, 0, pattern, nullptr, nullptr, {detail::integer(numbers).value...}} {}
 
     /// True on success.
     OPSLIB_INLINE constexpr explicit operator bool() const { return fault_.code == errc::ok; }
 
     OPSLIB_INLINE constexpr errc code() const { return fault_.code; }
 
-    /// Names the operator, the axis and the numbers at fault.
+    /// Names the step of a chain, the operator, the axis and the numbers at fault.
     OPSLIB_INLINE std::string message() const { return detail::message_of(fault_); }
 
     /// Throws `error` on failure; without exceptions, prints the message and aborts.
@@ -141,6 +158,46 @@ OPSLIB_INLINE constexpr status with_text(status failure, const char* text) {
     return failure;
 }
 
+// For a failure of an op, or of a chain, that follows `before` steps of a longer chain.
+OPSLIB_INLINE constexpr status after_steps(std::size_t before, status failure) {
+    fault& cause = internals::of(failure);
+    cause.step = (before + (cause.step == 0 ? 1 : cause.step)) & 0x7fffffffU;
+    return failure;
+}
+
+// For a failure of a chain that stands for one op.
+OPSLIB_INLINE constexpr status as_one_step(status failure) {
+    internals::of(failure).step = 0;
+    return failure;
+}
+
+inline namespace OPSLIB_ISA {
+
+// The same as `with_text` for a text that may expire. It gets 8 bytes for each number that the
+// pattern does not take, and ends in dots if that is too few.
+OPSLIB_PLANNING inline status with_copied_text(status failure,
+                                               std::initializer_list<std::string_view> parts) {
+    fault& cause = internals::of(failure);
+    char* const first = reinterpret_cast<char*>(cause.numbers + numbers_taken(cause.pattern));
+    char* const last = reinterpret_cast<char*>(cause.numbers + max_message_numbers) - 1;
+    cause.text = nullptr;
+    cause.owns_text = 1;
+    char* next = first;
+    for (const std::string_view part : parts) {
+        for (const char letter : part) {
+            if (next == last) {
+                for (next -= 3; next != first && (*next & 0xc0) == 0x80;) --next;  // within UTF-8
+                __builtin_memcpy(next, "...", 4);
+                return failure;
+            }
+            *next++ = letter;
+        }
+    }
+    *next = 0;
+    return failure;
+}
+
+}  // namespace OPSLIB_ISA
 }  // namespace detail
 
 }  // namespace opslib

@@ -4,7 +4,7 @@
 #include <opslib/core/arrangement.hpp>
 #include <opslib/core/op.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 // Each index of the window `from` on `src` goes to the same index of the window `to` on `dst`.
 struct transfer {
@@ -17,11 +17,22 @@ struct transfer {
     window from;
     window to;
 
-    void fields(auto& visit) { visit(op, element_size, count, clears_padding, src, dst, from, to); }
+    OPSLIB_INLINE constexpr transfer() = default;
+    OPSLIB_COPYABLE(transfer);
 
-    constexpr bool has_blocks() const { return !src.blocks.empty() || !dst.blocks.empty(); }
-    constexpr bool pads() const { return clears_padding && !dst.blocks.empty() && dst.count != 0; }
+    OPSLIB_INLINE void fields(auto& visit) {
+        visit(op, element_size, count, clears_padding, src, dst, from, to);
+    }
+
+    OPSLIB_INLINE constexpr bool has_blocks() const {
+        return !src.blocks.empty() || !dst.blocks.empty();
+    }
+    OPSLIB_INLINE constexpr bool pads() const {
+        return clears_padding && !dst.blocks.empty() && dst.count != 0;
+    }
 };
+
+inline namespace OPSLIB_ISA {
 
 // With the padding of a destination that it fills.
 constexpr index_t bytes_written(const transfer& call, index_t output_size) {
@@ -59,32 +70,44 @@ OPSLIB_INLINE constexpr bool match_windows(transfer& call) {
     return true;
 }
 
-// Makes every check that needs no address. `from` is `call.from`, or a trace that ends up there.
-template <fusable_op Op, tensor_view Src, tensor_view Dst>
-OPSLIB_INLINE constexpr status describe_ends(const Op& operation, const Src& src, const Dst& dst,
-                                             transfer& call, window_for<Op>& from) {
-    call.element_size = sizeof(typename Src::value_type);
+// A linear op, with the members of an `op_ref`.
+template <class Op>
+struct linear_maps {
+    const Op& operation;
+
+    OPSLIB_INLINE constexpr status map_source(window& view) const {
+        return detail::map_source(operation, view);
+    }
+    OPSLIB_INLINE constexpr status map_destination(window& view) const {
+        return detail::map_destination(operation, view);
+    }
+};
+
+// Makes every check of the shapes. `from` is `call.from`, or a trace that ends up there.
+// `call.op` and `call.clears_padding` are set already.
+template <tensor_view Src, tensor_view Dst, class Window, class Maps>
+OPSLIB_INLINE constexpr status describe_ends(const Src& src, const Dst& dst, transfer& call,
+                                             Window& from, const Maps& maps) {
+    call.element_size = element_size_of(src);
     if (const status placed = place_source(src, call.src); !placed) return blame(placed, *call.op);
     from.cover(src.shape());
-    if (const status mapped = detail::map_source(operation, from); !mapped) return mapped;
+    if (const status mapped = maps.map_source(from); !mapped) return mapped;
     if (&call.from != &from) call.from = from;
     if (const status placed = place_destination(dst, call.dst); !placed)
         return blame(call.from.unbound ? unbound_window() : placed, *call.op);
     call.to.cover(dst.shape());
-    if constexpr (writes_part<Op>) {
-        call.clears_padding = false;
-        if (const status mapped = op_access::map_destination(operation, call.to); !mapped)
-            return blame(mapped, *call.op);
-    }
+    if (const status mapped = maps.map_destination(call.to); !mapped) return mapped;
     if (!match_windows(call)) return blame(why_windows_differ(call), *call.op);
     return {};
 }
 
+// Makes every check that needs no address, for a linear op and views of one element type.
 template <fusable_op Op, tensor_view Src, tensor_view Dst>
 OPSLIB_PLANNING constexpr status describe(const Op& operation, const Src& src, const Dst& dst,
                                           transfer& call) {
     call.op = &name_of<Op>;
-    return detail::describe_ends(operation, src, dst, call, call.from);
+    call.clears_padding = !writes_part<Op>;
+    return detail::describe_ends(src, dst, call, call.from, linear_maps<Op>{operation});
 }
 
 // The stride of a window's axis on a tensor without blocks.
@@ -92,4 +115,5 @@ constexpr index_t stride_of(const geometry& tensor, const window_axis& axis) {
     return axis.source == no_axis ? 0 : tensor.axes[axis.source].stride * axis.step;
 }
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

@@ -9,7 +9,8 @@ namespace detail {
 struct host_memory {};
 
 template <class From, class To>
-concept same_or_more_const = std::is_convertible_v<From (*)[], To (*)[]>;
+concept same_or_more_const = std::is_convertible_v<From (*)[], To (*)[]> ||
+                             (std::is_void_v<To> && std::is_convertible_v<From*, To*>);
 
 template <class R>
 using range_element_t = std::remove_reference_t<std::ranges::range_reference_t<R>>;

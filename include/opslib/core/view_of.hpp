@@ -24,9 +24,9 @@ struct strided_part {
 
 // How an op changes a view. This is the way of linear ops. That of the others is in
 // call/view_of.hpp, which only their headers include.
-template <class Op, class T, bool Linear = is_linear<Op>()>
+template <class Op, bool Linear = is_linear<Op>()>
 struct viewer {
-    static constexpr status apply(const Op& operation, strided_part& part) {
+    static constexpr status apply(const Op& operation, const auto& /*tensor*/, strided_part& part) {
         window view;
         view.cover(part.tensor.extents());
         if (const status mapped = detail::map_source(operation, view); !mapped) return mapped;
@@ -48,7 +48,7 @@ template <fusable_op Op, detail::tensor_view V>
 constexpr auto view_of(const Op& operation, const V& tensor)
     -> result<decltype(detail::internals::window_of(tensor, 0, shape(), strides()))> {
     static_assert(!detail::writes_part<Op>, "into_op has no view: pass its slice_op instead.");
-    const std::string_view& name = detail::name_of<Op>;
+    const std::string_view& name = *detail::facts_of_op(operation).name;
     detail::strided_part part;
     if (const status checked = detail::place_source(tensor, part.tensor); !checked)
         return detail::blame(checked, name);
@@ -59,8 +59,7 @@ constexpr auto view_of(const Op& operation, const V& tensor)
                    "blocks of {}",
                    part.tensor.blocks[0].axis, part.tensor.blocks[0].size),
             name);
-    if (const status applied = detail::viewer<Op, typename V::value_type>::apply(operation, part);
-        !applied)
+    if (const status applied = detail::viewer<Op>::apply(operation, tensor, part); !applied)
         return detail::blame(applied, name);
     strides steps;
     for (const detail::dimension& axis : part.tensor.axes) steps.push_back(axis.stride);

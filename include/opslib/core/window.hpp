@@ -14,14 +14,15 @@ struct window_axis {
     std::size_t source;  // `no_axis` for a new or a broadcast axis
 };
 
-inline namespace OPSLIB_ISA {
-
 struct window {
     inline_list<window_axis, max_rank> axes;
     inline_list<index_t, max_rank> origin;  // per axis of the tensor; `unknown` until it is known
     bool unbound = false;                   // a deferred bound has no value yet
 
-    void fields(auto& visit) { visit(axes, origin, unbound); }
+    OPSLIB_INLINE constexpr window() = default;
+    OPSLIB_COPYABLE(window);
+
+    OPSLIB_INLINE void fields(auto& visit) { visit(axes, origin, unbound); }
 
     OPSLIB_INLINE constexpr void cover(const shape& whole) {
         resize(axes, whole.size());
@@ -32,7 +33,7 @@ struct window {
         }
     }
 
-    constexpr shape extents() const {
+    OPSLIB_INLINE constexpr shape extents() const {
         shape all;
         for (const window_axis& axis : axes) all.push_back(axis.extent);
         return all;
@@ -44,8 +45,14 @@ struct pipeline;
 // What the ops that are not linear edit. Each records a step, and starts a new window on its
 // result.
 struct trace : window {
-    pipeline* call = nullptr;  // null when only the shape is wanted
+    pipeline* call = nullptr;   // null when only the shape is wanted
+    bool keeps_values = false;  // refuses every conversion
+
+    OPSLIB_INLINE constexpr trace() = default;
+    OPSLIB_COPYABLE(trace);
 };
+
+inline namespace OPSLIB_ISA {
 
 // An axis number, which may count from the end, as a position.
 constexpr status find_axis(index_t given, std::size_t rank, std::size_t& position) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/core/arena.hpp>
+#include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/selection.hpp>
 #include <opslib/lower/task.hpp>
 
@@ -61,6 +62,7 @@ struct request {
     const task* given;
     job_store* store;  // null in `rate`
     const kernel_choice* movers;
+    pass_list passes;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -9,8 +9,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 inline std::string text_of_loops(const nest& work) {
     if (work.loops.empty()) return "none";
     return joined(work.loops, [](const loop& level) {
-        return std::to_string(level.extent) + " x " +
-               opslib::to_string(strides{level.src, level.dst});
+        return spliced({std::to_string(level.extent), " x (", std::to_string(level.src), ", ",
+                        std::to_string(level.dst), ")"});
     });
 }
 
@@ -26,7 +26,7 @@ inline std::string text_of_blocking(const job& task) {
     return text + (task.level == residence::shared ? ", for the last cache" : ", for main memory");
 }
 
-inline std::string text_of_job(const job& task) {
+OPSLIB_TEXT inline std::string text_of_job(const job& task) {
     std::string text = "\n  ";
     text.append(task.kernel_name).append(task.work.writes_zeros ? " zeroes " : " moves ");
     text += std::to_string(task.work.element) + "-byte elements";
@@ -37,7 +37,7 @@ inline std::string text_of_job(const job& task) {
     return text.append("\n    blocking: ").append(text_of_blocking(task));
 }
 
-inline std::string text_of_weave(const job& task) {
+OPSLIB_TEXT inline std::string text_of_weave(const job& task) {
     const weave& work = task.notes<weave>();
     return "\n  weave moves " + std::to_string(task.units) + " rows of " +
            std::to_string(work.row_bytes) + " bytes, each in " + std::to_string(work.size) +

@@ -106,6 +106,12 @@ struct kernel {
 using kernel_list = list_view<const kernel>;
 inline constexpr std::size_t max_kernels = 32;
 
+struct kernel_choice {
+    kernel_list kernels;
+    const kernel* forced = nullptr;  // takes every nest that it can run
+    bool reused = false;
+};
+
 // Kernels that take the same tasks. A file compiles only the families that its ops need.
 enum class family { moving, weaving, converting, picking, indexing, reference };
 inline constexpr std::size_t families = 6;

@@ -19,11 +19,10 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // Only the ops that need these include them.
 template <class V>
 struct weave_kernel;
-template <auto Passes>
 struct convert_kernel;
-template <class V, index_t Granule>
+template <class V>
 struct pick_elements_kernel;
-template <class V, index_t Granule>
+template <class V>
 struct pick_rows_kernel;
 struct pick_nests_kernel;
 struct indexed_kernel;
@@ -46,20 +45,21 @@ inline constexpr kernel_list moving_kernels =
 template <class Arch>
 inline constexpr kernel_list weaving_kernels = kernel_table<weave_kernel<registers_for<Arch>>>;
 
-// `Passes()` gives a `pass_list`.
-template <auto Passes>
-inline constexpr kernel_list converting_kernels = kernel_table<convert_kernel<Passes>>;
+template <class Convert = convert_kernel>
+inline constexpr kernel_list converting_kernels = kernel_table<Convert>;
 
-template <class Arch, index_t Granule, class V = registers_for<Arch>>
+template <class Arch, class V = registers_for<Arch>>
 inline constexpr kernel_list picking_kernels =
-    kernel_table<pick_elements_kernel<V, Granule>, pick_rows_kernel<V, Granule>, pick_nests_kernel>;
+    kernel_table<pick_elements_kernel<V>, pick_rows_kernel<V>, pick_nests_kernel>;
 
 template <class Indexed = indexed_kernel>
 inline constexpr kernel_list indexing_kernels = kernel_table<Indexed>;
 
-// The largest power of two, up to 16, that divides the size of an element.
+// The largest power of two, up to 16, that divides the size of an element. `void` is any element.
 template <class T>
 inline constexpr index_t granule_of =
     sizeof(T) % 16 == 0 ? 16 : as_index(sizeof(T) & (0 - sizeof(T)));
+template <>
+inline constexpr index_t granule_of<void> = 1;
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

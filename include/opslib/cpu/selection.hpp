@@ -7,12 +7,6 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct kernel_choice {
-    kernel_list kernels;
-    const kernel* forced = nullptr;  // takes every nest that it can run
-    bool reused = false;
-};
-
 OPSLIB_PLANNING inline const kernel* best_kernel(const kernel_choice& choice, const job& task) {
     if (choice.forced && choice.forced->rate(task) < cannot) return choice.forced;
     const cost floor = task.reused ? 0 : as_cost(task.work.bytes()) / 16;

@@ -6,7 +6,7 @@
 #include <opslib/core/callback.hpp>
 #include <opslib/cpu/kernel.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 // An executor with its type erased, so that kernels and planner compile once for all of them.
 struct workers {
@@ -16,6 +16,8 @@ struct workers {
     std::size_t (*concurrency)(void* executor) = nullptr;
     void (*parallel_for)(void* executor, std::size_t count, task body) = nullptr;
 };
+
+inline namespace OPSLIB_ISA {
 
 template <class Executor>
 workers workers_of(Executor& threads) {
@@ -72,4 +74,5 @@ OPSLIB_PLANNING inline void share_out(const workers& threads, index_t bytes,
     run_each(threads, as_size(shares), [&](std::size_t share) { body(as_index(share), shares); });
 }
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace OPSLIB_ISA
+}  // namespace opslib::detail

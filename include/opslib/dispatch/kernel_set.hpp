@@ -1,4 +1,4 @@
-// What the library behind `opslib::dispatch` exports.
+// The kernels that the library behind `opslib::dispatch` chooses from.
 #pragma once
 
 #include <opslib/cpu/convert/pass.hpp>
@@ -13,8 +13,7 @@ struct kernel_set {
     kernel_list weaving;
 };
 
-// These are undefined at link time unless the program links the CMake target opslib::dispatch.
+// Undefined at link time unless the program links the CMake target opslib::dispatch.
 const kernel_set& dispatched_kernels();
-pass_list dispatched_passes();  // for every element type
 
 }  // namespace opslib::detail

@@ -11,6 +11,6 @@ constexpr bool shortcuts = false;
 constexpr bool shortcuts = true;
 #endif
 
-extern constexpr pass_list passes = pass_table<~type_set{0}, shortcuts>::passes;
+extern constexpr pass_list passes = pass_table<all_types, shortcuts>::passes;
 
 }  // namespace opslib::detail::compiled::OPSLIB_DISPATCH_ARCH

@@ -1,30 +1,32 @@
-// The converting kernels of each host backend.
+// The host engine for conversions.
 #pragma once
 
 #include <opslib/cpu/convert/passes.hpp>
 #include <opslib/cpu/kernels/convert.hpp>
-#include <opslib/dispatch/kernel_set.hpp>
 #include <opslib/host/steps.hpp>
 
-namespace opslib::inline OPSLIB_ISA {
-struct dispatch_t;
+namespace opslib {
+
+template <class Backend>
+detail::kernel_list host_engine<Backend>::parts::converting() {
+    if constexpr (detail::tuned<Backend>)
+        return detail::converting_kernels<detail::dependent_t<detail::convert_kernel, Backend>>;
+    else
+        return {};
 }
 
-namespace opslib::detail::inline OPSLIB_ISA {
-
-template <type_set Types>
-pass_list passes_for() {
-    return pass_table<Types>::passes;
+template <class Backend>
+template <std::uint32_t Types>
+detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<Types>) {
+    if constexpr (detail::tuned<Backend>)
+        return detail::pass_table<Types>::passes;
+    else
+        return {};
 }
 
-template <class Arch, type_set Types>
-constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::converting, 1, Types>) {
-    return converting_kernels<&passes_for<Types>>;
+template <class Backend>
+detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<~0U> all) {
+    return passes<detail::all_types>(all);
 }
 
-template <type_set Types>
-constexpr kernel_list kernels_of(const dispatch_t&, family_tag<family::converting, 1, Types>) {
-    return converting_kernels<&dispatched_passes>;
-}
-
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace opslib

@@ -23,7 +23,7 @@ struct view_bytes {
         if (!place_view(tensor, placed) || placed.count == 0) return;
         window whole;
         whole.cover(tensor.shape());
-        touched = {placed, whole, sizeof(typename V::value_type), axes};
+        touched = {placed, whole, element_size_of(tensor), axes};
     }
     view_bytes(const view_bytes&) = delete;
 };
@@ -40,9 +40,9 @@ inline void copy_bytes_of(const footprint& bytes, const std::byte* from, std::by
 }
 
 // Points a source at a copy of itself if it meets a destination.
-template <class T, class Layout, class... Dst>
-status set_aside(view<const T, Layout>& source, heap_list<std::byte>& copy,
-                 const Dst&... destinations) {
+template <class Src, class... Dst>
+status set_aside(Src& source, heap_list<std::byte>& copy, const Dst&... destinations) {
+    using T = std::conditional_t<untyped_view<Src>, std::max_align_t, typename Src::value_type>;
     const view_bytes read(source);
     if (!(may_collide(read.touched, view_bytes(destinations).touched,
                       distance_between(source.data(), destinations.data())) ||
@@ -54,7 +54,7 @@ status set_aside(view<const T, Layout>& source, heap_list<std::byte>& copy,
         copy.data() + (0 - reinterpret_cast<std::uintptr_t>(copy.data())) % alignof(T);
     std::byte* const origin = first - read.touched.lowest;
     copy_bytes_of(read.touched, reinterpret_cast<const std::byte*>(source.data()), origin);
-    source = internals::moved_to(source, reinterpret_cast<const T*>(origin));
+    source = internals::moved_to(source, reinterpret_cast<typename Src::element_type*>(origin));
     return {};
 }
 

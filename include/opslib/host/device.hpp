@@ -2,7 +2,12 @@
 #pragma once
 
 #include <opslib/host/jobs.hpp>
+#include <opslib/host/schedule.hpp>
 #include <opslib/host/submission.hpp>
+
+namespace opslib {
+class any_plan;
+}
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -10,8 +15,13 @@ struct host_device : host_kernels {
     template <class T>
     using pointer = T*;
     using address = const void*;
+    using schedule_base = host_schedule;
+    using held = host_schedule;
+    using any_plan = opslib::any_plan;
     using jobs = host_jobs<host_kernels>;
     using submission = host_submission;
+
+    explicit host_device(const host_kernels& usable) : host_kernels(usable) {}
 
     OPSLIB_PLANNING std::string_view force(std::string_view name) {
         for (std::size_t f = 0; f < families; ++f) {
@@ -38,7 +48,7 @@ struct host_device : host_kernels {
         const kernel_choice choice = movers(true);
         job trial;
         start_job(residence_of(call.bytes_written()), choice, given.work, trial);
-        trial.start_notes<request>() = {&given, nullptr, &choice};
+        trial.start_notes<request>() = {&given, nullptr, &choice, passes};
         for (const family next : families_for(given.kind)) {
             const kernel_list list = (*this)[next];
             cost costs[max_kernels];

@@ -8,13 +8,9 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-template <class Arch>
-Arch architecture_of(simd<Arch>);
-
 template <class Backend, class Src, class Dst>
 concept small_and_fixed =
-    requires(const Backend& backend) { architecture_of(backend); } &&
-    is_fixed<typename Src::layout_type> && is_fixed<typename Dst::layout_type> &&
+    tuned<Backend> && is_fixed<typename Src::layout_type> && is_fixed<typename Dst::layout_type> &&
     Src::layout_type::extents.count() > 0 &&
     Src::layout_type::extents.count() <= max_fixed_count&& Src::layout_type::extents.count() *
                                              as_index(sizeof(typename Src::value_type)) <=
@@ -44,14 +40,14 @@ template <class Op>
 }
 
 template <const auto& Operation, class Backend, class Src, class Dst>
-OPSLIB_INLINE status run_fixed(const Backend& backend, const Src& src, const Dst& dst) {
+OPSLIB_INLINE status run_fixed(const Backend&, const Src& src, const Dst& dst) {
     using from = typename Src::layout_type;
     constexpr index_t count = from::extents.count();
     if (!src.data() || !dst.data() || bounds_of(src).end < count || bounds_of(dst).end < count)
         [[unlikely]]
         return why_not_fixed<std::remove_cvref_t<decltype(Operation)>>(
             src.data() != nullptr, bounds_of(src).end, bounds_of(dst).end, count);
-    move_fixed<decltype(architecture_of(backend)), sizeof(typename Src::value_type),
+    move_fixed<architecture_t<Backend>, sizeof(typename Src::value_type),
                fixed_positions<from, typename Dst::layout_type>(Operation)>(
         reinterpret_cast<const std::byte*>(src.data()), reinterpret_cast<std::byte*>(dst.data()));
     return {};

@@ -199,7 +199,7 @@ private:
         if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
         job made;
         start_job(level_, movers, given.work, made);
-        made.start_notes<request>() = {&given, &store_, &movers};
+        made.start_notes<request>() = {&given, &store_, &movers, kernels_.passes};
         for (const family next : able) {
             if (const kernel* const chosen = best_kernel({kernels_[next], nullptr, true}, made)) {
                 prepare_job(*chosen, made);

@@ -2,31 +2,40 @@
 #pragma once
 
 #include <opslib/core/backend.hpp>
+#include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/workers.hpp>
 
-namespace opslib::detail::inline OPSLIB_ISA {
+namespace opslib::detail {
 
 struct host_kernels {
     kernel_list lists[families] = {};  // empty for the families that the call does not need
     const kernel* forced = nullptr;
     family forced_family = family::moving;
+    pass_list passes;
     workers threads;
     status (*check_indices)(const pipeline&, const std::byte*,
                             const job*) = nullptr;  // of a gather
 
-    kernel_list& operator[](family wanted) { return lists[static_cast<std::size_t>(wanted)]; }
-    kernel_list operator[](family wanted) const { return lists[static_cast<std::size_t>(wanted)]; }
+    OPSLIB_INLINE constexpr host_kernels() = default;
+    OPSLIB_COPYABLE(host_kernels);
 
-    bool is_tuned() const { return !(*this)[family::moving].empty(); }
-    bool forces(family wanted) const { return forced && forced_family == wanted; }
+    OPSLIB_INLINE kernel_list& operator[](family wanted) {
+        return lists[static_cast<std::size_t>(wanted)];
+    }
+    OPSLIB_INLINE kernel_list operator[](family wanted) const {
+        return lists[static_cast<std::size_t>(wanted)];
+    }
 
-    kernel_choice movers(bool reused) const {
+    OPSLIB_INLINE bool is_tuned() const { return !(*this)[family::moving].empty(); }
+    OPSLIB_INLINE bool forces(family wanted) const { return forced && forced_family == wanted; }
+
+    OPSLIB_INLINE kernel_choice movers(bool reused) const {
         return {(*this)[family::moving], forces(family::moving) ? forced : nullptr, reused};
     }
 
     // The families that take a kind of task, best first.
-    static list_view<const family> families_for(action kind) {
+    OPSLIB_INLINE static list_view<const family> families_for(action kind) {
         using enum family;
         static constexpr family all[] = {moving, converting, picking, indexing, reference};
         switch (kind) {
@@ -41,4 +50,4 @@ struct host_kernels {
     }
 };
 
-}  // namespace opslib::detail::inline OPSLIB_ISA
+}  // namespace opslib::detail

@@ -1,13 +1,61 @@
 // Plans for host memory.
 #pragma once
 
-#include <opslib/host/device.hpp>
-#include <opslib/host/references.hpp>
-#include <opslib/host/small.hpp>
-#include <opslib/host/tags.hpp>
-#include <opslib/schedule/plans.hpp>
+#include <opslib/host/engine.hpp>
 
-namespace opslib::inline OPSLIB_ISA {
+namespace opslib {
+namespace detail {
+inline namespace OPSLIB_ISA {
+
+OPSLIB_NOINLINE inline status run_pair(const host_schedule& made, const void* src, void* dst) {
+    return run_on<reference_t>(made, src, dst);
+}
+
+}  // namespace OPSLIB_ISA
+
+namespace bases {
+
+// A plan for one source and one destination.
+class pair_plan : public schedule_holder<host_schedule> {
+public:
+    OPSLIB_OWNING(pair_plan);
+
+protected:
+    OPSLIB_INLINE explicit pair_plan(const shared<host_schedule>& made) : schedule_holder(made) {}
+
+    // A small call cannot afford more than this before its kernel starts.
+    OPSLIB_INLINE status run_between(const void* src, void* dst) const {
+        const host_schedule& made = inner();
+        if (!made.run_jobs || !src || !dst || made.danger.holds(distance_between(src, dst)))
+            return run_pair(made, src, dst);
+        if (const job* const only = made.only_job)
+            only->run(*only, static_cast<const std::byte*>(src) + only->work.src_offset,
+                      static_cast<std::byte*>(dst) + only->work.dst_offset, 0, only->units);
+        else
+            made.run_jobs(made, src, dst);
+        return {};
+    }
+};
+
+}  // namespace bases
+}  // namespace detail
+
+/// A `plan` whose element types are known only at run time: one type for every host backend.
+class any_plan : public detail::bases::pair_plan {
+public:
+    /// The pointers are to elements of the types that it was made for. Safe from many threads.
+    OPSLIB_INLINE status run(const void* src, void* dst) const { return run_between(src, dst); }
+
+    OPSLIB_OWNING(any_plan);
+
+private:
+    friend detail::plan_access;
+
+    OPSLIB_INLINE explicit any_plan(const detail::shared<detail::host_schedule>& made)
+        : pair_plan(made) {}
+};
+
+inline namespace OPSLIB_ISA {
 
 /// Every decision for one op, pair of shapes and pair of layouts, and no tensor's address.
 /// Copies share their decisions.
@@ -15,56 +63,38 @@ namespace opslib::inline OPSLIB_ISA {
 /// Direct calls reach the kernels through this class too, so a file that declares
 /// `extern template class opslib::plan<opslib::cpu_t, float>;` compiles none of those that move.
 template <class Backend, class In, class Out>
-class plan : public detail::plan_base<Backend> {
+class plan : public detail::bases::pair_plan {
 public:
     /// Safe from many threads at once, at any alignment that the element types allow.
-    status run(const In* src, Out* dst) const {
-        if (!only_ || !src || !dst || danger_.holds(detail::distance_between(src, dst)))
-            return run_schedule(src, dst);
-        only_->run(*only_, reinterpret_cast<const std::byte*>(src) + only_->work.src_offset,
-                   reinterpret_cast<std::byte*>(dst) + only_->work.dst_offset, 0, only_->units);
-        return {};
-    }
+    status run(const In* src, Out* dst) const { return run_between(src, dst); }
 
 private:
     friend detail::plan_access;
-    using movers = detail::family_tag<detail::family::moving, detail::granule_of<In>>;
+    using engine = detail::engine_for<Backend>;
 
-    explicit plan(const detail::shared_schedule<Backend>& made)
-        : detail::plan_base<Backend>(made),
-          only_(made->jobs() ? made->jobs()->only_job() : nullptr),
-          danger_(made->call().operands()[0].touched, 1, made->call().operands()[1].touched, 1) {}
+    explicit plan(const detail::shared<detail::host_schedule>& made) : pair_plan(made) {}
 
     // Defined outside the class: `extern template` does not hold back inline members.
-    static detail::host_device device(const Backend& backend);
-    static result<detail::shared_schedule<Backend>> make(const Backend& backend,
-                                                         const detail::transfer& call,
-                                                         std::string_view kernel);
+    static detail::host_kernels kernels(const Backend& backend);
+    static detail::host_result make(const Backend& backend, const detail::transfer& call,
+                                    std::string_view kernel);
     static status move(const Backend& backend, const detail::transfer& call, const In* src,
                        Out* dst);
-    status run_schedule(const In* src, Out* dst) const;
-
-    // A small call cannot afford more than this before its kernel starts.
-    const detail::job* only_;
-    detail::danger_zone danger_;
 };
 
 template <class Backend, class In, class Out>
-detail::host_device plan<Backend, In, Out>::device(const Backend& backend) {
-    detail::host_device made;
-    made[detail::family::moving] = kernels_of(backend, movers{});
+detail::host_kernels plan<Backend, In, Out>::kernels(const Backend& backend) {
+    detail::host_kernels made;
+    made[detail::family::moving] = engine::moving(detail::constant<detail::granule_of<In>>{});
     made.threads = detail::threads_of(backend);
     return made;
 }
 
 template <class Backend, class In, class Out>
-result<detail::shared_schedule<Backend>> plan<Backend, In, Out>::make(const Backend& backend,
-                                                                      const detail::transfer& call,
-                                                                      std::string_view kernel) {
-    detail::host_device host = device(backend);
-    host[detail::family::reference] = detail::kernel_table<detail::linear_reference>;
-    return detail::schedule<detail::host_device>::make(host, detail::checked_call(call), nullptr,
-                                                       kernel);
+detail::host_result plan<Backend, In, Out>::make(const Backend& backend,
+                                                 const detail::transfer& call,
+                                                 std::string_view kernel) {
+    return engine::plan_linear(kernels(backend), call, kernel);
 }
 
 template <class Backend, class In, class Out>
@@ -72,25 +102,14 @@ status plan<Backend, In, Out>::move(const Backend& backend, const detail::transf
                                     const In* src, Out* dst) {
     const auto* const from = reinterpret_cast<const std::byte*>(src);
     auto* const to = reinterpret_cast<std::byte*>(dst);
-    if (!kernels_of(backend, movers{}).empty() && detail::is_small_and_simple(call, from, to)) {
-        detail::move_small_transfer<sizeof(In)>(call, from, to);
-        return {};
+    if constexpr (std::is_void_v<In>) {
+        if (engine::move_if_small(call, from, to)) return {};
+    } else if constexpr (detail::tuned<Backend>) {
+        if (detail::is_small_and_simple(call, from, to))
+            return detail::move_small_transfer<sizeof(In)>(call, from, to), status();
     }
-    return device(backend).submit(
-        *call.op, [&](std::size_t number) { return number == 0 ? from : to; },
-        [&](detail::host_submission& work) { return detail::run_directly(work, call); });
+    return engine::move(kernels(backend), call, from, to);
 }
 
-template <class Backend, class In, class Out>
-status plan<Backend, In, Out>::run_schedule(const In* src, Out* dst) const {
-    const auto* const jobs = this->inner().jobs();
-    if (!jobs || !src || !dst || danger_.holds(detail::distance_between(src, dst)))
-        return detail::run_on(this->inner(), src, dst);
-    jobs->run([&](std::size_t number) {
-        return static_cast<std::byte*>(number == 0 ? const_cast<In*>(src)
-                                                   : static_cast<void*>(dst));
-    });
-    return {};
-}
-
-}  // namespace opslib::inline OPSLIB_ISA
+}  // namespace OPSLIB_ISA
+}  // namespace opslib

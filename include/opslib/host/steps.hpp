@@ -1,4 +1,4 @@
-// The host device for the ops that are not linear.
+// The host engine for the ops that are not linear.
 #pragma once
 
 #include <opslib/call/view_of.hpp>
@@ -15,22 +15,45 @@ inline void steps_reference(const pipeline& whole, const std::byte* const* sourc
     reference_pipeline(whole, *sources, dst).run(first, last);
 }
 
-template <class Arch>
-constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::weaving>) {
-    return weaving_kernels<Arch>;
-}
-
 // The kernels for the finer granule also move the other type.
 template <std::derived_from<reference_t> Backend, class In, class Out, type_set Types>
-result<host_device> device_of(const Backend& backend, step_needs<In, Out, Types>) {
+host_result schedule_call(const Backend& backend, step_needs<In, Out, Types>,
+                          const call_arguments& given) {
+    using engine = engine_for<Backend>;
     using finer = std::conditional_t<granule_of<In> <= granule_of<Out>, In, Out>;
-    host_device made = plan_access::device<plan<Backend, finer>>(backend);
-    made[family::weaving] = kernels_of(backend, family_tag<family::weaving>{});
-    if constexpr (Types != 0)
-        made[family::converting] = kernels_of(backend, family_tag<family::converting, 1, Types>{});
-    if (made.is_tuned()) made[family::indexing] = indexing_kernels<>;
-    made[family::reference] = kernel_table<linear_reference, pipeline_reference<steps_reference>>;
-    return made;
+    host_kernels kernels = plan_access::kernels<plan<Backend, finer>>(backend);
+    kernels[family::weaving] = engine::weaving();
+    if constexpr (Types != 0) {
+        kernels[family::converting] = engine::converting();
+        kernels.passes = engine::passes(type_set_tag<Types>{});
+    }
+    return engine::plan_steps(kernels, given);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
+
+namespace opslib {
+
+template <class Backend>
+detail::kernel_list host_engine<Backend>::parts::weaving() {
+    if constexpr (detail::tuned<Backend>)
+        return detail::weaving_kernels<detail::architecture_t<Backend>>;
+    else
+        return {};
+}
+
+template <class Backend>
+detail::host_result host_engine<Backend>::parts::plan_steps(const detail::host_kernels& kernels,
+                                                            const detail::call_arguments& given) {
+    using namespace detail;
+    return hold(schedule_steps<dependent_t<host_device, Backend>>(given, [&] {
+        host_device device(kernels);
+        if constexpr (tuned<Backend>)
+            device[family::indexing] = indexing_kernels<dependent_t<indexed_kernel, Backend>>;
+        device[family::reference] = kernel_table<dependent_t<linear_reference, Backend>,
+                                                 pipeline_reference<steps_reference>>;
+        return device;
+    }));
+}
+
+}  // namespace opslib

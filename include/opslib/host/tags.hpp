@@ -1,4 +1,4 @@
-// The tags of the tuned CPU backends. Each has overloads of `kernels_of`.
+// The tags of the tuned CPU backends.
 #pragma once
 
 #include <opslib/core/backend.hpp>
@@ -58,20 +58,14 @@ inline constexpr cpu_t cpu{};
 
 namespace detail::inline OPSLIB_ISA {
 
-// Being of this namespace, the tags also let overloads that are declared later be found.
-template <family Wanted, index_t Granule = 1, std::uint32_t ConvertedTypes = 0>
-struct family_tag {};
+template <class Arch>
+Arch architecture_of(simd<Arch>);
 
-// `kernels_of(backend, tag)` gives one family of a backend's kernels. The reference has none.
-template <class Tag>
-constexpr kernel_list kernels_of(const reference_t&, Tag) {
-    return {};
-}
+template <class Backend>
+concept tuned = requires(const Backend& backend) { architecture_of(backend); };
 
-template <class Arch, index_t Granule>
-constexpr kernel_list kernels_of(const simd<Arch>&, family_tag<family::moving, Granule>) {
-    return moving_kernels<Arch, Granule>;
-}
+template <tuned Backend>
+using architecture_t = decltype(architecture_of(std::declval<const Backend&>()));
 
 template <class Backend>
 workers threads_of(const Backend& backend) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <opslib/core/view.hpp>
+#include <opslib/numeric/element_types.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -15,22 +16,30 @@ inline status check_alignment(const void* first, std::size_t alignment) {
 }
 
 // Whether every element of a view can be reached.
-template <class T, class Layout>
-status check_reachable(const view<T, Layout>& tensor) {
-    static_assert(has_strides<Layout>,
+template <tensor_view V>
+status check_reachable(const V& tensor) {
+    static_assert(untyped_view<V> || has_strides<typename V::layout_type>,
                   "Strides cannot describe a blocked layout: copy the tensor to another first.");
     geometry placed;
-    if (const status valid = place_view(tensor, placed); !valid || placed.count == 0) return valid;
+    if (const status valid = place_view(tensor, placed); !valid) return valid;
+    if (!placed.blocks.empty())
+        return {errc::unsupported,
+                "strides cannot describe a blocked layout: copy the tensor to another first"};
+    if (placed.count == 0) return {};
     if (!tensor.data())
         return {errc::invalid_argument, "the tensor is a null pointer, with {} elements",
                 placed.count};
-    return check_alignment(tensor.data(), alignof(T));
+    if constexpr (untyped_view<V>)
+        return check_alignment(tensor.data(),
+                               tensor.element_size() / (is_complex(tensor.type()) ? 2 : 1));
+    else
+        return check_alignment(tensor.data(), alignof(typename V::value_type));
 }
 
 // The strides of a valid view. One that never steps to an element may be anything, but other
 // libraries look at it, so it becomes what a row-major tensor would have there.
-template <class T, class Layout>
-opslib::strides conventional_strides(const view<T, Layout>& tensor) {
+template <tensor_view V>
+opslib::strides conventional_strides(const V& tensor) {
     opslib::strides steps = tensor.strides();
     const bool empty = tensor.shape().count() == 0;
     index_t span = 1;

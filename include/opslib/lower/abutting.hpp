@@ -2,7 +2,6 @@
 // padded tensor and its borders.
 #pragma once
 
-
 #include <opslib/core/list_view.hpp>
 #include <opslib/lower/nest.hpp>
 

@@ -1,7 +1,6 @@
 // Counting through a list of loops.
 #pragma once
 
-
 #include <opslib/core/list_view.hpp>
 #include <opslib/lower/nest.hpp>
 

@@ -1,9 +1,9 @@
 // What every call lowers to, and all that a device sees of it.
 #pragma once
 
-#include <opslib/core/list_view.hpp>
 #include <opslib/call/pipeline.hpp>
 #include <opslib/core/callback.hpp>
+#include <opslib/core/list_view.hpp>
 #include <opslib/lower/nest.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {

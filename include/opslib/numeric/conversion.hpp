@@ -18,6 +18,25 @@ inline std::string text_of_number(coefficient value) {
     return text;
 }
 
+// Whether a formula takes elements of one type to another. Each may be `opaque`.
+constexpr bool is_defined(const conversion& rule) {
+    const auto [kind, from, to] = rule;
+    if (!is_number(from) || !is_number(to) || is_complex(from) != is_complex(to)) return false;
+    switch (kind) {
+        case formula::quantize: return is_integer(to);
+        case formula::dequantize: return is_integer(from) && is_floating(to);
+        case formula::cast:
+        case formula::affine:
+        case formula::accumulate:
+        case formula::conjugate: break;
+    }
+    return true;
+}
+
+// `To`, or `void` if the formula does not take a `From`.
+template <formula Kind, class From, class To = From>
+using converted_t = std::conditional_t<is_defined({Kind, dtype_of<From>, dtype_of<To>}), To, void>;
+
 constexpr bool needs_double(dtype type) { return digits_of(type) > digits_of(dtype::f32); }
 
 // Whether the arithmetic is done in `double`, and not in `float`.

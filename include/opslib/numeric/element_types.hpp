@@ -4,6 +4,7 @@
 #include <complex>
 
 #include <opslib/core/inline_list.hpp>
+#include <opslib/core/printer.hpp>
 #include <opslib/core/status.hpp>
 #include <opslib/numeric/short_float.hpp>
 
@@ -40,6 +41,11 @@ struct type_facts {
     index_t size = 0;    // filled in by `type_table`
 };
 
+constexpr status unlisted(dtype type) {
+    return {errc::unsupported, "dtype: {} is not the number of a supported element type",
+            static_cast<std::int32_t>(type)};
+}
+
 // The one list of element types. Gives `found(std::type_identity<T>{}, facts)` for the type T of a
 // dtype.
 template <class Outcome, class Found>
@@ -67,16 +73,16 @@ constexpr Outcome look_up(dtype type, Found found) {
             return found(type_identity<std::complex<double>>{}, {"c128", complex, 53});
         case dtype::bf16: return found(type_identity<short_float<8>>{}, {"bf16", floating, 8});
     }
-    return status(errc::unsupported, "dtype: {} is not the number of a supported element type",
-                  static_cast<std::int32_t>(type));
+    return unlisted(type);
 }
 
-// Any element type that is not a number, and so can only be moved.
+// Any element type that is not listed, and so can only be moved.
 inline constexpr dtype opaque{};
 
 // A set of element types, with a bit for each.
 using type_set = std::uint32_t;
 constexpr type_set set_of(dtype type) { return type_set{1} << static_cast<int>(type); }
+inline constexpr type_set all_types = ~type_set{0};
 
 inline constexpr struct type_table {
     inline_list<dtype, 32> all;
@@ -93,12 +99,21 @@ inline constexpr struct type_table {
     }
 } dtypes;
 
+constexpr bool is_listed(dtype type) {
+    const auto number = static_cast<std::uint32_t>(type);
+    return number < std::size(dtypes.by_number) && dtypes.by_number[number].size != 0;
+}
+
 // These take a listed dtype or `opaque`.
 constexpr const type_facts& facts_of(dtype type) {
     return dtypes.by_number[static_cast<int>(type)];
 }
+constexpr const char* text_of(dtype type) {
+    return type == opaque ? "unlisted" : facts_of(type).name;
+}
 constexpr index_t size_of(dtype type) { return facts_of(type).size; }
 constexpr index_t digits_of(dtype type) { return facts_of(type).digits; }
+constexpr bool is_number(dtype type) { return facts_of(type).family != type_family::none; }
 constexpr bool is_complex(dtype type) { return facts_of(type).family == type_family::complex; }
 constexpr bool is_floating(dtype type) { return facts_of(type).family == type_family::floating; }
 constexpr bool is_unsigned(dtype type) {
@@ -108,6 +123,23 @@ constexpr bool is_integer(dtype type) {
     return is_unsigned(type) || facts_of(type).family == type_family::signed_integer;
 }
 
+inline std::string text_of_any(dtype type) {
+    if (is_listed(type)) return text_of(type);
+    return spliced({"dtype(", std::to_string(static_cast<int>(type)), ")"});
+}
+
+struct other_type {
+    template <class U>
+    constexpr other_type(std::type_identity<U>) {}
+};
+
+// For `look_up`: succeeds on the row of `T`. A generic lambda would compile once for each row.
+template <class T>
+struct is_row_of {
+    constexpr status operator()(std::type_identity<T>, type_facts) const { return {}; }
+    constexpr status operator()(other_type, type_facts) const { return unlisted(opaque); }
+};
+
 template <class T>
 constexpr dtype find_dtype() {
 #if defined(__FLT16_MAX__) && (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
@@ -116,25 +148,23 @@ constexpr dtype find_dtype() {
 #if defined(__STDCPP_BFLOAT16_T__)
     if (std::same_as<T, decltype(0.0bf16)>) return dtype::bf16;
 #endif
-    dtype match = opaque;
-    for (const dtype type : dtypes.all)
-        (void)look_up<status>(type, [&]<class U>(std::type_identity<U>, type_facts facts) {
-            if constexpr (whole_number<T> && whole_number<U>) {  // `long long` is as good as `long`
-                if (sizeof(T) == sizeof(U) && std::is_signed_v<T> == std::is_signed_v<U>)
-                    match = type;
-            } else if (std::same_as<T, U> && facts.family != type_family::none) {
-                match = type;
-            }
-            return status();
-        });
-    return match;
+    for (const dtype type : dtypes.all) {
+        if constexpr (whole_number<T>) {  // `long long` is as good as `long`
+            if (is_integer(type) && size_of(type) == sizeof(T) &&
+                is_unsigned(type) == std::is_unsigned_v<T>)
+                return type;
+        } else if (look_up<status>(type, is_row_of<T>{})) {
+            return type;
+        }
+    }
+    return opaque;
 }
 
 template <class T>
 inline constexpr dtype dtype_of = find_dtype<T>();
 
 template <class T>
-concept numeric = dtype_of<T> != opaque;
+concept numeric = is_number(dtype_of<T>);
 template <class T>
 concept complex_number = is_complex(dtype_of<T>);
 template <class T>

@@ -15,7 +15,8 @@ struct number {
 
     OPSLIB_INLINE constexpr number() = default;
 
-    template <numeric T>
+    template <class T>
+        requires(dtype_of<T> != opaque)
     OPSLIB_INLINE constexpr number(T value) : is_integer(integer_number<T>) {
         if constexpr (complex_number<T>) {
             real = value.real();

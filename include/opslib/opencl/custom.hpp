@@ -17,7 +17,7 @@ struct buffer_span {
     static result<buffer_span> of(cl_context context, const V& tensor, role side) {
         geometry placed;
         if (!place_view(tensor, placed) || placed.count == 0) return buffer_span();
-        constexpr index_t element = sizeof(typename V::value_type);
+        const index_t element = element_size_of(tensor);
         const result<location> found =
             resolve(context, tensor.data(), {side, placed, element, placed.count});
         if (!found) return found.error();
@@ -32,8 +32,8 @@ struct buffer_span {
 };
 
 // Points a source at a copy of itself if it meets a destination.
-template <class T, class Layout>
-status set_aside(const compute::command_queue& queue, device_view<const T, Layout>& source,
+template <tensor_view Src>
+status set_aside(const compute::command_queue& queue, Src& source,
                  list_view<const buffer_span> written) {
     const compute::context context = queue.get_context();
     const result<buffer_span> read = buffer_span::of(context, source, role::source);
@@ -47,8 +47,8 @@ status set_aside(const compute::command_queue& queue, device_view<const T, Layou
     order.add(clEnqueueCopyBuffer, read->at.memory, copy->get(),
               as_size(read->at.offset + read->lowest), std::size_t{0}, as_size(size));
     if (sequence::is_out_of_order(queue)) order.add(clEnqueueBarrierWithWaitList);
-    source = internals::moved_to(source,
-                                 device_ptr<const T>{*copy, -read->lowest / as_index(sizeof(T))});
+    source = internals::moved_to(
+        source, decltype(source.data()){*copy, -read->lowest / element_size_of(source)});
     return {};
 }
 

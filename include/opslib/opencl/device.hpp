@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/opencl/submission.hpp>
+#include <opslib/schedule/plans.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -11,6 +12,9 @@ struct device : launcher {
     template <class T>
     using pointer = device_ptr<T>;
     using address = ocl::address;
+    using schedule_base = counted;
+    using held = schedule<device>;
+    using any_plan = plan<opencl, void, void>;
     using jobs = ocl::jobs;
     using submission = ocl::submission;
 
@@ -69,7 +73,7 @@ struct device : launcher {
 }  // namespace ocl
 
 // One device serves every op: it builds the programs that it needs.
-result<ocl::device> device_of(const opencl& backend, auto /*needs*/) {
+inline result<ocl::device> device_of(const opencl& backend) {
     const auto tools = ocl::guarded([&] { return ocl::launcher::of(backend); });
     if (!tools) return tools.error();
     return ocl::device{*tools, backend};

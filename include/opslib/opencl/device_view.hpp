@@ -19,7 +19,7 @@ struct device_ptr {
     OPSLIB_INLINE device_ptr(boost::compute::buffer memory, detail::integer elements = 0)
         : buffer(std::move(memory)), offset(elements.value) {}
 
-    /// From a pointer to mutable elements.
+    /// From a pointer to mutable elements. A `device_ptr<void>` is from any, and keeps its offset.
     template <detail::same_or_more_const<T> U>
     OPSLIB_INLINE device_ptr(const device_ptr<U>& other)
         : buffer(other.buffer), offset(other.offset) {}
@@ -48,6 +48,14 @@ constexpr index_t limited_offset(index_t offset) {
     return std::clamp(offset, -2 * max_span_bytes, 2 * max_span_bytes);
 }
 
+// `unknown` if it is null or does not say.
+inline index_t bytes_in(const boost::compute::buffer& memory) {
+    std::size_t bytes = 0;
+    const bool says = memory.get() && clGetMemObjectInfo(memory.get(), CL_MEM_SIZE, sizeof bytes,
+                                                         &bytes, nullptr) == CL_SUCCESS;
+    return says ? as_index(bytes) : unknown;
+}
+
 constexpr bounds bounds_within(index_t capacity, index_t offset) {
     return {-limited_offset(offset), capacity - limited_offset(offset)};
 }
@@ -67,10 +75,8 @@ struct device_storage {
 
     template <same_or_more_const<T> U>
     OPSLIB_INLINE device_storage(const device_ptr<U>& pointer) : first(pointer) {
-        if (std::size_t bytes = 0;
-            first.buffer.get() && clGetMemObjectInfo(first.buffer.get(), CL_MEM_SIZE, sizeof bytes,
-                                                     &bytes, nullptr) == CL_SUCCESS)
-            capacity = as_index(bytes / sizeof(T));
+        if (const index_t bytes = bytes_in(first.buffer); bytes != unknown)
+            capacity = bytes / as_index(sizeof(T));
     }
 
     template <device_container V>

@@ -2,7 +2,31 @@
 #pragma once
 
 #include <opslib/opencl/device.hpp>
-#include <opslib/schedule/plans.hpp>
+#include <opslib/schedule/gather.hpp>
+#include <opslib/schedule/steps.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// One type for every call, so that each of the schedules compiles once.
+struct device_getter {
+    const opencl& backend;
+
+    result<ocl::device> operator()() const { return device_of(backend); }
+};
+
+template <class In, class Out, type_set Types>
+result<shared_schedule<opencl>> schedule_call(const opencl& backend, step_needs<In, Out, Types>,
+                                              const call_arguments& given) {
+    return schedule_steps<dependent_t<ocl::device, In>>(given, device_getter{backend});
+}
+
+template <class T>
+result<shared_schedule<opencl>> schedule_call(const opencl& backend, gather_needs<T>,
+                                              const call_arguments& given) {
+    return schedule_gather<dependent_t<ocl::device, T>>(given, device_getter{backend});
+}
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
 
 namespace opslib::inline OPSLIB_ISA {
 
@@ -14,7 +38,7 @@ class plan<opencl, In, Out> : public detail::plan_base<opencl> {
 public:
     /// Enqueues the work and does not wait for it.
     status run(const device_ptr<const In>& src, const device_ptr<Out>& dst) const {
-        return detail::run_on(this->inner(), src, dst);
+        return detail::run_on<opencl>(this->inner(), src, dst);
     }
 
     /// As `run`, once the events of `after` have completed. Gives the event of the work's end.
@@ -37,7 +61,7 @@ private:
                                                         const detail::transfer& call,
                                                         std::string_view kernel) {
         return detail::schedule<detail::ocl::device>::make(
-            detail::device_of(backend, nullptr), detail::checked_call(call), nullptr, kernel);
+            detail::device_of(backend), detail::checked_call(call), nullptr, kernel);
     }
 
     static status move(const opencl& backend, const detail::transfer& call,
@@ -45,5 +69,9 @@ private:
         return detail::ocl::move_once(backend, call, src, dst, nullptr).error();
     }
 };
+
+/// What `make_plan` gives on OpenCL for an `any_op` or an `any_device_view`. Its pointers count in
+/// the elements that it was made for.
+using any_device_plan = plan<opencl, void, void>;
 
 }  // namespace opslib::inline OPSLIB_ISA

@@ -27,8 +27,9 @@ public:
         }
         std::array<std::size_t, few> short_order;
         std::vector<std::size_t> long_order(many_.size());
-        share_roots(all_, operands,
-                    many_.empty() ? list_view(short_order).first(all_.size()) : list_view(long_order));
+        share_roots(
+            all_, operands,
+            many_.empty() ? list_view(short_order).first(all_.size()) : list_view(long_order));
         return {};
     }
 

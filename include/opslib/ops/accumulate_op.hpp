@@ -12,7 +12,7 @@ public:
     static constexpr std::string_view name = "accumulate";
 
     template <class In>
-    using output_type = std::conditional_t<detail::numeric<In>, In, void>;
+    using output_type = detail::converted_t<detail::formula::accumulate, In>;
 
     OPSLIB_INLINE constexpr accumulate_op(const detail::number& alpha, const detail::number& beta)
         : alpha_(alpha), beta_(beta) {}
@@ -32,6 +32,9 @@ private:
         nothing.real = nothing.imaginary = -0.0;
         return detail::convert_trace(detail::formula::affine, detail::opaque, {alpha_, nothing},
                                      view);
+    }
+    OPSLIB_INLINE static constexpr status map_type(dtype& type) {
+        return detail::convert_type(detail::formula::accumulate, detail::opaque, type);
     }
 
     detail::number alpha_;

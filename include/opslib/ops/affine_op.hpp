@@ -11,7 +11,7 @@ public:
     static constexpr std::string_view name = "affine";
 
     template <class In>
-    using output_type = std::conditional_t<detail::numeric<In>, In, void>;
+    using output_type = detail::converted_t<detail::formula::affine, In>;
 
     OPSLIB_INLINE constexpr explicit affine_op(const detail::number& scale,
                                                const detail::number& shift = 0)

@@ -15,8 +15,7 @@ public:
     static constexpr std::string_view name = "cast";
 
     template <class In>
-    using output_type = std::conditional_t<
-        detail::numeric<In> && detail::complex_number<In> == detail::complex_number<U>, U, void>;
+    using output_type = detail::converted_t<detail::formula::cast, In, U>;
 
 private:
     friend detail::op_access;
@@ -26,6 +25,9 @@ private:
     }
     OPSLIB_INLINE static constexpr status map_source(detail::trace& view) {
         return detail::convert_trace(detail::formula::cast, detail::dtype_of<U>, {}, view);
+    }
+    OPSLIB_INLINE static constexpr status map_type(dtype& type) {
+        return detail::convert_type(detail::formula::cast, detail::dtype_of<U>, type);
     }
 };
 

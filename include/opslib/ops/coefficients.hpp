@@ -55,6 +55,8 @@ inline std::string text_with_type(std::string_view name, dtype type) {
     return type == opaque ? std::string(name) : spliced({name, "<", facts_of(type).name, ">"});
 }
 
+inline constexpr status changes_values{errc::unsupported,
+                                       "a conversion changes what the elements stand for"};
 inline constexpr status huge_zero_point{errc::invalid_argument,
                                         "a zero point overflows a 64-bit index"};
 
@@ -82,12 +84,32 @@ inline status check_pair(const conversion& rule, const coefficient_pair& pair, s
                                  : check_quantization<float>(rule, pair, i);
 }
 
-// `to` is `opaque` for the same type. What would change nothing is left out, and so keeps every
-// bit.
+OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
+    const auto refusal = [&](const char* pattern) {
+        return with_copied_text({errc::unsupported, pattern},
+                                {text_of(rule.from), " to ", text_of(rule.to)});
+    };
+    if (!is_number(rule.from))
+        return with_text({errc::unsupported, "takes numbers, not {text}"}, text_of(rule.from));
+    if (rule.kind == formula::quantize) return refusal("takes reals to integers, not {text}");
+    if (rule.kind == formula::dequantize) return refusal("takes integers to floats, not {text}");
+    return refusal("takes real numbers to real ones and complex to complex, not {text}");
+}
+
+// Turns the element type before a conversion into the one after. `to` is `opaque` for the same.
+constexpr status convert_type(formula kind, dtype to, dtype& type) {
+    const conversion rule{kind, type, to == opaque ? type : to};
+    if (!is_defined(rule)) return why_not_defined(rule);
+    type = rule.to;
+    return {};
+}
+
+// What would change nothing is left out, and so keeps every bit.
 inline status record_conversion(formula kind, dtype to, const coefficients& given, std::size_t axis,
                                 trace& view) {
     pipeline& call = *view.call;
-    const conversion rule{kind, call.output_type, to == opaque ? call.output_type : to};
+    conversion rule{kind, call.output_type, call.output_type};
+    if (const status defined = convert_type(kind, to, rule.to); !defined) return defined;
     if (kind == formula::cast && rule.from == rule.to) return {};
     if (kind == formula::conjugate && !is_complex(rule.from)) return {};
     if (!given.a.is_whole() || !given.b.is_whole())
@@ -113,6 +135,7 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
 }
 
 constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view) {
+    if (view.keeps_values) return changes_values;
     if (given.saturated) return huge_zero_point;
     std::size_t axis = no_axis;
     if (given.per_axis) {
@@ -153,13 +176,18 @@ protected:
     OPSLIB_INLINE constexpr explicit scaling_op(const coefficients& given) : given_(given) {}
 
 private:
+    friend internals;
     friend op_access;
 
+    OPSLIB_INLINE const coefficients& inner() const { return given_; }
     OPSLIB_INLINE std::string text() const {
         return text_with_type(Op::name, To) + text_of(given_);
     }
     OPSLIB_INLINE constexpr status map_source(trace& view) const {
         return convert_trace(Kind, To, given_, view);
+    }
+    OPSLIB_INLINE static constexpr status map_type(dtype& type) {
+        return convert_type(Kind, To, type);
     }
 
     coefficients given_;

@@ -1,88 +1,11 @@
 #pragma once
 
 #include <opslib/ops/copy_op.hpp>
-#include <opslib/ops/into_op.hpp>
+#include <opslib/ops/into_op.hpp>  // programs may count on it
 #include <opslib/schedule/steps.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
-
-inline constexpr std::string_view concat_name = "concat";
-
-// The shape of the inputs that have been joined so far.
-struct concatenation {
-    index_t named_axis;
-    std::size_t axis = 0;
-    std::size_t inputs = 0;
-    shape extents = {};
-
-    constexpr status include(const shape& next) {
-        if (inputs++ == 0) {
-            extents = next;
-            return find_axis(named_axis, next.rank(), axis);
-        }
-        if (next.rank() != extents.rank())
-            return {errc::shape_mismatch, "input {} has {} axes, but those before it have {}",
-                    inputs - 1, next.rank(), extents.rank()};
-        for (std::size_t i = 0; i < next.rank(); ++i) {
-            if (i == axis) continue;
-            if (extents[i] == unknown) extents[i] = next[i];
-            if (next[i] != unknown && next[i] != extents[i])
-                return {errc::shape_mismatch,
-                        "axis {} of input {} has extent {}, but in those before it {}",
-                        i,
-                        inputs - 1,
-                        next[i],
-                        extents[i]};
-        }
-        if (next[axis] == unknown) extents[axis] = unknown;
-        if (extents[axis] != unknown && !add(extents[axis], next[axis]))
-            return {errc::overflow, "the extent of axis {} overflows a 64-bit index", axis};
-        return {};
-    }
-
-    constexpr status check_complete() const {
-        return inputs != 0 ? status() : status(errc::invalid_argument, "there are no inputs");
-    }
-};
-
-template <class Sources, class Dst, class Op>
-status describe_concat(const Sources& sources, const Dst& dst, index_t axis, const Op& each,
-                       checked_call& call) {
-    concatenation joined{axis};
-    status outcome = detail::check_each(sources, [&](const auto& src) {
-        geometry placed;
-        if (const status valid = place_source(src, placed); !valid) return valid;
-        const result<shape> part = opslib::infer_shape(each, src.shape());
-        return part ? joined.include(*part) : part.error();
-    });
-    geometry placed;
-    if (outcome) outcome = joined.check_complete();
-    if (outcome) outcome = place_destination(dst, placed);
-    if (outcome) outcome = check_same_shape(joined.extents, dst.shape());
-    if (!outcome) return outcome;
-
-    window whole;
-    whole.cover(dst.shape());
-    call.set_operand(joined.inputs, role::destination, placed, whole,
-                     sizeof(typename Dst::value_type), placed.count);
-    index_t stop = 0;
-    return detail::check_each(sources, [&](const auto& src) {
-        const index_t start = stop;
-        stop += (*opslib::infer_shape(each, src.shape()))[joined.axis];
-        pipeline part;
-        const status valid = detail::describe_pipeline(
-            concat_name, each | into_op(slice_op::from_onnx({start}, {stop}, {axis})), src, dst,
-            part);
-        if (!valid) return valid;
-        part.source = call.pipelines();
-        part.destination = joined.inputs;
-        part.clears_padding = true;  // together they write the whole destination
-        call.set_source(part);
-        call.add(part);
-        return valid;
-    });
-}
 
 template <class Backend, class Sources, class Dst, class Op>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_concat(const Backend& backend,
@@ -91,18 +14,23 @@ OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_concat(const Backend& 
                                                                  const Op& each,
                                                                  const plan_options& options) {
     static_assert(explain_part<Backend, Op, first_view_t<Sources>, Dst>());
-    checked_call call(concat_name, detail::count_views(sources), 1);
-    if (const status valid = detail::describe_concat(sources, dst, axis, each, call); !valid)
-        return blame(valid, concat_name);
-    return detail::schedule_call<Op, typename first_view_t<Sources>::value_type>(
-        backend, std::move(call), options);
+    static_assert(!writes_part<Op>, "into_op must be the last op of its chain.");
+    const any_arrangement& to = dst;
+    return schedule_call(backend, needs_of<Op, first_view_t<Sources>, Dst>{},
+                         {.kind = call_kind::concat,
+                          .kernel = options.kernel,
+                          .operation = detail::refer_to(each),
+                          .dst = &to,
+                          .parts = detail::list_of(sources),
+                          .axis = axis});
 }
 
 template <class Backend, class Sources, class Dst, class Op>
 status run_concat(const Backend& backend, const Sources& sources, const Dst& dst, index_t axis,
                   const Op& each) {
-    return detail::run_on_views(detail::schedule_concat(backend, sources, dst, axis, each, {}),
-                                sources, std::tie(dst));
+    return detail::run_on_views<Backend>(
+        concat_name, detail::schedule_concat(backend, sources, dst, axis, each, {}), sources,
+        std::tie(dst));
 }
 
 }  // namespace detail::inline OPSLIB_ISA

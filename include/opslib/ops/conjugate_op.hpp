@@ -10,13 +10,16 @@ public:
     static constexpr std::string_view name = "conjugate";
 
     template <class In>
-    using output_type = std::conditional_t<detail::numeric<In>, In, void>;
+    using output_type = detail::converted_t<detail::formula::conjugate, In>;
 
 private:
     friend detail::op_access;
 
     OPSLIB_INLINE static constexpr status map_source(detail::trace& view) {
         return detail::convert_trace(detail::formula::conjugate, detail::opaque, {}, view);
+    }
+    OPSLIB_INLINE static constexpr status map_type(dtype& type) {
+        return detail::convert_type(detail::formula::conjugate, detail::opaque, type);
     }
 };
 

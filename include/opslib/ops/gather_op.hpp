@@ -1,7 +1,6 @@
 #pragma once
 
-#include <opslib/lower/gather.hpp>
-#include <opslib/schedule/plans.hpp>
+#include <opslib/schedule/gather.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -9,6 +8,9 @@ namespace detail::inline OPSLIB_ISA {
 template <class Backend, class... Views>
 concept in_memory_of =
     (std::same_as<typename Views::memory_space, typename Backend::memory_space> && ...);
+
+template <class Src, class Dst>
+using gathered_t = std::conditional_t<untyped_view<Dst>, void, typename Src::value_type>;
 
 template <class Backend, class Src, class Indices, class Dst>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_gather(const Backend& backend,
@@ -20,21 +22,26 @@ OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_gather(const Backend& 
                   "Pass device_view to the opencl backend, and view to the others.");
     static_assert(gather_index<typename Indices::value_type>,
                   "Give gather indices that are integers of 32 or 64 bits.");
-    static_assert(std::same_as<typename Src::value_type, typename Dst::element_type>,
+    static_assert(!std::is_const_v<typename Dst::element_type> &&
+                      (untyped_view<Src> || untyped_view<Dst> ||
+                       std::same_as<typename Src::value_type, typename Dst::value_type>),
                   "Give gather a mutable destination of the source's element type.");
-    checked_call call(gather_name, 2, 1);
-    if (const status valid = detail::describe_gather(src, indices, dst, axis, call); !valid)
-        return valid;
-    return schedule<device_for<Backend>>::make(
-        device_of(backend, gather_needs<typename Src::value_type>{}), std::move(call),
-        &lower_gather, options.kernel);
+    const any_arrangement &from = src, &picks = indices, &to = dst;
+    return schedule_call(backend, gather_needs<gathered_t<Src, Dst>>{},
+                         {.kind = call_kind::gather,
+                          .kernel = options.kernel,
+                          .src = &from,
+                          .indices = &picks,
+                          .dst = &to,
+                          .axis = axis});
 }
 
 template <class Backend, class Src, class Indices, class Dst>
 status run_gather(const Backend& backend, const Src& src, const Indices& indices, const Dst& dst,
                   index_t axis) {
     const auto made = detail::schedule_gather(backend, src, indices, dst, axis, {});
-    return made ? detail::run_on(**made, src.data(), indices.data(), dst.data()) : made.error();
+    return made ? detail::run_on<Backend>(**made, src.data(), indices.data(), dst.data())
+                : made.error();
 }
 
 constexpr status infer_gather_shapes(index_t named_axis, std::span<const shape> in,

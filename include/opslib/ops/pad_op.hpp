@@ -62,25 +62,12 @@ constexpr status pad_axis(std::size_t position, index_t before, index_t after, p
 }
 
 inline status record_pad_constant(const pad_constant& given, pipeline& call) {
-    const bool is_zero = given.size == 0 && given.value.real == 0 && given.value.imaginary == 0;
-    if (given.size != 0 && (given.size != call.output_size || call.output_type != opaque))
-        return {
-            errc::invalid_argument,
+    if (given.size == 0) return add_constant(call, given.value);
+    if (given.size == call.output_size && !is_number(call.output_type))
+        return add_constant(call, given.bytes);
+    return {errc::invalid_argument,
             "the constant, of {} bytes, is neither a number nor of the element type, of {} bytes",
             given.size, call.output_size};
-    if (given.size == 0 && call.output_type == opaque && !is_zero)
-        return {errc::invalid_argument,
-                "the elements are not numbers, so the constant must be 0 or of their type"};
-    if (const status fits = check_constant(given.value, call.output_type); !fits) return fits;
-    std::byte* const stored = add_constant(call);
-    if (!stored) return no_memory;
-    if (call.output_type != opaque)
-        store_number(call.output_type, given.value, stored);
-    else if (is_zero)
-        std::memset(stored, 0, as_size(call.output_size));
-    else
-        std::memcpy(stored, given.bytes, as_size(given.size));
-    return {};
 }
 
 inline status record_pad(const amounts& before, pad_mode mode, const pad_constant& constant,

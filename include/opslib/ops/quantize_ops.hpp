@@ -16,7 +16,7 @@ public:
     static constexpr std::string_view name = "quantize";
 
     template <class In>
-    using output_type = std::conditional_t<detail::real_number<In>, Q, void>;
+    using output_type = detail::converted_t<detail::formula::quantize, In, Q>;
 
     OPSLIB_INLINE constexpr explicit quantize_op(const detail::number& scale,
                                                  const detail::number& zero_point = 0)
@@ -39,7 +39,7 @@ public:
     static constexpr std::string_view name = "dequantize";
 
     template <class In>
-    using output_type = std::conditional_t<detail::integer_number<In>, F, void>;
+    using output_type = detail::converted_t<detail::formula::dequantize, In, F>;
 
     OPSLIB_INLINE constexpr explicit dequantize_op(const detail::number& scale,
                                                    const detail::number& zero_point = 0)

@@ -33,30 +33,34 @@ struct named_lengths {
 
 inline namespace OPSLIB_ISA {
 
-constexpr status add_length(const parsed_pattern& pattern, const axis_length& given,
+inline constexpr std::string_view rearrange_name = "rearrange";
+
+// `{text}` is for the name.
+constexpr status add_length(const parsed_pattern& pattern, std::string_view word, integer given,
                             named_lengths& lengths) {
-    const std::size_t name = pattern.find(given.name.text);
-    const index_t length = given.length.value;
+    const std::size_t name = pattern.find(word);
+    const index_t length = given.value;
     if (name == parsed_pattern::absent || name == pattern.ellipsis)
         return {errc::invalid_argument, "a length is given for '{text}', which names no axis"};
     if (lengths.has(name)) return {errc::invalid_argument, "the length of '{text}' is given twice"};
     if (length < 0 && length != unknown)
         return {errc::invalid_argument, "'{text}' has the negative length {}", length};
-    if (given.length.saturated)
+    if (given.saturated)
         return {errc::invalid_argument, "the length of '{text}' overflows a 64-bit index"};
     lengths.of[name] = length;
     lengths.given |= std::uint64_t{1} << name;
     return {};
 }
 
-// ", p = 2" for each length that was given.
-inline std::string text_of(const parsed_pattern& pattern, const named_lengths& lengths) {
-    std::string text;
+inline std::string text_of(std::string_view written, const parsed_pattern& pattern,
+                           const named_lengths& lengths) {
+    std::string text = spliced({"rearrange(\"", written, "\""});
     for (std::size_t name = 0; name < pattern.names.size(); ++name)
         if (lengths.has(name))
             text +=
                 spliced({", ", pattern.spelling_of(name), " = ", text_of_extent(lengths.of[name])});
-    return lengths.fault ? text : spliced({text, ", invalid: ", lengths.fault.message()});
+    return lengths.fault ? text + ")"
+                         : spliced({text, ", invalid: ", lengths.fault.message(), ")"});
 }
 
 // Adds the lengths of the names that share an axis of the input. `{text}` is for the group.
@@ -196,7 +200,7 @@ class rearrange_op : public detail::built_in_op<rearrange_op<Pattern>> {
     static_assert(detail::explain_pattern<Pattern>());
 
 public:
-    static constexpr std::string_view name = "rearrange";
+    static constexpr std::string_view name = detail::rearrange_name;
 
     OPSLIB_INLINE constexpr rearrange_op() = default;
     OPSLIB_COPYABLE(rearrange_op);
@@ -207,9 +211,10 @@ public:
         std::initializer_list<detail::axis_length> lengths) {
         for (const detail::axis_length& given : lengths)
             if (lengths_.fault)
-                lengths_.fault = detail::with_text(
-                    detail::add_length(detail::pattern_of<Pattern>, given, lengths_),
-                    given.name.text);
+                lengths_.fault =
+                    detail::with_text(detail::add_length(detail::pattern_of<Pattern>,
+                                                         given.name.text, given.length, lengths_),
+                                      given.name.text);
     }
 
 private:
@@ -220,8 +225,7 @@ private:
                            detail::trace, detail::window>;
 
     OPSLIB_INLINE std::string text() const {
-        return detail::spliced({name, "(\"", Pattern.text(), "\"",
-                                detail::text_of(detail::pattern_of<Pattern>, lengths_), ")"});
+        return detail::text_of(Pattern.text(), detail::pattern_of<Pattern>, lengths_);
     }
     OPSLIB_INLINE constexpr status map_source(window_type& view) const {
         return detail::rearrangement(detail::pattern_of<Pattern>).apply(lengths_, view);

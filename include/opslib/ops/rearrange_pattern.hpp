@@ -1,4 +1,5 @@
-// Reading einops' patterns at compile time, and a sentence for each mistake in them.
+// Reading einops' patterns, at compile time or at run time, and a sentence for each mistake in
+// them.
 #pragma once
 
 #include <opslib/core/formats.hpp>
@@ -35,6 +36,7 @@ struct parsed_pattern {
     static constexpr std::size_t absent = most;
 
     pattern_mistake mistake = pattern_mistake::none;
+    std::size_t where = 0;  // the column of the mistake, or the name that is only on the left
     inline_list<pattern_group, most> left;
     inline_list<pattern_group, most> right;
     inline_list<std::size_t, most> names;        // where each is spelt
@@ -44,6 +46,9 @@ struct parsed_pattern {
     bool merges = false;
     char spellings[1024] = {};  // each ends in a zero, for messages
 
+    OPSLIB_INLINE constexpr parsed_pattern() = default;
+    OPSLIB_COPYABLE(parsed_pattern);
+
     OPSLIB_INLINE constexpr const char* spelling_of(std::size_t name) const {
         return spellings + names[name];
     }
@@ -52,7 +57,7 @@ struct parsed_pattern {
             // Not by `strlen`, in which GCC 12 misjudges the array and warns.
             const char* const spelt = spelling_of(name);
             std::size_t same = 0;
-            while (same < word.size() && word[same] == spelt[same]) ++same;
+            while (same < word.size() && spelt[same] != 0 && word[same] == spelt[same]) ++same;
             if (same == word.size() && spelt[same] == 0) return name;
         }
         return absent;
@@ -84,7 +89,15 @@ private:
         while (!cursor_.at_end())
             if (const pattern_mistake found = read_group(pattern_.right); found != none)
                 return found;
-        return pattern_.right_names.size() == pattern_.names.size() ? none : only_left;
+        for (pattern_.where = 0; pattern_.where < pattern_.names.size(); ++pattern_.where)
+            if (!is_on_right(pattern_.where)) return only_left;
+        return none;
+    }
+
+    constexpr bool is_on_right(std::size_t wanted) const {
+        for (const std::size_t member : pattern_.right_names)
+            if (member == wanted) return true;
+        return false;
     }
 
     constexpr pattern_mistake read_group(inline_list<pattern_group, parsed_pattern::most>& side) {
@@ -92,6 +105,7 @@ private:
         pattern_group group{members.size(), 0, false, 0};
         const bool in_parentheses = cursor_.take("(");
         while (!in_parentheses || !cursor_.take(")")) {
+            pattern_.where = cursor_.column();
             if (cursor_.peek() == '(') return nesting;
             if (cursor_.at_end() || cursor_.peek() == ')' || rest().starts_with("->"))
                 return parentheses;
@@ -141,8 +155,7 @@ private:
         const std::size_t known = pattern_.find(word);
         if (on_right_) {
             if (known == parsed_pattern::absent) return only_right;
-            for (const std::size_t earlier : pattern_.right_names)
-                if (earlier == known) return repeated;
+            if (is_on_right(known)) return repeated;
             pattern_.right_names.push_back(known);
             return none;
         }
@@ -168,8 +181,10 @@ private:
     }
 
     constexpr void spell(std::string_view word) {
-        for (const char c : word)
-            if (spelt_++ + 1 < sizeof pattern_.spellings) pattern_.spellings[spelt_ - 1] = c;
+        for (const char c : word) {
+            if (spelt_ < sizeof pattern_.spellings - 1) pattern_.spellings[spelt_] = c;
+            ++spelt_;
+        }
     }
 
     constexpr std::string_view rest() const { return text_.substr(cursor_.column() - 1); }
@@ -182,6 +197,31 @@ private:
     bool on_right_ = false;
     std::size_t spelt_ = 0;
 };
+
+inline status status_of(const parsed_pattern& pattern) {
+    using enum pattern_mistake;
+    const auto at_column = [&](const char* what) {
+        return with_text(
+            {errc::invalid_argument, "character {} of the pattern {text}", pattern.where}, what);
+    };
+    switch (pattern.mistake) {
+        case none: break;
+        case arrow: return {errc::invalid_argument, "the pattern needs one -> between its sides"};
+        case character: return at_column("starts no name, 1, parenthesis or ellipsis");
+        case parentheses: return at_column("leaves the parentheses unbalanced");
+        case nesting: return at_column("nests parentheses");
+        case number: return at_column("starts a number other than 1: name the axis instead");
+        case name: return at_column("starts a name that begins with no letter or ends in _");
+        case repeated: return at_column("repeats a name, or the ellipsis, of its side");
+        case grouped_ellipsis: return at_column("is an ellipsis in parentheses on the left");
+        case only_left:
+            return with_copied_text({errc::invalid_argument, "'{text}' is only on the left"},
+                                    {pattern.spelling_of(pattern.where)});
+        case only_right: return at_column("starts a name, or an ellipsis, that is not on the left");
+        case too_long: return at_column("is past the most axes or letters");
+    }
+    return {};
+}
 
 template <string_literal Pattern>
 inline constexpr parsed_pattern pattern_of = pattern_parser(Pattern.text()).parse();

@@ -9,66 +9,6 @@
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
-inline constexpr std::string_view split_name = "split";
-
-// Makes a pipeline write only some indices of an axis, from `start` on, to the whole of `tensor`.
-inline void narrow_to(const geometry& tensor, std::size_t axis, index_t start, pipeline& part) {
-    window& last = part.steps.empty() ? part.from : part.steps.back().after;
-    if (tensor.count != 0) move_origin(last, last.axes[axis], start);
-    last.axes[axis].extent = tensor.axes[axis].extent;
-    part.count = tensor.count;
-    part.dst = tensor;
-    part.to.cover(tensor.extents());
-}
-
-template <class Src, class Destinations, class Op>
-status describe_split(const Src& src, const Destinations& destinations, index_t named_axis,
-                      const Op& first, checked_call& call) {
-    geometry placed;
-    if (const status valid = place_source(src, placed); !valid) return valid;
-    const result<shape> extents = opslib::infer_shape(first, src.shape());
-    if (!extents) return extents.error();
-    std::size_t axis = 0;
-    if (const status found = find_axis(named_axis, extents->rank(), axis); !found) return found;
-    if ((*extents)[axis] == unknown) return check_same_shape(*extents, *extents);
-
-    index_t total = 0;
-    const status outcome = detail::check_each(destinations, [&](const auto& dst) {
-        geometry part;
-        if (const status valid = place_destination(dst, part); !valid) return valid;
-        shape expected = *extents;
-        if (dst.shape().rank() == expected.rank()) expected[axis] = dst.shape()[axis];
-        if (!add(total, expected[axis])) total = max_index;
-        return check_same_shape(expected, dst.shape());
-    });
-    if (!outcome) return outcome;
-    if (call.destinations == 0) return {errc::invalid_argument, "there are no outputs"};
-    if (total != (*extents)[axis])
-        return {errc::shape_mismatch, "axis {} has extent {}, but the destinations' add up to {}",
-                axis, (*extents)[axis], total};
-
-    // The op is recorded once, so that all parts share its coefficients.
-    pipeline whole;
-    const view<output_t<Op, typename Src::value_type>> joined(nullptr, *extents);
-    if (const status valid =
-            detail::describe_pipeline(split_name, first | copy_op{}, src, joined, whole);
-        !valid)
-        return valid;
-    call.set_source(whole);
-    index_t stop = 0;
-    return detail::check_each(destinations, [&](const auto& dst) {
-        geometry tensor;
-        const status valid = place_destination(dst, tensor);
-        pipeline part = whole;
-        if (part.failed()) return no_memory;
-        narrow_to(tensor, axis, std::exchange(stop, stop + dst.shape()[axis]), part);
-        part.destination = 1 + call.pipelines();
-        call.set_destination(part);
-        call.add(part);
-        return valid;
-    });
-}
-
 template <class Backend, class Src, class Destinations, class Op>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_split(const Backend& backend,
                                                                 const Src& src,
@@ -76,17 +16,24 @@ OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_split(const Backend& b
                                                                 index_t axis, const Op& first,
                                                                 const plan_options& options) {
     static_assert(explain_part<Backend, Op, Src, first_view_t<Destinations>>());
-    checked_call call(split_name, 1, detail::count_views(destinations));
-    if (const status valid = detail::describe_split(src, destinations, axis, first, call); !valid)
-        return blame(valid, split_name);
-    return detail::schedule_call<Op, typename Src::value_type>(backend, std::move(call), options);
+    static_assert(!writes_part<Op>, "into_op must be the last op of its chain.");
+    static_assert(!accumulates<Op>, "accumulate_op must be the last op of its chain.");
+    const any_arrangement& from = src;
+    return schedule_call(backend, needs_of<Op, Src, first_view_t<Destinations>>{},
+                         {.kind = call_kind::split,
+                          .kernel = options.kernel,
+                          .operation = detail::refer_to(first),
+                          .src = &from,
+                          .parts = detail::list_of(destinations),
+                          .axis = axis});
 }
 
 template <class Backend, class Src, class Destinations, class Op>
 status run_split(const Backend& backend, const Src& src, const Destinations& destinations,
                  index_t axis, const Op& first) {
-    return detail::run_on_views(detail::schedule_split(backend, src, destinations, axis, first, {}),
-                                std::tie(src), destinations);
+    return detail::run_on_views<Backend>(
+        split_name, detail::schedule_split(backend, src, destinations, axis, first, {}),
+        std::tie(src), destinations);
 }
 
 constexpr status infer_equal_parts(const shape& in, std::size_t axis, std::span<shape> out) {

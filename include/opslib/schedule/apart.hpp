@@ -65,8 +65,7 @@ private:
                    spans[last].origin.memory == spans[first].origin.memory)
                 end = std::max(end, spans[last].end);
             if (last - first == 1) continue;
-            if (const status apart = check_cluster(spans.first(last).from(first), widest);
-                !apart)
+            if (const status apart = check_cluster(spans.first(last).from(first), widest); !apart)
                 return apart;
         }
         return {};

@@ -1,6 +1,8 @@
 // What a schedule needs of a kind of memory. A device is a small copyable value with:
 //
 // - `pointer<T>`, what a view's `data()` gives, and `address`, the same without a type;
+// - `schedule_base`, which its schedules derive from, and `held`, the type that plans point to;
+// - `any_plan`, its plan for element types that are known only at run time;
 // - `force(name)`, which prefers a kernel and gives its name as a literal, or empty;
 // - `budget_for(pipeline)`, and `kernels_for(task, call, emit)`, which names the best first;
 // - `guard(body)`, which gives `body()`, or a failure of the driver as a status;
@@ -36,8 +38,12 @@ using pointer_for = typename device_for<Backend>::template pointer<T>;
 template <class Device>
 using address_list = callback<typename Device::address(std::size_t)>;
 
-// What the kernels of a call must handle. `device_of(backend, needs)` gives a result of the device,
-// and is found by lookup: only the headers of the ops that need a family of kernels declare it.
+template <class Backend>
+using shared_schedule = shared<typename device_for<Backend>::held>;
+
+// What the kernels of a call must handle, with `void` for any element type.
+// `schedule_call(backend, needs, call_arguments)` gives a result of the schedule, and is found by
+// lookup: only the headers of the ops that need a family of kernels declare it.
 template <class In, class Out, std::uint32_t ConvertedTypes>
 struct step_needs {};
 template <class T>

@@ -1,6 +1,7 @@
 // What the public plan classes share, and how the calls in <opslib/run.hpp> reach them.
 #pragma once
 
+#include <opslib/core/runnable.hpp>
 #include <opslib/schedule/schedule.hpp>
 
 namespace opslib {
@@ -18,12 +19,14 @@ template <class Schedule>
 class schedule_holder {
 public:
     /// The kernel that writes most of the bytes.
-    std::string_view kernel_name() const { return schedule_->kernel_name(); }
+    OPSLIB_INLINE std::string_view kernel_name() const { return schedule_->kernel_name(); }
+
+    OPSLIB_OWNING(schedule_holder);
 
 protected:
-    explicit schedule_holder(const shared<Schedule>& made) : schedule_(made) {}
+    OPSLIB_INLINE explicit schedule_holder(const shared<Schedule>& made) : schedule_(made) {}
 
-    const Schedule& inner() const { return *schedule_; }
+    OPSLIB_INLINE const Schedule& inner() const { return *schedule_; }
 
 private:
     friend internals;
@@ -36,7 +39,11 @@ private:
 inline namespace OPSLIB_ISA {
 
 template <class Backend>
-using plan_base = bases::schedule_holder<schedule<device_for<Backend>>>;
+using plan_base = bases::schedule_holder<typename device_for<Backend>::held>;
+
+// The element type that a call's kernels are compiled for on one side, or `void` for all.
+template <class Op, class Src, class Dst, class Side>
+using element_for = std::conditional_t<at_run_time<Op, Src, Dst>, void, typename Side::value_type>;
 
 template <class Plan>
     requires requires(const Plan& made) { internals::of(made).text(); }
@@ -54,8 +61,8 @@ struct plan_access {
     }
 
     template <class Plan, class Backend>
-    static auto device(const Backend& backend) {
-        return Plan::device(backend);
+    static auto kernels(const Backend& backend) {
+        return Plan::kernels(backend);
     }
 
     template <class Plan, class Backend>
@@ -71,19 +78,22 @@ struct plan_access {
 };
 
 // Runs a schedule on these pointers, which are its operands in order.
-template <class Device, class... Pointers>
-status run_on(const schedule<Device>& made, const Pointers&... pointers) {
-    const typename Device::address all[] = {pointers...};
+template <class Backend, class... Pointers>
+status run_on(const typename device_for<Backend>::held& made, const Pointers&... pointers) {
+    const typename device_for<Backend>::address all[] = {pointers...};
     return made.run(sizeof...(Pointers) - 1, 1, [&](std::size_t number) { return all[number]; });
 }
 
-// These two are for an op that is not linear. They are defined in schedule/steps.hpp, which only
-// the headers of such ops include.
+// These are defined in call/describe.hpp and schedule/steps.hpp, which linear ops on typed views do
+// without.
+template <class Op, class Src, class Dst>
+status describe_at_run_time(const Op& operation, const Src& src, const Dst& dst, transfer& call);
+
 template <class Op, class Src, class Dst>
 status check_steps(const Op& operation, const Src& src, const Dst& dst);
 
 template <class Backend, class Op, class Src, class Dst>
-OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_steps(const Backend& backend,
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
                                                                 const Op& operation, const Src& src,
                                                                 const Dst& dst,
                                                                 const plan_options& options);

@@ -14,7 +14,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // Immutable once made, and safe to run from many threads.
 template <class Device>
-class schedule : public counted {
+class schedule final : public Device::schedule_base {
     using submission = typename Device::submission;
     using location = typename submission::location;
 
@@ -107,7 +107,7 @@ public:
         return std::vector<std::string_view>(names, names + count);
     }
 
-    std::string text() const {
+    OPSLIB_TEXT std::string text() const {
         std::string sources, destinations;
         call_.for_each_pipeline([&](const pipeline& next) {
             const auto add = [](std::string& all, std::size_t count, const geometry& tensor) {
@@ -237,8 +237,5 @@ private:
     bool in_place_ = false;  // if its source and destination start together
     bool replans_ = false;   // keeps only its main task, and lowers anew at each run
 };
-
-template <class Backend>
-using shared_schedule = shared<schedule<device_for<Backend>>>;
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,55 +1,68 @@
-// Schedules for the ops that are not linear.
+// Schedules for the ops that are not linear, and for concat, split and fill.
 #pragma once
 
+#include <opslib/call/concat.hpp>
+#include <opslib/call/fill.hpp>
+#include <opslib/call/split.hpp>
 #include <opslib/call/view_lists.hpp>
 #include <opslib/lower/steps.hpp>
 #include <opslib/schedule/plans.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// For a call whose pipelines apply `Op` to elements of type `In`.
-template <class Op, class In, class Backend>
-result<shared_schedule<Backend>> schedule_call(const Backend& backend, checked_call&& call,
-                                               const plan_options& options) {
-    return schedule<device_for<Backend>>::make(
-        device_of(backend, step_needs<In, output_t<Op, In>, converted_types<Op, In>()>{}),
-        std::move(call), &lower_steps, options.kernel);
-}
-
-template <class Op, class Src, class Dst>
-status check_steps(const Op& operation, const Src& src, const Dst& dst) {
+OPSLIB_PLANNING inline status describe_chain(const call_arguments& given, checked_call& call) {
     pipeline only;
-    return detail::describe_pipeline(name_of<Op>, operation, src, dst, only);
+    const status valid = describe_pipeline(call.op, given.operation, *given.src, *given.dst, only);
+    if (valid) call.add_with_operands(only);
+    return valid;
 }
 
-// Not inlined, like its kin: their large frames must be gone when the kernels run.
+// `device()` gives a result of the device. It is asked only once the call has passed its checks.
+template <class Device>
+result<shared<schedule<Device>>> schedule_steps(const call_arguments& given, const auto& device) {
+    const auto make = [&](auto* describe, const std::string_view& name, std::size_t sources,
+                          std::size_t destinations) -> result<shared<schedule<Device>>> {
+        checked_call call(name, sources, destinations);
+        if (const status valid = describe(given, call); !valid) return blame(valid, name);
+        return schedule<Device>::make(device(), std::move(call), &lower_steps, given.kernel);
+    };
+    const std::size_t parts = given.parts.size;
+    if (given.kind == call_kind::concat) return make(&describe_concat, concat_name, parts, 1);
+    if (given.kind == call_kind::split) return make(&describe_split, split_name, 1, parts);
+    if (given.kind == call_kind::fill) return make(&describe_fill, fill_name, 0, 1);
+    return make(&describe_chain, *given.operation.name, 1, 1);
+}
+
+template <class Op, class Src, class Dst, class In = element_for<Op, Src, Dst, Src>>
+using needs_of = step_needs<In, element_for<Op, Src, Dst, Dst>, converted_types<Op, In>()>;
+
+// Not inlined, like its kin: their frames must be gone when the kernels run.
 template <class Backend, class Op, class Src, class Dst>
-OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_steps(const Backend& backend,
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
                                                                 const Op& operation, const Src& src,
                                                                 const Dst& dst,
                                                                 const plan_options& options) {
-    pipeline only;
-    if (const status valid = detail::describe_pipeline(name_of<Op>, operation, src, dst, only);
-        !valid)
-        return valid;
-    checked_call call(name_of<Op>, 1, 1);
-    call.add_with_operands(only);
-    return detail::schedule_call<Op, typename Src::value_type>(backend, std::move(call), options);
+    const any_arrangement &from = src, &to = dst;
+    return schedule_call(backend, needs_of<Op, Src, Dst>{},
+                         {.kind = call_kind::chain,
+                          .kernel = options.kernel,
+                          .operation = detail::refer_to(operation),
+                          .src = &from,
+                          .dst = &to});
 }
 
 // Runs a concat or a split once. Each side is a range or a tuple of views.
-template <class Device, class Sources, class Destinations>
-status run_on_views(const result<shared<schedule<Device>>>& made, const Sources& sources,
-                    const Destinations& destinations) {
+template <class Backend, class Sources, class Destinations>
+status run_on_views(const std::string_view& name, const result<shared_schedule<Backend>>& made,
+                    const Sources& sources, const Destinations& destinations) {
     if (!made) return made.error();
-    const checked_call& call = (*made)->call();
-    heap_list<typename Device::address> all;
+    heap_list<typename device_for<Backend>::address> all;
     const auto add = [&](const auto& tensor) { return all.push_back(tensor.data()), status(); };
     (void)detail::check_each(sources, add);
+    const std::size_t read = all.size();
     (void)detail::check_each(destinations, add);
-    if (all.failed()) return blame(no_memory, call.op);
-    return (*made)->run(call.sources, call.destinations,
-                        [&](std::size_t number) { return all[number]; });
+    if (all.failed()) return blame(no_memory, name);
+    return (*made)->run(read, all.size() - read, [&](std::size_t number) { return all[number]; });
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

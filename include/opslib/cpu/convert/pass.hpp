@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
-#include <opslib/core/list_view.hpp>
 #include <opslib/core/index.hpp>
+#include <opslib/core/list_view.hpp>
 #include <opslib/numeric/formula.hpp>
 
 namespace opslib::detail {

@@ -62,8 +62,8 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
     if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
 }
 
-OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
-    const auto [given, kept, movers] = task.notes<detail::request>();
+OPSLIB_PLANNING inline void prepare_conversion(job& task) {
+    const auto [given, kept, movers, passes] = task.notes<detail::request>();
     const table_nest& piece = *given->with_tables;
     job_store& store = *kept;
     conversion_request request{given->origin, piece, movers->kernels, task.level};
@@ -82,13 +82,12 @@ OPSLIB_PLANNING inline void prepare_conversion(pass_list passes, job& task) {
     for (const loop& level : plan.outer) task.units *= level.extent;
 }
 
-template <auto Passes>
 struct convert_kernel {
     static constexpr std::string_view name = "convert";
     static constexpr cost planning = 0;
 
     static cost rate(const job&) { return 0; }
-    static void prepare(job& task) { prepare_conversion(Passes(), task); }
+    static void prepare(job& task) { prepare_conversion(task); }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

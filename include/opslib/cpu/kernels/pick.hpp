@@ -47,7 +47,7 @@ OPSLIB_PLANNING inline pick_notes* start_picking(job& task, std::size_t inner) {
     return asked.store->failed() ? nullptr : &notes;
 }
 
-template <class V, index_t Granule, bool Rows>
+template <class V, bool Rows>
 struct pick_kernel {
     static constexpr cost planning = 0;
 
@@ -83,18 +83,18 @@ private:
     static void choose_for_neighbours(index_t size, index_t index_size, pick_notes& notes) {
         constexpr index_t least_band = 4;  // that pays for a table
         if (index_size != 0 && notes.reader->is_plain() && notes.band < least_band)
-            notes.pick = for_size<pick_function, Granule, 1, 2, 4, 8>(size, [&](auto bytes) {
+            notes.pick = for_size<pick_function, 1, 1, 2, 4, 8>(size, [&](auto bytes) {
                 return index_size == 4 ? &pick_directly<bytes, std::int32_t>
                                        : &pick_directly<bytes, std::int64_t>;
             });
         notes.reads_indices = notes.pick != nullptr;
         if (!notes.pick && residence_of(notes.extent * size) != residence::memory)
-            notes.pick = for_size<pick_function, Granule, 1, 2, 4, 8>(
+            notes.pick = for_size<pick_function, 1, 1, 2, 4, 8>(
                 size, [](auto bytes) { return &pick_adjacent<bytes>; });
     }
 
     static pick_function* any_pick(index_t size, bool streaming) {
-        return for_mover<pick_function, V, Granule>(size, [&]<class Mover>(Mover) {
+        return for_mover<pick_function, V, 1>(size, [&]<class Mover>(Mover) {
             if constexpr (Mover::most >= cache_line)
                 return streaming ? &pick_rows<V, true> : &pick_rows<V, false>;
             else
@@ -103,13 +103,13 @@ private:
     }
 };
 
-template <class V, index_t Granule>
-struct pick_elements_kernel : pick_kernel<V, Granule, false> {
+template <class V>
+struct pick_elements_kernel : pick_kernel<V, false> {
     static constexpr std::string_view name = "pick_elements";
 };
 
-template <class V, index_t Granule>
-struct pick_rows_kernel : pick_kernel<V, Granule, true> {
+template <class V>
+struct pick_rows_kernel : pick_kernel<V, true> {
     static constexpr std::string_view name = "pick_rows";
 };
 

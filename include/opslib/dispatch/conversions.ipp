@@ -1,9 +1,14 @@
-// Picks among the copies of passes.ipp. Compiled for the oldest processor.
+// The kernel that converts, and the choice among the copies of passes.ipp. Compiled for the oldest
+// processor.
+#include <opslib/cpu/kernels/convert.hpp>
 #include <opslib/dispatch/compiled.hpp>
+#include <opslib/dispatch/engine.hpp>
 
 namespace opslib::detail {
 
-pass_list dispatched_passes() {
+kernel_list dispatched_engine::converting() { return converting_kernels<>; }
+
+pass_list dispatched_engine::passes(std::uint32_t) {
 #if defined(__x86_64__)
     const kernel_set* const chosen = &dispatched_kernels();
     if (chosen == &compiled::sse2::kernels) return compiled::sse2::passes;

@@ -1,0 +1,1 @@
+opslib_add_test(any_test SOURCES chains_test.cpp LIBRARIES opslib_test_kernels)
