@@ -18,4 +18,7 @@ std::vector<chain_case> row_cases(index_t bytes);
 // Plans and runs concats and splits of a hundredth, a tenth and all of so many parts.
 void print_growth_with_parts(index_t most_parts);
 
+// Times chains as `any_op` and as typed ops.
+void print_run_time_beside_typed(index_t rounds);
+
 }  // namespace bench

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 
 #include "chains/cases.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 constexpr const char* usage = R"(Usage: bench/run SUITE... [OPTION]...
 
-The suites are frame, conversions, quantize, rows and parts.
+The suites are frame, conversions, quantize, rows, parts and any.
 )";
 
 constexpr const char* of_equal_traffic =
@@ -60,8 +61,9 @@ bool run(int argc, char** argv) {
     const std::vector<std::string> names = parse_command_line(argc, argv, usage, options);
     if (names.empty()) throw std::runtime_error("name a suite: --help lists them");
     for (const std::string& name : names)
-        if (name != "parts") suites.push_back(suite_named(name, memory, given));
-    if (suites.size() != names.size()) print_growth_with_parts(most_parts);
+        if (name != "parts" && name != "any") suites.push_back(suite_named(name, memory, given));
+    if (std::ranges::count(names, "parts") != 0) print_growth_with_parts(most_parts);
+    if (std::ranges::count(names, "any") != 0) print_run_time_beside_typed(settings.rounds);
     return suites.empty() || run_suites(suites, settings);
 }
 

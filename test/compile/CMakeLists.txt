@@ -80,12 +80,20 @@ add_test(NAME exhaustive
           "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
   COMMAND_EXPAND_LISTS)
 
-add_library(extern_template OBJECT extern_template.cpp)
-target_compile_options(extern_template PRIVATE -O2)
-target_link_libraries(extern_template PRIVATE opslib_test_support)
-add_test(NAME extern_template
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM}
-          $<TARGET_OBJECTS:extern_template> $<TARGET_FILE:opslib_test_kernels>)
+# expect_no_kernels(<name> <source> <what it must leave to a library> [<flag>...])
+function(expect_no_kernels name source entry)
+  add_library(${name} OBJECT ${source})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE opslib::opslib opslib_warnings)
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM} $<TARGET_OBJECTS:${name}>
+            $<TARGET_FILE:opslib_test_kernels> ${entry})
+endfunction()
+
+# Unoptimised, a file keeps a symbol for every function that it compiles.
+expect_no_kernels(extern_template extern_template.cpp ::plan< -O2)
+expect_no_kernels(extern_engine compiled_once.cpp host_engine -O0 -DEVERY_CALL)
+expect_no_kernels(dispatched_engine compiled_once.cpp dispatched_engine -O0 -DEVERY_CALL -DDISPATCH)
 
 # No header warns at any level of optimisation. The tour adds the kernels.
 set(levels O3)

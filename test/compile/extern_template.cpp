@@ -1,7 +1,7 @@
-// Every way to reach the kernels, under `extern template`.
+// Every way for a linear op to reach the kernels, under `extern template` of its plan.
 #include <opslib/opslib.hpp>
 
-#include "support/kernels.hpp"
+extern template class opslib::plan<opslib::cpu_t, float>;
 
 using namespace opslib;
 

@@ -21,6 +21,7 @@ static_assert(hide_helpers<opslib::shape, opslib::strides, opslib::axes, opslib:
                            opslib::blocked, opslib::fixed<2>, opslib::range, opslib::slice_entry,
                            opslib::slice_op, opslib::pad_op, opslib::cast_op<int>,
                            opslib::chain<opslib::copy_op, opslib::permute_op>, opslib::cpu_t,
-                           opslib::parallel<opslib::cpu_t>, opslib::plan<opslib::cpu_t, float>>);
+                           opslib::parallel<opslib::cpu_t>, opslib::plan<opslib::cpu_t, float>,
+                           opslib::any_op, opslib::any_view, opslib::any_layout, opslib::any_plan>);
 
 }  // namespace

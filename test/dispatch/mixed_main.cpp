@@ -5,5 +5,7 @@ int main(int argc, char** argv) {
     const opslib::shape extents{2, 11, 20, 30};
     const opslib::slice_op crop({opslib::ellipsis, opslib::range{1, -1}});
     const bool has_avx2 = argc == 2 && std::string_view(argv[1]) == "Haswell";
-    return nehalem_part(extents, crop) && (!has_avx2 || haswell_part(extents, crop)) ? 0 : 1;
+    return nehalem_part(extents, crop, crop) && (!has_avx2 || haswell_part(extents, crop, crop))
+               ? 0
+               : 1;
 }

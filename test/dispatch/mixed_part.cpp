@@ -72,8 +72,22 @@ bool values_agree(const shape& extents) {
            to_string(late) == "slice[1:2 on axis 1]";
 }
 
+// The reference compiles the planner, and few kernels.
+bool chains_agree(const any_op& crop) {
+    const std::vector<float> numbers{1, 2, 3, 4};
+    std::vector<std::int8_t> out(3);
+    const any_op chain = crop | any_op::rearrange("a -> 1 a") | pad_op({0, 1}, {0, 0}) |
+                         any_op::quantize(dtype::i8, quantization(0.5));
+    const any_const_view src(numbers, dtype::f32, {4});
+    const any_view dst(out, *infer_dtype(chain, src.type()), *infer_shape(chain, src.shape()),
+                       {0, 1});
+    const any_plan plan = *make_plan(reference, chain, src, dst);
+    return plan.run(src.data(), dst.data()) && out == std::vector<std::int8_t>{0, 4, 6};
+}
+
 }  // namespace
 
-bool MIXED_PART(const opslib::shape& extents, const opslib::slice_op& crop) {
-    return moves_agree(extents, crop) && values_agree(extents);
+bool MIXED_PART(const opslib::shape& extents, const opslib::slice_op& crop,
+                const opslib::any_op& any_crop) {
+    return moves_agree(extents, crop) && values_agree(extents) && chains_agree(any_crop);
 }

@@ -2,7 +2,9 @@
 // every result was right.
 #pragma once
 
-#include <opslib/ops/slice_op.hpp>
+#include <opslib/any.hpp>
 
-bool nehalem_part(const opslib::shape& extents, const opslib::slice_op& crop);
-bool haswell_part(const opslib::shape& extents, const opslib::slice_op& crop);
+bool nehalem_part(const opslib::shape& extents, const opslib::slice_op& crop,
+                  const opslib::any_op& any_crop);
+bool haswell_part(const opslib::shape& extents, const opslib::slice_op& crop,
+                  const opslib::any_op& any_crop);

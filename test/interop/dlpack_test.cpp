@@ -53,6 +53,31 @@ TEST_F(dlpack, another_type_is_refused) {
               "unsupported, from_dlpack: the elements have 4 lanes, but only 1 is supported");
 }
 
+TEST_F(dlpack, without_a_type_it_is_an_any_view) {
+    std::int64_t steps[] = {1, 4};
+    tensor.strides = steps;
+    tensor.byte_offset = 8;
+    tensor.dtype = {kDLBfloat, 16, 1};
+    const any_view seen = *from_dlpack(tensor);
+    EXPECT_TRUE(seen.data() == &elements[2] && seen.type() == dtype::bf16 &&
+                seen.shape() == (shape{2, 3}) && seen.strides() == (strides{1, 4}));
+
+    const dlpack_ptr<> back = *to_dlpack(seen);
+    const DLTensor& made = back->dl_tensor;
+    EXPECT_TRUE(made.data == &elements[2] && made.dtype.code == kDLBfloat &&
+                made.dtype.bits == 16 && made.ndim == 2 && made.shape[1] == 3 &&
+                made.strides[1] == 4);
+    EXPECT_TRUE(is_a<any_const_view>(*from_dlpack<const void>(*back)));
+
+    tensor.dtype = {kDLInt, 4, 1};
+    EXPECT_EQ(refusal(from_dlpack(tensor)),
+              "unsupported, from_dlpack: no dtype has type code 0, 4 bits and 1 lanes");
+    EXPECT_EQ(refusal(to_dlpack(any_view(elements, dtype::f32, {1, 3, 1, 1}, nChw8c{}))),
+              "unsupported, to_dlpack: strides cannot describe a blocked layout: copy the tensor "
+              "to another first");
+    EXPECT_EQ(to_dlpack(any_view(elements, dtype{8}, {1})).error().code(), errc::unsupported);
+}
+
 TEST_F(dlpack, only_memory_that_the_host_can_address_is_taken) {
     for (const DLDeviceType device : {kDLCUDAHost, kDLROCMHost, kDLCUDAManaged}) {
         tensor.device.device_type = device;

@@ -11,7 +11,7 @@ if(NOT TARGET opslib::opencl)
   return()
 endif()
 
-opslib_add_test(opencl_test SOURCES calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
+opslib_add_test(opencl_test SOURCES any_test.cpp calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
   kernels_test.cpp operators_test.cpp ../kernels/families.cpp
   LIBRARIES opslib::opencl opslib_random_chains)
 target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)

@@ -177,6 +177,7 @@ inline namespace OPSLIB_ISA {
 // pattern does not take, and ends in dots if that is too few.
 OPSLIB_PLANNING inline status with_copied_text(status failure,
                                                std::initializer_list<std::string_view> parts) {
+    if (failure) return failure;
     fault& cause = internals::of(failure);
     char* const first = reinterpret_cast<char*>(cause.numbers + numbers_taken(cause.pattern));
     char* const last = reinterpret_cast<char*>(cause.numbers + max_message_numbers) - 1;

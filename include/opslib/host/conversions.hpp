@@ -25,8 +25,8 @@ detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<Types
 }
 
 template <class Backend>
-detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<~0U> all) {
-    return passes<detail::all_types>(all);
+detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<~0U> types) {
+    return passes<detail::all_types>(types);
 }
 
 }  // namespace opslib
