@@ -57,8 +57,8 @@ TEST(Patterns, AStatusOutlivesTheNamesInIt) {
     EXPECT_EQ(complaint("(rows p) -> p rows", {{"p", 4}}),
               "axis 0 has extent 6, which (rows p) cannot split: it is not a multiple of 4");
     EXPECT_EQ(
-        complaint("(größe_der_höööhe p) -> p größe_der_höööhe", {{"p", 4}}),
-        "axis 0 has extent 6, which (größe_der_höö... cannot split: it is not a multiple of 4");
+        complaint("(größe_der_ahöööhe p) -> p größe_der_ahöööhe", {{"p", 4}}),
+        "axis 0 has extent 6, which (größe_der_ahöö... cannot split: it is not a multiple of 4");
 }
 
 }  // namespace

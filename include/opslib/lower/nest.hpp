@@ -61,6 +61,9 @@ struct table_nest : basic_nest<table_loop> {
     // constant takes the place of the source: its offset and all its strides are 0.
     std::size_t first_step = 0;
 
+    OPSLIB_INLINE constexpr table_nest() {}  // NOLINT: `= default` would zero every loop
+    OPSLIB_COPYABLE(table_nest);
+
     OPSLIB_INLINE void fields(auto& visit) {
         basic_nest::fields(visit);
         visit(table_offset, first_step);

@@ -20,6 +20,8 @@ struct pad_constant {
     number value;
     index_t size = 0;  // 0 for a number
     std::byte bytes[max_size] = {};
+
+    OPSLIB_INLINE constexpr pad_constant() = default;
 };
 
 inline namespace OPSLIB_ISA {
