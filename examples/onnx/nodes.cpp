@@ -1,0 +1,262 @@
+#include "nodes.hpp"
+
+#include <cstring>
+
+namespace example {
+namespace {
+
+// A node with its input and its parameters.
+struct operands {
+    const onnx::NodeProto& node;
+    const model& graph;
+    dtype type;
+    const numbers& extents;
+
+    index_t rank() const { return std::ssize(extents); }
+
+    std::size_t axis(index_t given, index_t axes) const {
+        if (given < -axes || given >= axes)
+            fail("axis " + std::to_string(given) + " is out of range");
+        return static_cast<std::size_t>(given < 0 ? given + axes : given);
+    }
+
+    std::string word(const std::string& name, const std::string& otherwise) const {
+        const onnx::AttributeProto* const attribute = find_attribute(node, name);
+        return attribute ? attribute->s() : otherwise;
+    }
+
+    bool has_input(int i) const { return i < node.input_size() && !node.input(i).empty(); }
+
+    const tensor& constant(int i, const std::string& role) const {
+        if (!has_input(i)) fail("it has no " + role);
+        const tensor& given = graph.values.at(node.input(i));
+        const std::string what = "'" + node.input(i) + "', its " + role + ", ";
+        if (given.external) fail(what + "is external data, which is not read");
+        if (given.type != dtype{} && !opslib::dtype_size(given.type))
+            fail(what + "is " + given.text() + ", which opslib lacks");
+        if (!given.data) fail(what + "is not constant");
+        return given;
+    }
+
+    // Lists that were attributes in old opsets are inputs in new ones.
+    bool has_list(int i, const std::string& name) const {
+        return has_input(i) || find_attribute(node, name);
+    }
+    numbers list(int i, const std::string& name) const {
+        if (const onnx::AttributeProto* const old = find_attribute(node, name))
+            return {old->ints().begin(), old->ints().end()};
+        const tensor& given = constant(i, name);
+        if (is_floating(given.type)) fail("its " + name + " must be integers, not " + given.text());
+        return elements_as<index_t>(given);
+    }
+    numbers list_or_none(int i, const std::string& name) const {
+        return has_list(i, name) ? list(i, name) : numbers();
+    }
+};
+
+any_op identity(const operands&) { return {}; }
+
+any_op transpose(const operands& in) {
+    if (const onnx::AttributeProto* const order = find_attribute(in.node, "perm"))
+        return opslib::permute_op(order->ints());
+    numbers backwards;
+    for (index_t axis = in.rank(); axis-- > 0;) backwards.push_back(axis);
+    return opslib::permute_op(backwards);
+}
+
+any_op reshape(const operands& in) {
+    return opslib::reshape_op::from_onnx(in.list(1, "shape"),
+                                         attribute_or(in.node, "allowzero", 0) != 0);
+}
+
+any_op flatten(const operands& in) {
+    const index_t axis = attribute_or(in.node, "axis", 1);
+    const auto cut = in.extents.begin() +
+                     (axis == in.rank() ? axis : static_cast<index_t>(in.axis(axis, in.rank())));
+    return opslib::reshape_op({opslib::shape(numbers(in.extents.begin(), cut)).count(),
+                               opslib::shape(numbers(cut, in.extents.end())).count()});
+}
+
+any_op squeeze(const operands& in) {
+    numbers kept = in.extents;
+    for (const index_t axis : in.list_or_none(1, "axes")) {
+        index_t& extent = kept[in.axis(axis, in.rank())];
+        if (extent != 1)
+            fail("axis " + std::to_string(axis) + " is repeated, or its extent is not 1");
+        extent = -1;
+    }
+    std::erase(kept, in.has_list(1, "axes") ? -1 : 1);
+    return opslib::reshape_op(kept);
+}
+
+any_op unsqueeze(const operands& in) {
+    const numbers added = in.list(1, "axes");
+    std::vector<opslib::slice_entry> entries(in.extents.size() + added.size(), opslib::all);
+    for (const index_t axis : added) entries[in.axis(axis, std::ssize(entries))] = opslib::new_axis;
+    return opslib::slice_op(entries);
+}
+
+any_op slice(const operands& in) {
+    const numbers starts = in.list(1, "starts"), ends = in.list(2, "ends");
+    return opslib::slice_op::from_onnx(starts, ends, in.list_or_none(3, "axes"),
+                                       in.list_or_none(4, "steps"));
+}
+
+// By one index, a Gather is a slice. By several it is `gather_op`, which cannot be chained.
+any_op gather(const operands& in) {
+    const numbers indices = in.list(1, "indices");
+    if (indices.size() != 1) fail("it has " + std::to_string(indices.size()) + " indices, not one");
+    std::vector<opslib::slice_entry> entries(in.axis(attribute_or(in.node, "axis", 0), in.rank()),
+                                             opslib::all);
+    entries.emplace_back(indices[0]);
+    entries.resize(entries.size() + in.constant(1, "indices").extents->size(), opslib::new_axis);
+    return opslib::slice_op(entries);
+}
+
+any_op pad(const operands& in) {
+    const numbers pads = in.list(1, find_attribute(in.node, "paddings") ? "paddings" : "pads");
+    const numbers on_axes = in.list_or_none(3, "axes");
+    const std::size_t count = in.has_input(3) ? on_axes.size() : in.extents.size();
+    if (pads.size() != 2 * count)
+        fail("it has " + std::to_string(pads.size()) + " pads, not " + std::to_string(2 * count));
+    numbers before(in.extents.size()), after(in.extents.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t axis = on_axes.empty() ? i : in.axis(on_axes[i], in.rank());
+        before[axis] = pads[i];
+        after[axis] = pads[count + i];
+    }
+
+    const std::string mode = in.word("mode", "constant");
+    if (mode == "edge") return opslib::pad_op(before, after, opslib::pad_mode::edge);
+    if (mode == "reflect") return opslib::pad_op(before, after, opslib::pad_mode::reflect);
+    if (mode == "wrap") return opslib::pad_op(before, after, opslib::pad_mode::wrap);
+    if (mode != "constant") fail("'" + mode + "' is not a mode");
+    if (const onnx::AttributeProto* const old = find_attribute(in.node, "value"))
+        return opslib::pad_op::constant(before, after, old->f());
+    if (!in.has_input(2)) return opslib::pad_op(before, after);
+
+    const tensor& value = in.constant(2, "constant_value");
+    if (value.type != in.type || value.view().shape().count() != 1)
+        fail("its constant_value is " + value.text() + ", not one " + to_string(in.type));
+    return *opslib::visit(in.type, [&]<class T>(std::type_identity<T>) {
+        T element;
+        std::memcpy(static_cast<void*>(&element), value.data->data(), sizeof(T));
+        return opslib::pad_op::constant(before, after, element);
+    });
+}
+
+any_op tile(const operands& in) {
+    if (in.has_input(2)) fail("the form of opset 1, with an axis, is not read");
+    const numbers repeats = in.list(1, "repeats");
+    if (repeats.size() != in.extents.size()) fail("it needs one repeat for each axis");
+    return opslib::tile_op(repeats);
+}
+
+any_op expand(const operands& in) { return opslib::broadcast_op::from_onnx(in.list(1, "shape")); }
+
+any_op depth_to_space(const operands& in) {
+    const std::string mode = in.word("mode", "DCR");
+    if (mode != "DCR" && mode != "CRD") fail("'" + mode + "' is not a mode");
+    return opslib::depth_to_space_op(
+        attribute_or(in.node, "blocksize", 0),
+        mode == "CRD" ? opslib::depth_order::crd : opslib::depth_order::dcr);
+}
+
+any_op space_to_depth(const operands& in) {
+    return opslib::space_to_depth_op(attribute_or(in.node, "blocksize", 0));
+}
+
+dtype type_attribute(const operands& in, const std::string& name, dtype otherwise) {
+    const tensor named{static_cast<dtype>(attribute_or(in.node, name, 0)), in.extents};
+    if (named.type == dtype{} && otherwise != dtype{}) return otherwise;
+    if (!opslib::dtype_size(named.type)) fail("it gives " + named.text() + ", which opslib lacks");
+    return named.type;
+}
+
+bool is_signed(dtype type) {
+    return type == dtype::i8 || type == dtype::i16 || type == dtype::i32 || type == dtype::i64;
+}
+
+// `cast_op` rounds and saturates, so only some casts give what ONNX's does.
+any_op cast(const operands& in) {
+    const dtype from = in.type, to = type_attribute(in, "to", {});
+    if (from == to) return {};
+    const std::string what = "from " + to_string(from) + " to " + to_string(to);
+    if (from == dtype::boolean || to == dtype::boolean) fail("opslib cannot cast " + what + " yet");
+    if (is_floating(to)) return any_op::cast(to);
+    if (is_floating(from)) fail(what + " ONNX truncates, but cast_op rounds");
+    if (*opslib::dtype_size(to) <= *opslib::dtype_size(from) || (is_signed(from) && !is_signed(to)))
+        fail(what + " ONNX wraps, but cast_op saturates");
+    return any_op::cast(to);
+}
+
+opslib::quantization scales_of(const operands& in) {
+    if (attribute_or(in.node, "block_size", 0) != 0) fail("its scales are in blocks");
+    const tensor& stored = in.constant(1, "scale");
+    // ONNX computes in the type of the scale, and opslib in nothing narrower than f32.
+    if (stored.type != dtype::f32) fail("its scale is " + stored.text() + ", not f32");
+    const std::vector<double> scales = elements_as<double>(stored);
+    const numbers zero_points = in.list_or_none(2, "zero_point");
+    if (scales.size() == 1 && zero_points.size() <= 1)
+        return opslib::quantization(scales[0], zero_points.empty() ? 0 : zero_points[0]);
+    return opslib::quantization::along(attribute_or(in.node, "axis", 1), scales, zero_points);
+}
+
+any_op quantize(const operands& in) {
+    const dtype implied = in.has_input(2) ? in.constant(2, "zero_point").type : dtype::u8;
+    return any_op::quantize(type_attribute(in, "output_dtype", implied), scales_of(in));
+}
+
+any_op dequantize(const operands& in) {
+    return any_op::dequantize(type_attribute(in, "output_dtype", dtype::f32), scales_of(in));
+}
+
+constexpr struct translator {
+    std::string_view op_type;
+    any_op (*make)(const operands&);
+} translators[] = {
+    {"Cast", cast},
+    {"DepthToSpace", depth_to_space},
+    {"DequantizeLinear", dequantize},
+    {"Expand", expand},
+    {"Flatten", flatten},
+    {"Gather", gather},
+    {"Identity", identity},
+    {"Pad", pad},
+    {"QuantizeLinear", quantize},
+    {"Reshape", reshape},
+    {"Slice", slice},
+    {"SpaceToDepth", space_to_depth},
+    {"Squeeze", squeeze},
+    {"Tile", tile},
+    {"Transpose", transpose},
+    {"Unsqueeze", unsqueeze},
+};
+
+const translator* find_translator(const onnx::NodeProto& node) {
+    for (const translator& each : translators)
+        if (is_standard(node.domain()) && each.op_type == node.op_type()) return &each;
+    return nullptr;
+}
+
+}  // namespace
+
+bool moves_data(const onnx::NodeProto& node) { return find_translator(node) != nullptr; }
+
+step translate(const onnx::NodeProto& node, const model& graph) {
+    if (node.input().empty() || node.input(0).empty() || node.output_size() != 1)
+        fail("it needs an input and one output");
+    const tensor& in = graph.values.at(node.input(0));
+    const std::string what = "its input '" + node.input(0) + "'";
+    if (in.type == dtype{}) fail(what + " is not known to be a tensor");
+    if (!opslib::dtype_size(in.type)) fail(what + " is " + in.text() + ", which opslib lacks");
+    if (!in.has_shape()) fail("the shape of " + what + " is not known: " + in.text());
+
+    // Building an op never fails. Inference says what is wrong with it.
+    const any_op op = find_translator(node)->make({node, graph, in.type, *in.extents});
+    const opslib::shape extents = opslib::infer_shape(op, *in.extents).value();
+    const dtype type = opslib::infer_dtype(op, in.type).value();
+    return {&node, op, {type, numbers(extents.begin(), extents.end())}};
+}
+
+}  // namespace example
