@@ -5,14 +5,6 @@
 namespace example {
 namespace {
 
-// A plan keeps no address, so a runtime can make it before it has laid out its memory.
-opslib::any_plan plan_for(const any_op& op, const tensor& in, const tensor& out) {
-    return opslib::make_plan(opslib::dispatch, op,
-                             opslib::any_const_view(nullptr, in.type, *in.extents),
-                             opslib::any_view(nullptr, out.type, *out.extents))
-        .value();
-}
-
 std::string seeded_data(const tensor& like) {
     if (is_floating(like.type)) {
         // Numbers within ±8. Random bits would give NaNs, whose bits a conversion need not keep.
@@ -59,20 +51,14 @@ outcome check_run(const node_run& nodes) {
         best_seconds([&] { folded.run(source.data(), result.data()).check(); });
 
     // Here every node copies, even a Reshape, which a runtime might do in place.
-    std::vector<opslib::any_plan> plans;
-    const tensor* before = &input;
     std::size_t largest = 0;
-    for (const step& next : nodes.steps) {
-        plans.push_back(plan_for(next.op, *before, next.output));
-        before = &next.output;
-        largest = std::max(largest, next.output.bytes());
-    }
+    for (const step& next : nodes.steps) largest = std::max(largest, next.output.bytes());
     std::string temporaries[] = {std::string(largest, '\x2a'), std::string(largest, '\x2a')};
     const char* latest = nullptr;
     const double stepwise_seconds = best_seconds([&] {
         latest = source.data();
-        for (std::size_t i = 0; i < plans.size(); ++i) {
-            plans[i].run(latest, temporaries[i % 2].data()).check();
+        for (std::size_t i = 0; i < nodes.steps.size(); ++i) {
+            nodes.steps[i].alone.run(latest, temporaries[i % 2].data()).check();
             latest = temporaries[i % 2].data();
         }
     });

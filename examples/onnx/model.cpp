@@ -57,8 +57,8 @@ std::string tensor::text() const {
     const std::string& onnx_name = onnx::TensorProto::DataType_Name(static_cast<int>(type));
     const std::string other =
         onnx_name.empty() ? std::to_string(static_cast<int>(type)) : onnx_name;
-    return (opslib::dtype_size(type) ? to_string(type) : "type " + other) +
-           (extents ? " " + to_string(opslib::shape(*extents)) : " of unknown rank");
+    const std::string name = opslib::dtype_size(type) ? to_string(type) : "type " + other;
+    return name + " " + (extents ? to_string(opslib::shape(*extents)) : "of unknown rank");
 }
 
 tensor read_tensor(const onnx::TensorProto& stored, const std::string& name) {

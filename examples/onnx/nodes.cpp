@@ -177,7 +177,8 @@ bool is_signed(dtype type) {
     return type == dtype::i8 || type == dtype::i16 || type == dtype::i32 || type == dtype::i64;
 }
 
-// `cast_op` rounds and saturates, so only some casts give what ONNX's does.
+// `cast_op` rounds and saturates, so only some casts give what ONNX's does. To bf16 it rounds, as
+// ONNX does now; the node tests of ONNX 1.12 still truncate.
 any_op cast(const operands& in) {
     const dtype from = in.type, to = type_attribute(in, "to", {});
     if (from == to) return {};
@@ -243,20 +244,29 @@ const translator* find_translator(const onnx::NodeProto& node) {
 
 bool moves_data(const onnx::NodeProto& node) { return find_translator(node) != nullptr; }
 
+// A plan keeps no address, so a runtime can make it before it has laid out its memory.
+opslib::any_plan plan_for(const any_op& op, const tensor& in, const tensor& out) {
+    return opslib::make_plan(opslib::dispatch, op,
+                             opslib::any_const_view(nullptr, in.type, *in.extents),
+                             opslib::any_view(nullptr, out.type, *out.extents))
+        .value();
+}
+
 step translate(const onnx::NodeProto& node, const model& graph) {
     if (node.input().empty() || node.input(0).empty() || node.output_size() != 1)
         fail("it needs an input and one output");
     const tensor& in = graph.values.at(node.input(0));
     const std::string what = "its input '" + node.input(0) + "'";
-    if (in.type == dtype{}) fail(what + " is not known to be a tensor");
+    if (in.type == dtype{}) fail("the element type of " + what + " is not known");
     if (!opslib::dtype_size(in.type)) fail(what + " is " + in.text() + ", which opslib lacks");
     if (!in.has_shape()) fail("the shape of " + what + " is not known: " + in.text());
 
-    // Building an op never fails. Inference says what is wrong with it.
+    // Building an op never fails. Inference checks shapes and types, and a plan checks the rest.
     const any_op op = find_translator(node)->make({node, graph, in.type, *in.extents});
     const opslib::shape extents = opslib::infer_shape(op, *in.extents).value();
     const dtype type = opslib::infer_dtype(op, in.type).value();
-    return {&node, op, {type, numbers(extents.begin(), extents.end())}};
+    const tensor out{type, numbers(extents.begin(), extents.end())};
+    return {&node, op, out, plan_for(op, in, out)};
 }
 
 }  // namespace example

@@ -84,8 +84,7 @@ private:
 
         if (is_like_a_shape(input) && output.bytes() <= 1024) {
             output.data.emplace(output.bytes(), '\0');
-            const opslib::any_view result(*output.data, output.type, *output.extents);
-            opslib::run(opslib::dispatch, next.op, input.view(), result).check();
+            next.alone.run(input.data->data(), output.data->data()).check();
             ++found.on_shapes;
             return output;
         }

@@ -94,7 +94,8 @@ constexpr const char* other_readers = R"(
 
 constexpr const char* refusals = R"(
     (float[2, 3] x, int32[4] n, int64[2] target, string[2] words) => (float[] a)
-    <int64[2] far = {3, 2}, int64[2] odd = {4, 4}, int64[2] many = {100000, 100000}> {
+    <int64[2] far = {3, 2}, int64[2] odd = {4, 4}, int64[2] many = {100000, 100000},
+     float nought = {0.0}> {
         a = Reshape(x, target)
         b = Transpose(a)
         c = Cast<to = 6>(x)
@@ -104,7 +105,8 @@ constexpr const char* refusals = R"(
         g = Reshape(x, odd)
         h = Gather(n, far)
         i = Tile(x, many)
-        j = Cast<to = 7>(n)
+        j = QuantizeLinear(x, nought)
+        k = Cast<to = 7>(n)
     })";
 
 onnx::ModelProto build(const std::string& graph, int opset = 13) {
@@ -189,7 +191,8 @@ void test_refusals() {
     says("left out Reshape 'g': reshape: ");
     says("left out Gather 'h': it has 2 indices");
     says("left out Tile 'i': f32 (2, 3) -> f32 (200000, 300000) is more than");
-    says("folded: 1, runs: 1, left out: 9");
+    says("left out QuantizeLinear 'j': quantize: scale 0 is 0");
+    says("folded: 1, runs: 1, left out: 10");
 
     onnx::TensorProto& far = *model.mutable_graph()->mutable_initializer(0);
     far.set_raw_data("short");
