@@ -116,16 +116,16 @@ TEST(AnyOp, RoundsAPadsConstantToTheRealElementType) {
 }
 
 TEST(AnyOp, MayBeOfAnyLength) {
+    const any_tensor src(dtype::f32, {6}, {0, 1, 2, 3, 4, 5});
+    any_tensor expected = src;
     any_op chain;
-    for (int i = 0; i < 1000; ++i)
-        chain |=
-            reshape_op({3, 2}) | flip_op(0) | affine_op(1, 1) | reshape_op({6}) | roll_op(1, 0);
-    any_tensor expected(dtype::f32, {6}, {0, 1, 2, 3, 4, 5});
-    const any_tensor src = expected;
-    for (int i = 0; i < 1000; ++i)
-        expected = result_of(
-            reshape_op({3, 2}) | flip_op(0) | affine_op(1, 1) | reshape_op({6}) | roll_op(1, 0),
-            expected);
+    for (int i = 0; i < 500; ++i) {
+        any_op round = reshape_op({3, 2}) | affine_op::along(0, {1, -1, 1}, {i, 2, 3}) |
+                       flip_op(0) | reshape_op({6}) | roll_op(1, 0);
+        if (i % 200 == 0) round |= pad_op::constant({1}, {-1}, i);
+        expected = result_of(round, expected);
+        chain |= round;
+    }
     EXPECT_EQ(result_of(chain, src).values(), expected.values());
 
     any_op flips = flip_op(0);

@@ -67,6 +67,7 @@ TEST(Refusals, OfAWrongElementType) {
     expect_not_taken(
         any_op::cast(f32), c64,
         "cast: takes real numbers to real ones and complex to complex, not c64 to f32");
+    expect_not_taken(any_op::cast(boolean), f32, "cast: gives numbers, not boolean");
     expect_not_taken(affine_op(2), boolean, "affine: takes numbers, not boolean");
     expect_not_taken(any_op::quantize(f16, quantization(1)), f32,
                      "quantize: takes reals to integers, not f32 to f16");

@@ -91,6 +91,8 @@ OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
     };
     if (!is_number(rule.from))
         return with_text({errc::unsupported, "takes numbers, not {text}"}, text_of(rule.from));
+    if (!is_number(rule.to))
+        return with_text({errc::unsupported, "gives numbers, not {text}"}, text_of(rule.to));
     if (rule.kind == formula::quantize) return refusal("takes reals to integers, not {text}");
     if (rule.kind == formula::dequantize) return refusal("takes integers to floats, not {text}");
     return refusal("takes real numbers to real ones and complex to complex, not {text}");

@@ -18,29 +18,47 @@ public:
         for (index_t position = first; position < last; ++position) {
             const tensor_index index = unravel(position, extents);
             target_ = dst_ + call_.dst.offset(through(call_.to, index)) * call_.output_size;
-            std::memmove(target_, element(call_.steps.size(), index), as_size(call_.output_size));
+            std::memmove(target_, element(index), as_size(call_.output_size));
         }
     }
 
 private:
-    // The element at an index of the window that follows the first `done` steps.
-    const std::byte* element(std::size_t done, const tensor_index& in_window) {
-        if (done == 0)
-            return src_ + call_.src.offset(through(call_.from, in_window)) * call_.element_size;
-        const step& last = call_.steps[done - 1];
-        tensor_index index = through(last.after, in_window);
-        switch (last.kind) {
-            case step_kind::reshape:
-                return element(done - 1, unravel(ravel(index, last.out), last.in));
-            case step_kind::pad:
-                return unpad(last, index) ? element(done - 1, index)
-                                          : &call_.constants[last.constant];
-            case step_kind::convert: break;
+    // Not recursive, as a chain may be of any length.
+    const std::byte* element(const tensor_index& wanted) {
+        tensor_index index = wanted;
+        const std::size_t first = walk_back(0, index);
+        const std::byte* value =
+            first == 0 ? src_ + call_.src.offset(through(call_.from, index)) * call_.element_size
+                       : &call_.constants[call_.steps[first - 1].constant];
+        for (std::size_t position = first; call_.pairs && position < call_.steps.size();
+             ++position) {
+            if (position != first && (position - first) % remembered == 0)
+                walk_back(position, index = wanted);
+            const step& next = call_.steps[position];
+            if (next.kind != step_kind::convert) continue;
+            convert_element(next.rule, call_.pairs_of(next)[pairs_[position % remembered]], value,
+                            target_, converted_);
+            value = converted_;
         }
-        const std::size_t pair = last.axis == no_axis ? 0 : as_size(index[last.axis]);
-        convert_element(last.rule, call_.pairs_of(last)[pair], element(done - 1, index), target_,
-                        converted_);
-        return converted_;
+        return value;
+    }
+
+    // Takes an index of the result back to before the step at `stop`, or only to a pad whose
+    // constant is there. Gives the first step that applies, and leaves the pairs from it on.
+    std::size_t walk_back(std::size_t stop, tensor_index& index) {
+        for (std::size_t position = call_.steps.size(); position-- > stop;) {
+            const step& last = call_.steps[position];
+            index = through(last.after, index);
+            switch (last.kind) {
+                case step_kind::reshape: index = unravel(ravel(index, last.out), last.in); break;
+                case step_kind::pad:
+                    if (!unpad(last, index)) return position + 1;
+                    break;
+                case step_kind::convert:
+                    pairs_[position % remembered] = last.axis == no_axis ? 0 : index[last.axis];
+            }
+        }
+        return stop;
     }
 
     // Turns an index of a pad's result into one of its input. False if the constant is there.
@@ -69,10 +87,13 @@ private:
         return position;
     }
 
+    static constexpr std::size_t remembered = 64;
+
     const pipeline& call_;
     const std::byte* src_;
     std::byte* dst_;
     std::byte* target_ = nullptr;
+    index_t pairs_[remembered] = {};  // which one each of so many steps takes
     std::byte converted_[max_number_size] = {};
 };
 
