@@ -1,5 +1,5 @@
 # opslib::dispatch: the planner, and the kernels once per instruction set, compiled in the user's
-# build and only when something links them. Read both by opslib's own project and by its installed package.
+# build and only when something links them. Read by opslib's own project and its installed package.
 if(TARGET opslib::dispatch)
   return()
 endif()

@@ -18,7 +18,7 @@
 #include <opslib/flip.hpp>
 #include <opslib/gather.hpp>
 #include <opslib/half.hpp>
-#include <opslib/host/any_op.hpp>
+#include <opslib/host/any_op.hpp>  // the code of the steps
 #include <opslib/into.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/permute.hpp>

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include <opslib/call/describe.hpp>
-#include <opslib/core/view.hpp>
 #include <opslib/ops/quantization.hpp>
 
 namespace opslib {
 
 namespace detail::inline OPSLIB_ISA {
+
+inline constexpr status changes_values{errc::unsupported,
+                                       "a conversion changes what the elements stand for"};
 
 // The quantised axis of a tensor, counted from the front.
 inline result<std::size_t> quantized_axis(const shape& extents, const quantization& given) {
@@ -36,11 +38,12 @@ public:
         if (index_t* const first = pairs_.append(pairs)) std::iota(first, first + pairs, 0);
     }
 
-    status follow(const pipeline& call) {
+    // Sets `refused` if a step is at fault.
+    status follow(const pipeline& call, std::size_t& refused) {
         status outcome = pairs_.failed() ? no_room : through_window(call.from);
-        for (const step& next : call.steps) {
-            if (outcome && axis_ != no_axis) outcome = through_step(next);
-            if (outcome && axis_ != no_axis) outcome = through_window(next.after);
+        for (std::size_t i = 0; outcome && axis_ != no_axis && i < call.steps.size(); ++i) {
+            if (outcome = through_step(call.steps[i]); !outcome) refused = i;
+            if (outcome && axis_ != no_axis) outcome = through_window(call.steps[i].after);
         }
         return outcome;
     }
@@ -156,7 +159,8 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
     const std::string_view& name = *erased.name;
     if (const result<shape> out = opslib::infer_shape(operation, in); !out) return out.error();
     detail::trace moves;
-    moves.keeps_values = true;
+    moves.is_sketch = true;
+    moves.on_conversion = &detail::changes_values;
     moves.cover(in);
     if (const status kept = erased.map_source(moves); !kept) return kept;
     if (detail::internals::of(given)) return detail::blame(detail::huge_zero_point, name);
@@ -166,11 +170,12 @@ result<quantization> infer_quantization(const Op& operation, const shape& in,
 
     shape extents = in;
     extents[*axis] = detail::as_index(given.scales().size());
-    detail::pipeline call;
-    call.is_sketch = true;
     detail::pair_tracker tracker(*axis, given.scales().size());
-    status outcome = detail::record_steps(erased, view<index_t>(nullptr, extents), call);
-    if (outcome) outcome = tracker.follow(call);
+    const status outcome =
+        detail::follow_steps(erased, dtype::i64, sizeof(index_t), extents, moves,
+                             [&](const detail::pipeline& call, std::size_t& refused) {
+                                 return tracker.follow(call, refused);
+                             });
     if (!outcome) return detail::blame(outcome, name);
     return tracker.chosen_from(given);
 }

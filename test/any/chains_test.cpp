@@ -177,6 +177,7 @@ TEST(AnyOp, TakesAndMakesExpansions) {
     run(cpu, reverse, view(in, {2, 2}), view(out, {2, 2})).check();
     EXPECT_EQ(out, (numbers{4, 3, 2, 1}));
     EXPECT_EQ(infer_dtype(reverse, dtype::f32).error().code(), errc::not_known);
+    EXPECT_EQ(*infer_dtype(reverse, dtype::f32, {unknown, 2}), dtype::i64);
     EXPECT_EQ(infer_quantization(reverse, {2}, quantization(1)).error().code(), errc::unsupported);
     EXPECT_EQ(infer_shape(reversed_axes(into_op({all})), {2}).error().code(),
               errc::invalid_argument);

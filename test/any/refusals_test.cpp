@@ -46,6 +46,29 @@ TEST(Refusals, NameTheStepOfAChain) {
     EXPECT_TRUE(as_constant.message().starts_with("step 2, flip: "));
 }
 
+template <class Result>
+std::string step_of(const Result& refusal) {
+    const std::string message = refusal.error().message();
+    return message.substr(0, message.find(':'));
+}
+
+TEST(Refusals, ThatALaterStepWouldFindNameTheOneAtFault) {
+    const flip_op flip(0);
+    expect_refused(flip | slice_op({all, deferred}) | flip | reshape_op({2}), dtype::u8, dtype::u8,
+                   errc::not_known,
+                   "step 2, slice: a deferred bound on axis 1 of the source has no value: bind it "
+                   "before running");
+
+    const any_view tensor(nullptr, dtype::f32, {2, 3}), empty(nullptr, dtype::f32, {0});
+    const reshape_op same({2, 3}), flat({6});
+    EXPECT_EQ(step_of(view_of(same | pad_op({0, 1}, {0, 0}) | flip, tensor)), "step 2, pad");
+    EXPECT_EQ(step_of(view_of(any_op(same) | flip | flat | flip, tensor)), "step 3, reshape");
+    EXPECT_EQ(step_of(view_of(any_op::cast(dtype::f16) | flip, empty)), "step 1, cast");
+    const auto pairs = quantization::along(1, {1, 2, 3});
+    EXPECT_EQ(step_of(infer_quantization(same | reshape_op({3, 2}) | flip, {2, 3}, pairs)),
+              "step 2, reshape");
+}
+
 TEST(Refusals, OfTheTensorsNameNoStep) {
     expect_refused(flip_op(0) | permute_op({1, 0}), dtype::u8, dtype::u8, errc::shape_mismatch,
                    "permute: axis 0 of the result has extent 3, but the destination's has 2");

@@ -72,7 +72,8 @@ TEST(AnyView, Concatenates) {
         dst(dtype::i16, {2, 3});
     concat(cpu, {a.all(), b.all()}, dst.all(), 1).check();
     EXPECT_EQ(dst.values(), (reals{1, 3, 4, 2, 5, 6}));
-    run(cpu, concat_op(1), std::tuple(b.all(), a.all()), dst.all()).check();
+    const std::int16_t column[] = {1, 2};
+    run(cpu, concat_op(1), std::tuple(b.all(), view(column, {2, 1})), dst.all()).check();
     EXPECT_EQ(dst.values(), (reals{3, 4, 1, 5, 6, 2}));
 
     any_tensor other(dtype::f64, {2, 2}, {7, 8, 9, 10}), fresh(dtype::i16, {2, 3});

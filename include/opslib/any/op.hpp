@@ -29,36 +29,36 @@ auto lengths_in(const Lengths& lengths) {
 
 // These are inlined, since what they call depends on what the file includes.
 template <class Op>
-OPSLIB_INLINE void add_steps(step_list& list, const Op& operation) {
+OPSLIB_INLINE void append_op(step_list& list, const Op& operation) {
     constexpr std::size_t position = listed_ops::position<Op>();
     if constexpr (std::same_as<Op, any_op>)
         code_of_any_op<Op>().add_all(list, internals::of(operation));
     else if constexpr (position < listed_ops::size)
         code_of_any_op<Op>().add_listed[position](list, &operation);
     else
-        code_of_any_op<Op>().add_step(list, share_new<typed_step<Op>>(operation));
+        code_of_any_op<Op>().add_unlisted(list, share_new<typed_step<Op>>(operation));
 }
 
 template <class U>
-OPSLIB_INLINE void add_steps(step_list& list, const cast_op<U>&) {
+OPSLIB_INLINE void append_op(step_list& list, const cast_op<U>&) {
     code_of_any_op<U>().add_conversion(list, formula::cast, dtype_of<U>, nullptr);
 }
 
 template <class Q>
-OPSLIB_INLINE void add_steps(step_list& list, const quantize_op<Q>& given) {
+OPSLIB_INLINE void append_op(step_list& list, const quantize_op<Q>& given) {
     code_of_any_op<Q>().add_conversion(list, formula::quantize, dtype_of<Q>, &internals::of(given));
 }
 
 template <class F>
-OPSLIB_INLINE void add_steps(step_list& list, const dequantize_op<F>& given) {
+OPSLIB_INLINE void append_op(step_list& list, const dequantize_op<F>& given) {
     code_of_any_op<F>().add_conversion(list, formula::dequantize, dtype_of<F>,
                                        &internals::of(given));
 }
 
 template <class First, class Second>
-OPSLIB_INLINE void add_steps(step_list& list, const chain<First, Second>& both) {
-    detail::add_steps(list, both.first());
-    detail::add_steps(list, both.second());
+OPSLIB_INLINE void append_op(step_list& list, const chain<First, Second>& both) {
+    detail::append_op(list, both.first());
+    detail::append_op(list, both.second());
 }
 
 }  // namespace detail
@@ -91,7 +91,7 @@ public:
         static_assert(
             fusable_op<Op>,
             "Only built-in ops and ops with expand() can be chained: run this op by itself.");
-        detail::add_steps(list_, next);
+        detail::append_op(list_, next);
         return *this;
     }
 

@@ -7,11 +7,11 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // A template, so that a file that finds the `any_op_code` elsewhere compiles none of it.
 template <class Step = shared<any_step>>
-class step_sequence final : public any_step {
+class step_sequence final : public any_steps {
 public:
     static void add(step_list& list, const Step& next) {
-        step_sequence* const own = next && !list.failed ? unshare(list) : nullptr;
-        list.failed = !own || !own->steps_.push_back(next);
+        any_steps* const own = next && !list.failed ? unshare(list) : nullptr;
+        list.failed = !own || !own->steps.push_back(next);
         if (list.failed) return;
         const op_facts &before = own->facts, &added = next->facts;
         own->facts = {added.name, before.is_linear && added.is_linear,
@@ -20,13 +20,13 @@ public:
     }
 
     static void add_all(step_list& list, const step_list& other) {
-        const Step held = other.all;  // `other` may be the same list
+        const shared<any_steps> held = other.all;  // `other` may be the same list
         list.failed |= other.failed;
         if (!held) return;
-        for (const Step& next : static_cast<const step_sequence&>(*held).steps_) add(list, next);
+        for (const Step& next : held->steps) add(list, next);
     }
 
-    explicit step_sequence(const op_facts& known) : any_step(known) {}
+    explicit step_sequence(const op_facts& known) : any_steps(known) {}
 
     status map_source(trace& view) const override {
         return each([&](const any_step& next) { return next.map_source(view); });
@@ -40,44 +40,42 @@ public:
     }
     OPSLIB_TEXT std::string text() const override {
         std::string all;
-        for (const Step& next : steps_) all.append(all.empty() ? "" : " | ").append(next->text());
+        for (const Step& next : steps) all.append(all.empty() ? "" : " | ").append(next->text());
         return all;
     }
 
 private:
     // Gives the list a sequence that no other list has. Null if there is no memory.
-    static step_sequence* unshare(step_list& list) {
-        auto* const old = static_cast<step_sequence*>(list.all.get());
+    static any_steps* unshare(step_list& list) {
+        any_steps* const old = list.all.get();
         if (old && __atomic_load_n(&old->owners, __ATOMIC_ACQUIRE) == 1) return old;
         const shared<step_sequence> own = share_new<step_sequence>(list.facts());
-        if (own && old) own->steps_ = old->steps_;
-        if (!own || own->steps_.failed()) return nullptr;
+        if (own && old) own->steps = old->steps;
+        if (!own || own->steps.failed()) return nullptr;
         list.all = own;
         return own.get();
     }
 
     // Until one fails.
     status each(callback<status(const any_step&)> map) const {
-        for (std::size_t i = 0; i < steps_.size(); ++i) {
+        for (std::size_t i = 0; i < steps.size(); ++i) {
             const status mapped =
-                is_misplaced(i) ? blame(not_last, *steps_[i]->facts.name) : map(*steps_[i]);
-            if (!mapped) return steps_.size() == 1 ? mapped : after_steps(i, mapped);
+                is_misplaced(i) ? blame(not_last, *steps[i]->facts.name) : map(*steps[i]);
+            if (!mapped) return steps.size() == 1 ? mapped : after_steps(i, mapped);
         }
         return {};
     }
 
     // What `chain` asks at compile time: only each other may follow `into_op` and `accumulate_op`.
     bool is_misplaced(std::size_t position) const {
-        const op_facts& own = steps_[position]->facts;
-        const std::size_t later = steps_.size() - 1 - position;
+        const op_facts& own = steps[position]->facts;
+        const std::size_t later = steps.size() - 1 - position;
         if (later == 0 || !(own.writes_part || own.accumulates)) return false;
-        const op_facts& next = steps_[position + 1]->facts;
+        const op_facts& next = steps[position + 1]->facts;
         return later > 1 || !(own.writes_part ? next.accumulates : next.writes_part);
     }
 
     static constexpr status not_last{errc::invalid_argument, "it must be the last op of its chain"};
-
-    heap_list<Step> steps_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

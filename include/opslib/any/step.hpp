@@ -36,13 +36,22 @@ protected:
     OPSLIB_INLINE ~any_step() = default;
 };
 
+// The steps of a chain. Files with another `OPSLIB_ISA` may read them, and add to them.
+struct any_steps : any_step {
+    heap_list<shared<any_step>> steps;
+
+protected:
+    OPSLIB_INLINE explicit any_steps(const op_facts& known) : any_step(known) {}
+    OPSLIB_INLINE ~any_steps() = default;
+};
+
 inline constexpr status no_memory_for_steps{errc::out_of_memory,
                                             "any_op: there was no memory for the steps"};
 
 // What an `any_op` holds.
 struct step_list {
-    shared<any_step> all;  // null if there are no steps
-    bool failed = false;   // there was no memory for one
+    shared<any_steps> all;  // null if there are no steps
+    bool failed = false;    // there was no memory for one
 
     OPSLIB_INLINE step_list() = default;
     OPSLIB_OWNING(step_list);
@@ -85,7 +94,7 @@ using length_source = callback<void(callback<void(std::string_view, integer)>)>;
 // What run-time chains need before any backend sees them. It is reached by pointers, so that it
 // can be compiled once, with an engine.
 struct any_op_code {
-    void (*add_step)(step_list&, const shared<any_step>& one_or_null);
+    void (*add_unlisted)(step_list&, const shared<any_step>& one_or_null);
     void (*add_all)(step_list&, const step_list&);
     void (*add_listed[listed_ops::size])(step_list&, const void* operation);
     void (*add_conversion)(step_list&, formula, dtype to, const coefficients* unless_cast);

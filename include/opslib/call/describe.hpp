@@ -17,17 +17,33 @@ inline status infer_result(const op_ref& operation, const shape& in, shape& out)
     return mapped;
 }
 
-// Sets `steps` and `from`. `call` is new.
-inline status record_steps(const op_ref& operation, const any_arrangement& src, pipeline& call) {
-    call.output_type = src.type();
-    call.output_size = element_size_of(src);
-    trace view;
+// Sets `steps` and `from`. `call` is new, and `view` has only its options.
+inline status record_steps(const op_ref& operation, dtype type, index_t size, const shape& in,
+                           trace view, pipeline& call) {
+    call.output_type = type;
+    call.output_size = size;
     view.call = &call;
-    view.cover(src.shape());
+    view.cover(in);
     if (const status mapped = operation.map_source(view); !mapped) return mapped;
     call.from = view;
     finish_steps(call);
     return {};
+}
+
+// Records an op's steps and gives them to `follow(call, position)`, which sets `position` if
+// it fails at one of them. That failure gets the name and the place of the op that made the step.
+template <class Follow>
+status follow_steps(const op_ref& operation, dtype type, index_t size, const shape& in, trace view,
+                    Follow follow) {
+    pipeline call;
+    if (const status recorded = record_steps(operation, type, size, in, view, call); !recorded)
+        return recorded;
+    view.refused_step = call.steps.size();
+    const status followed = follow(call, view.refused_step);
+    if (followed || view.refused_step == call.steps.size()) return followed;
+    view.on_step = &followed;
+    call = {};
+    return record_steps(operation, type, size, in, view, call);
 }
 
 // These two make every check that needs no address. `made` is new.

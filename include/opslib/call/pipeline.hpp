@@ -64,7 +64,6 @@ struct pipeline : transfer {
     heap_list<step> steps;
     heap_list<std::byte> constants;
     shared<pair_table> pairs;  // null unless a step converts
-    bool is_sketch = false;    // never runs, so extents may be `unknown` and bounds deferred
 
     // For `gather`, whose indices are the operand after the source. It has no steps, its windows
     // are whole, and the indices' axes take the place of `axis`.

@@ -64,8 +64,6 @@ constexpr bool explain_part() {
 template <class Backend, class... Views>
 concept alike_on =
     (std::same_as<typename Views::memory_space, typename Backend::memory_space> && ...) &&
-    (std::same_as<typename Views::value_type,
-                  typename first_view_t<std::tuple<Views...>>::value_type> &&
-     ...);
+    same_elements<first_view_t<std::tuple<Views...>>, Views...>;
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

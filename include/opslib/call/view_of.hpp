@@ -56,9 +56,12 @@ inline status view_padded(const step& pad, strided_part& part) {
     return {};
 }
 
+inline constexpr status new_elements{errc::unsupported,
+                                     "strides cannot describe the result: it has new elements"};
+
 // Leaves `part` looking through the step's window.
 inline status view_step(const step& next, strided_part& part) {
-    status found(errc::unsupported, "strides cannot describe the result: it has new elements");
+    status found = new_elements;
     window after = next.after;
     switch (next.kind) {
         case step_kind::reshape: found = view_reshaped(next.out, part); break;
@@ -73,21 +76,20 @@ inline status view_step(const step& next, strided_part& part) {
     return found;
 }
 
-inline status view_through(const pipeline& call, strided_part& part) {
+inline status view_through(const pipeline& call, strided_part& part, std::size_t& position) {
     const window& last = call.steps.empty() ? call.from : call.steps.back().after;
-    if (last.unbound) return unbound_window();
     if (const status known = check_known(last.extents()); !known) return known;
     if (last.extents().count() == 0) {
         part.tensor.axes.clear();
         for (const window_axis& axis : last.axes) part.tensor.axes.push_back({axis.extent, 0});
         return {};
     }
-    for (const step& next : call.steps)
-        if (next.in.count() == 0)
+    for (position = 0; position < call.steps.size(); ++position)
+        if (call.steps[position].in.count() == 0)
             return {errc::unsupported, "strides cannot describe the result: it is all border"};
     part.look_through(call.from);
-    for (const step& next : call.steps)
-        if (const status found = view_step(next, part); !found) return found;
+    for (position = 0; position < call.steps.size(); ++position)
+        if (const status found = view_step(call.steps[position], part); !found) return found;
     return {};
 }
 
@@ -100,9 +102,12 @@ struct viewer<Op, false> {
         const op_ref erased = detail::refer_to(operation);
         if (erased.writes_part)
             return {errc::unsupported, "into_op has no view: pass its slice_op instead"};
-        pipeline call;
-        const status recorded = record_steps(erased, tensor, call);
-        return recorded ? view_through(call, part) : recorded;
+        trace view;
+        view.on_conversion = &new_elements;
+        return follow_steps(erased, tensor.type(), element_size_of(tensor), tensor.shape(), view,
+                            [&](const pipeline& call, std::size_t& position) {
+                                return view_through(call, part, position);
+                            });
     }
 };
 

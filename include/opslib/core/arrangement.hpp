@@ -97,6 +97,12 @@ concept tensor_view = std::derived_from<V, arrangement<typename V::layout_type>>
 template <class V>
 concept untyped_view = tensor_view<V> && std::is_void_v<typename V::value_type>;
 
+// Or else the call checks that.
+template <class First, class... Rest>
+concept same_elements =
+    untyped_view<First> || (untyped_view<Rest> || ...) ||
+    (std::same_as<typename First::value_type, typename Rest::value_type> && ...);
+
 inline namespace OPSLIB_ISA {
 
 template <tensor_view V>

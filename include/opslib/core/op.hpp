@@ -190,6 +190,7 @@ constexpr status infer_by_window(const Op& operation, std::span<const shape> in,
     if (const status checked = check_shape(in[0]); !checked)
         return blame(with_text(checked, "source"), *detail::facts_of_op(operation).name);
     window_for<Op> view;
+    view.is_sketch = true;
     view.cover(in[0]);
     const status mapped = detail::map_source(operation, view);
     if (mapped) out[0] = view.extents();

@@ -39,28 +39,13 @@ constexpr index_t bytes_written(const transfer& call, index_t output_size) {
     return (call.pads() && call.count == call.dst.count ? call.dst.end : call.count) * output_size;
 }
 
-constexpr status unbound_window() {
-    return {errc::not_known, "a deferred bound has no value: bind it before running"};
-}
-
 [[gnu::cold]] constexpr status why_windows_differ(const transfer& call) {
-    for (const window* side : {&call.from, &call.to}) {
-        for (std::size_t axis = 0; axis < side->origin.size(); ++axis)
-            if (side->origin[axis] == unknown)
-                return with_text(status(errc::not_known,
-                                        "a deferred bound on axis {} of the {text} has no value: "
-                                        "bind it before running",
-                                        axis),
-                                 side == &call.from ? "source" : "destination");
-        if (side->unbound) return unbound_window();
-    }
     return check_same_shape(call.from.extents(), call.to.extents(),
                             call.clears_padding ? "destination" : "destination slice");
 }
 
 OPSLIB_INLINE constexpr bool match_windows(transfer& call) {
-    if (call.from.unbound || call.to.unbound || call.from.axes.size() != call.to.axes.size())
-        return false;
+    if (call.from.axes.size() != call.to.axes.size()) return false;
     index_t count = 1;
     for (std::size_t axis = 0; axis < call.from.axes.size(); ++axis) {
         if (call.from.axes[axis].extent != call.to.axes[axis].extent) return false;
@@ -94,7 +79,7 @@ OPSLIB_INLINE constexpr status describe_ends(const Src& src, const Dst& dst, tra
     if (const status mapped = maps.map_source(from); !mapped) return mapped;
     if (&call.from != &from) call.from = from;
     if (const status placed = place_destination(dst, call.dst); !placed)
-        return blame(call.from.unbound ? unbound_window() : placed, *call.op);
+        return blame(placed, *call.op);
     call.to.cover(dst.shape());
     if (const status mapped = maps.map_destination(call.to); !mapped) return mapped;
     if (!match_windows(call)) return blame(why_windows_differ(call), *call.op);

@@ -30,7 +30,6 @@ struct viewer {
         window view;
         view.cover(part.tensor.extents());
         if (const status mapped = detail::map_source(operation, view); !mapped) return mapped;
-        if (view.unbound) return unbound_window();
         const status known = check_known(view.extents());
         if (known) part.look_through(view);
         return known;

@@ -17,12 +17,12 @@ struct window_axis {
 struct window {
     inline_list<window_axis, max_rank> axes;
     inline_list<index_t, max_rank> origin;  // per axis of the tensor; `unknown` until it is known
-    bool unbound = false;                   // a deferred bound has no value yet
+    bool is_sketch = false;  // never runs, so extents may be `unknown` and bounds deferred
 
     OPSLIB_INLINE constexpr window() = default;
     OPSLIB_COPYABLE(window);
 
-    OPSLIB_INLINE void fields(auto& visit) { visit(axes, origin, unbound); }
+    OPSLIB_INLINE void fields(auto& visit) { visit(axes, origin, is_sketch); }
 
     OPSLIB_INLINE constexpr void cover(const shape& whole) {
         resize(axes, whole.size());
@@ -45,8 +45,12 @@ struct pipeline;
 // What the ops that are not linear edit. Each records a step, and starts a new window on its
 // result.
 struct trace : window {
-    pipeline* call = nullptr;   // null when only the shape is wanted
-    bool keeps_values = false;  // refuses every conversion
+    pipeline* call = nullptr;  // null when only the shape is wanted
+    // An op fails with these, if they are not null, and so gives them its name and its place in a
+    // chain: any op that converts, and the one that would record the step at `refused_step`.
+    const status* on_conversion = nullptr;
+    const status* on_step = nullptr;
+    std::size_t refused_step = 0;
 
     OPSLIB_INLINE constexpr trace() = default;
     OPSLIB_COPYABLE(trace);

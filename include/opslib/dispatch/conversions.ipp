@@ -8,7 +8,7 @@ namespace opslib::detail {
 
 kernel_list dispatched_engine::converting() { return converting_kernels<>; }
 
-pass_list dispatched_engine::passes(std::uint32_t) {
+pass_list dispatched_engine::passes(type_set) {
 #if defined(__x86_64__)
     const kernel_set* const chosen = &dispatched_kernels();
     if (chosen == &compiled::sse2::kernels) return compiled::sse2::passes;

@@ -14,7 +14,7 @@ struct dispatched_engine {
 
     // In conversions.ipp.
     static kernel_list converting();
-    static pass_list passes(std::uint32_t /*types*/);
+    static pass_list passes(type_set);
 
     // In planner.ipp.
     static kernel_list picking();

@@ -16,7 +16,7 @@ detail::kernel_list host_engine<Backend>::parts::converting() {
 }
 
 template <class Backend>
-template <std::uint32_t Types>
+template <detail::type_set Types>
 detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<Types>) {
     if constexpr (detail::tuned<Backend>)
         return detail::pass_table<Types>::passes;
@@ -25,7 +25,8 @@ detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<Types
 }
 
 template <class Backend>
-detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<~0U> types) {
+detail::pass_list host_engine<Backend>::parts::passes(
+    detail::type_set_tag<detail::all_types> types) {
     return passes<detail::all_types>(types);
 }
 

@@ -18,8 +18,8 @@ struct call_arguments;
 
 using host_result = result<shared<host_schedule>>;
 
-template <std::uint32_t Types>
-using type_set_tag = std::integral_constant<std::uint32_t, Types>;
+template <type_set Types>
+using type_set_tag = std::integral_constant<type_set, Types>;
 
 }  // namespace detail
 
@@ -42,8 +42,8 @@ class host_engine {
         static detail::kernel_list weaving();
         static detail::kernel_list converting();
         static detail::kernel_list picking();
-        static detail::pass_list passes(detail::type_set_tag<~0U>);
-        template <std::uint32_t Types>
+        static detail::pass_list passes(detail::type_set_tag<detail::all_types>);
+        template <detail::type_set Types>
         static detail::pass_list passes(detail::type_set_tag<Types>);
 
         // Whether it was small and simple enough to be moved.

@@ -79,10 +79,7 @@ constexpr Outcome look_up(dtype type, Found found) {
 // Any element type that is not listed, and so can only be moved.
 inline constexpr dtype opaque{};
 
-// A set of element types, with a bit for each.
-using type_set = std::uint32_t;
 constexpr type_set set_of(dtype type) { return type_set{1} << static_cast<int>(type); }
-inline constexpr type_set all_types = ~type_set{0};
 
 inline constexpr struct type_table {
     inline_list<dtype, 32> all;
@@ -109,7 +106,7 @@ constexpr const type_facts& facts_of(dtype type) {
     return dtypes.by_number[static_cast<int>(type)];
 }
 constexpr const char* text_of(dtype type) {
-    return type == opaque ? "unlisted" : facts_of(type).name;
+    return type == opaque ? "opaque" : facts_of(type).name;
 }
 constexpr index_t size_of(dtype type) { return facts_of(type).size; }
 constexpr index_t digits_of(dtype type) { return facts_of(type).digits; }

@@ -9,6 +9,10 @@ enum class dtype : std::int32_t;
 
 namespace opslib::detail {
 
+// A set of element types, with a bit for each.
+using type_set = std::uint32_t;
+inline constexpr type_set all_types = ~type_set{0};
+
 // Each result is then rounded to the output type.
 enum class formula {
     cast,        // x

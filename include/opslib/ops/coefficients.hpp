@@ -55,8 +55,6 @@ inline std::string text_with_type(std::string_view name, dtype type) {
     return type == opaque ? std::string(name) : spliced({name, "<", facts_of(type).name, ">"});
 }
 
-inline constexpr status changes_values{errc::unsupported,
-                                       "a conversion changes what the elements stand for"};
 inline constexpr status huge_zero_point{errc::invalid_argument,
                                         "a zero point overflows a 64-bit index"};
 
@@ -137,7 +135,7 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
 }
 
 constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view) {
-    if (view.keeps_values) return changes_values;
+    if (view.on_conversion) return *view.on_conversion;
     if (given.saturated) return huge_zero_point;
     std::size_t axis = no_axis;
     if (given.per_axis) {

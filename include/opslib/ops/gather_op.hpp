@@ -22,9 +22,7 @@ OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_gather(const Backend& 
                   "Pass device_view to the opencl backend, and view to the others.");
     static_assert(gather_index<typename Indices::value_type>,
                   "Give gather indices that are integers of 32 or 64 bits.");
-    static_assert(!std::is_const_v<typename Dst::element_type> &&
-                      (untyped_view<Src> || untyped_view<Dst> ||
-                       std::same_as<typename Src::value_type, typename Dst::value_type>),
+    static_assert(!std::is_const_v<typename Dst::element_type> && same_elements<Src, Dst>,
                   "Give gather a mutable destination of the source's element type.");
     const any_arrangement &from = src, &picks = indices, &to = dst;
     return schedule_call(backend, gather_needs<gathered_t<Src, Dst>>{},
@@ -78,7 +76,7 @@ public:
     template <detail::backend Backend, detail::tensor_view Src, detail::tensor_view Indices,
               detail::tensor_view Dst>
         requires detail::gather_index<typename Indices::value_type> &&
-                 std::same_as<typename Src::value_type, typename Dst::value_type>
+                 detail::same_elements<Src, Dst>
     OPSLIB_INLINE status run(const Backend& backend, const Src& src, const Indices& indices,
                              const Dst& dst) const {
         return detail::run_gather(backend, src, indices, dst, axis_);

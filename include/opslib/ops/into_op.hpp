@@ -28,7 +28,8 @@ private:
         return detail::check_spec(detail::internals::of(part_));
     }
     OPSLIB_INLINE constexpr status map_destination(detail::window& view) const {
-        return detail::slice_window(detail::internals::of(part_), view);
+        return detail::with_text(detail::slice_window(detail::internals::of(part_), view),
+                                 "destination");
     }
 
     slice_op part_;

@@ -10,6 +10,13 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 constexpr bool is_unbound(const slice_bound& bound) { return bound.used && bound.deferred; }
 
+constexpr status not_bound(std::size_t axis) {
+    return with_text(
+        {errc::not_known,
+         "a deferred bound on axis {} of the {text} has no value: bind it before running", axis},
+        "source");
+}
+
 constexpr index_t clamp_bound(const slice_bound& bound, index_t extent, index_t omitted,
                               index_t least, index_t most) {
     if (!bound.used) return omitted;
@@ -21,8 +28,8 @@ constexpr status take_range(const entry& part, slice_dialect dialect, std::size_
     if (part.step == 0) return {errc::invalid_argument, "the step on axis {} is 0", position};
     const index_t extent = axis.extent;
     const bool unbound = is_unbound(part.start) || is_unbound(part.stop);
+    if (unbound && !view.is_sketch) return not_bound(position);
     if (unbound || extent == unknown) {
-        view.unbound |= unbound;
         move_origin(view, axis, unknown);
         axis.extent = unknown;
         return {};
@@ -46,7 +53,7 @@ constexpr status take_range(const entry& part, slice_dialect dialect, std::size_
 
 constexpr status take_index(const slice_bound& index, std::size_t position, const window_axis& axis,
                             window& view) {
-    view.unbound |= index.deferred;
+    if (index.deferred && !view.is_sketch) return not_bound(position);
     if (index.deferred || axis.extent == unknown) {
         move_origin(view, axis, unknown);
         return {};

@@ -21,6 +21,7 @@
 #include <opslib/core/backend.hpp>
 #include <opslib/core/callback.hpp>
 #include <opslib/core/shared.hpp>
+#include <opslib/numeric/formula.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -44,7 +45,7 @@ using shared_schedule = shared<typename device_for<Backend>::held>;
 // What the kernels of a call must handle, with `void` for any element type.
 // `schedule_call(backend, needs, call_arguments)` gives a result of the schedule, and is found by
 // lookup: only the headers of the ops that need a family of kernels declare it.
-template <class In, class Out, std::uint32_t ConvertedTypes>
+template <class In, class Out, type_set ConvertedTypes>
 struct step_needs {};
 template <class T>
 struct gather_needs {};
