@@ -54,7 +54,7 @@ OPSLIB_PLANNING inline status describe_concat(const call_arguments& given, check
     status outcome = given.parts.check_each([&](const any_arrangement& src) {
         geometry placed;
         status valid = place_source(src, placed);
-        if (valid) valid = infer_result(each, src.shape(), extents);
+        if (valid) valid = infer_result(each, src, extents);
         return valid ? joined.include(extents) : valid;
     });
     geometry placed;
@@ -69,7 +69,7 @@ OPSLIB_PLANNING inline status describe_concat(const call_arguments& given, check
                      placed.count);
     index_t stop = 0;
     return given.parts.check_each([&](const any_arrangement& src) {
-        (void)infer_result(each, src.shape(), extents);
+        (void)infer_result(each, src, extents);
         pipeline part;
         const status valid = describe_pipeline(concat_name, each, src, dense(dst, extents), part);
         if (!valid) return valid;

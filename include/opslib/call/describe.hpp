@@ -8,15 +8,6 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// The shape of an op's result. The source has been placed.
-inline status infer_result(const op_ref& operation, const shape& in, shape& out) {
-    trace view;
-    view.cover(in);
-    const status mapped = operation.map_source(view);
-    out = view.extents();
-    return mapped;
-}
-
 // Sets `steps` and `from`. `call` is new, and `view` has only its options.
 inline status record_steps(const op_ref& operation, dtype type, index_t size, const shape& in,
                            trace view, pipeline& call) {
@@ -28,6 +19,19 @@ inline status record_steps(const op_ref& operation, dtype type, index_t size, co
     call.from = view;
     finish_steps(call);
     return {};
+}
+
+// The shape of an op's result. The source has been placed.
+inline status infer_result(const op_ref& operation, const any_arrangement& src, shape& out) {
+    trace view;
+    view.cover(src.shape());
+    const status mapped = operation.map_source(view);
+    out = view.extents();
+    if (mapped) return mapped;
+    pipeline recorded;  // an earlier step may refuse the elements, which no shape tells
+    const status first =
+        record_steps(operation, src.type(), element_size_of(src), src.shape(), trace(), recorded);
+    return first ? mapped : first;
 }
 
 // Records an op's steps and gives them to `follow(call, position)`, which sets `position` if

@@ -27,7 +27,7 @@ OPSLIB_PLANNING inline status describe_split(const call_arguments& given, checke
     shape extents;
     std::size_t axis = 0;
     status outcome = place_source(src, placed);
-    if (outcome) outcome = infer_result(first, src.shape(), extents);
+    if (outcome) outcome = infer_result(first, src, extents);
     if (outcome) outcome = find_axis(given.axis, extents.rank(), axis);
     if (!outcome) return outcome;
     if (extents[axis] == unknown) return check_known(extents);
