@@ -6,6 +6,7 @@
 #include <opslib/core/inline_list.hpp>
 #include <opslib/core/printer.hpp>
 #include <opslib/core/status.hpp>
+#include <opslib/numeric/formula.hpp>
 #include <opslib/numeric/short_float.hpp>
 
 namespace opslib {
