@@ -22,14 +22,11 @@ template <class In, class Op>
 pipeline_case described(const std::string& label, const Op& operation, const tensor_spec& src,
                         const tensor_spec& dst) {
     pipeline_case made{label, src, dst, detail::dtype_of<In>};
-    with_layout(src, [&](const auto& from) {
-        return with_layout(dst, [&](const auto& to) {
-            return detail::describe_pipeline(
-                detail::name_of<Op>, detail::refer_to(operation),
-                view(static_cast<const In*>(nullptr), src.extents, from),
-                view(static_cast<output_t<Op, In>*>(nullptr), dst.extents, to), made.only);
-        });
-    }).check();
+    detail::describe_pipeline(
+        detail::name_of<Op>, detail::refer_to(operation),
+        view(static_cast<const In*>(nullptr), src.extents, layout_of(src)),
+        view(static_cast<output_t<Op, In>*>(nullptr), dst.extents, layout_of(dst)), made.only)
+        .check();
     return made;
 }
 

@@ -220,14 +220,8 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
 
     // Calls `body` with views of the three tensors.
     const auto with_views = [&](const element* from, const Index* by, element* to, auto body) {
-        with_layout(src, [&](const auto& a) {
-            with_layout(indices, [&](const auto& b) {
-                with_layout(dst, [&](const auto& c) {
-                    body(view(from, src.extents, a), view(by, indices.extents, b),
-                         view(to, dst.extents, c));
-                });
-            });
-        });
+        body(view(from, src.extents, layout_of(src)), view(by, indices.extents, layout_of(indices)),
+             view(to, dst.extents, layout_of(dst)));
     };
     std::vector<element> expected = before;
     with_views(&source[as_size(src.origin)], &picks[as_size(indices.origin)],

@@ -25,27 +25,21 @@ void for_cases(Case (*make)(std::uint64_t, index_t), std::uint64_t count, index_
 // others.
 template <class Backend, class Case>
 std::string_view check(const Backend& backend, const Case& made, bool every_kernel = false) {
-    return with_layout(made.src, [&](const auto& from) {
-        return with_layout(made.dst, [&](const auto& to) {
-            const view<const typename Case::in, std::remove_cvref_t<decltype(from)>> src(
-                nullptr, made.src.extents, from);
-            const view<typename Case::out, std::remove_cvref_t<decltype(to)>> dst(
-                nullptr, made.dst.extents, to);
-            const auto check_kernel = [&](std::string_view kernel) {
-                const auto planned = *make_plan(backend, made.operation, src, dst, {kernel});
-                auto written = made.before;
-                EXPECT_TRUE(succeeds(planned.run(made.source.data() + made.src.origin,
-                                                 written.data() + made.dst.origin)));
-                EXPECT_TRUE(written == made.expected) << to_string(planned);
-                return planned.kernel_name();
-            };
-            if (every_kernel)
-                for (const std::string_view kernel :
-                     *kernels_for(backend, made.operation, src, dst))
-                    check_kernel(kernel);
-            return check_kernel("");
-        });
-    });
+    const view<const typename Case::in, any_layout> src(nullptr, made.src.extents,
+                                                        layout_of(made.src));
+    const view<typename Case::out, any_layout> dst(nullptr, made.dst.extents, layout_of(made.dst));
+    const auto check_kernel = [&](std::string_view kernel) {
+        const auto planned = *make_plan(backend, made.operation, src, dst, {kernel});
+        auto written = made.before;
+        EXPECT_TRUE(succeeds(
+            planned.run(made.source.data() + made.src.origin, written.data() + made.dst.origin)));
+        EXPECT_TRUE(written == made.expected) << to_string(planned);
+        return planned.kernel_name();
+    };
+    if (every_kernel)
+        for (const std::string_view kernel : *kernels_for(backend, made.operation, src, dst))
+            check_kernel(kernel);
+    return check_kernel("");
 }
 
 // Gives the percentage of cases that went element by element.

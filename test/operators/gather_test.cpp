@@ -154,15 +154,10 @@ std::string_view check(const Backend& backend, dice& roll, const tensor_spec& sr
     std::memset(to.data(), static_cast<int>(marker), to.size());
     auto* const first = reinterpret_cast<element<Size>*>(from.data()) + src.origin;
     auto* const target = reinterpret_cast<element<Size>*>(to.data()) + dst.origin;
-    const auto planned = with_layout(src, [&](const auto& a) {
-        return with_layout(indices, [&](const auto& b) {
-            return with_layout(dst, [&](const auto& c) {
-                return *make_gather_plan(backend, view(first, src.extents, a),
-                                         view(static_cast<Index*>(nullptr), indices.extents, b),
-                                         view(target, dst.extents, c), as_index(axis), options);
-            });
-        });
-    });
+    const auto planned =
+        *make_gather_plan(backend, view(first, src.extents, layout_of(src)),
+                          view(static_cast<Index*>(nullptr), indices.extents, layout_of(indices)),
+                          view(target, dst.extents, layout_of(dst)), as_index(axis), options);
     EXPECT_TRUE(succeeds(planned.run(first, chosen.data() + indices.origin, target)));
     EXPECT_EQ(std::memcmp(to.data(), expected_bytes(move, from, Size).data(), to.size()), 0);
     return planned.kernel_name();

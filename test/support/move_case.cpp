@@ -88,6 +88,10 @@ std::vector<index_t> tensor_spec::positions() const {
     return all;
 }
 
+any_layout layout_of(const tensor_spec& tensor) {
+    return with_layout(tensor, [](const auto& layout) { return any_layout(layout); });
+}
+
 move_case plain_move(const std::string& label, const tensor_spec& src, const tensor_spec& dst) {
     return {label, src, dst, {}, counting(detail::as_index(dst.extents.rank())), {}, {}, {}};
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <opslib/core.hpp>
+#include <opslib/core/any_layout.hpp>
 #include <opslib/ops/into_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 
@@ -66,17 +67,15 @@ auto with_layout(const tensor_spec& tensor, F f) {
     return tensor.tag.empty() ? f(strided(tensor.steps)) : f(*blocked::parse(tensor.tag));
 }
 
+/// The same layout in one type, so that what takes it compiles once.
+any_layout layout_of(const tensor_spec& tensor);
+
 /// Calls `f(op, source, destination)` with views on the two storages.
 template <class T, class F>
 auto with_call(const move_case& move, const T* src, T* dst, F f) {
-    return with_op(move, [&](const auto& operation) {
-        return with_layout(move.src, [&](const auto& from) {
-            return with_layout(move.dst, [&](const auto& to) {
-                return f(operation, view(src ? src + move.src.origin : src, move.src.extents, from),
-                         view(dst ? dst + move.dst.origin : dst, move.dst.extents, to));
-            });
-        });
-    });
+    const view from(src ? src + move.src.origin : src, move.src.extents, layout_of(move.src));
+    const view to(dst ? dst + move.dst.origin : dst, move.dst.extents, layout_of(move.dst));
+    return with_op(move, [&](const auto& operation) { return f(operation, from, to); });
 }
 
 /// The same with null pointers, for plans and queries.

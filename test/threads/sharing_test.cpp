@@ -160,17 +160,11 @@ void expect_disjoint_units(const move_case& move) {
     std::vector<std::byte> src(static_cast<std::size_t>(move.src.storage) * sizeof(T));
     fill_pattern(src);
     const std::vector<std::byte> expected = expected_bytes(move, src, sizeof(T));
-    const auto plans = with_op(move, [&](const auto& operation) {
-        return with_layout(move.src, [&](const auto& from) {
-            return with_layout(move.dst, [&](const auto& to) {
-                const view source(static_cast<T*>(nullptr), move.src.extents, from);
-                const view destination(static_cast<T*>(nullptr), move.dst.extents, to);
-                std::vector<plan<cpu_t, T>> made;
-                for (const auto kernel : *kernels_for(cpu, operation, source, destination))
-                    made.push_back(*make_plan(cpu, operation, source, destination, {kernel}));
-                return made;
-            });
-        });
+    const auto plans = with_null_call<T>(move, [](const auto&... call) {
+        std::vector<plan<cpu_t, T>> made;
+        for (const auto kernel : *kernels_for(cpu, call...))
+            made.push_back(*make_plan(cpu, call..., {kernel}));
+        return made;
     });
     for (const auto& plan : plans) {
         const auto* const jobs =
