@@ -1,4 +1,6 @@
 // Counts and offsets that do not fit 32 bits.
+#include <sys/mman.h>
+
 #include <cstring>
 #include <random>
 
@@ -28,6 +30,11 @@ protected:
             marks_.push_back(
                 {row, row == rows - 1 ? columns - 1 : static_cast<index_t>(dice()) % columns});
         for (const auto& [row, column] : marks_) src_(row, column) = value_at(row);
+            // Hints, each of which saves a million page faults.
+#ifdef MADV_POPULATE_READ
+        madvise(src_.data(), count, MADV_POPULATE_READ);
+#endif
+        madvise(dst_, count, MADV_HUGEPAGE);
         std::memset(dst_, 255, count);
     }
 
