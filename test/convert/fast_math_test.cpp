@@ -11,6 +11,19 @@
 namespace opslib::test {
 namespace {
 
+// `cpu` without most of the kernels that only move bytes, which are slow to compile.
+struct converting_cpu : cpu_t {};
+
+struct converting_engine : detail::engine_for<cpu_t> {
+    static detail::kernel_list moving(index_t /*granule*/) {
+        return detail::sized_kernels<xsimd::default_arch, 16, detail::rows_kernel>;
+    }
+    static detail::kernel_list weaving() { return {}; }
+};
+[[maybe_unused]] converting_engine engine_of(const converting_cpu&, detail::engine_tag) {
+    return {};
+}
+
 constexpr index_t count = 100;  // whole vectors, and some left over
 
 template <class In, class Op>
@@ -22,7 +35,7 @@ void expect_result(const Op& operation, In x, output_t<Op, In> expected) {
         return dst;
     };
     EXPECT_EQ(result_on(reference), std::vector(count, expected)) << x;
-    EXPECT_EQ(result_on(cpu), std::vector(count, expected)) << x;
+    EXPECT_EQ(result_on(converting_cpu{}), std::vector(count, expected)) << x;
 }
 
 template <class Q, class In>
@@ -52,8 +65,9 @@ TEST(FastMath, QuantizeTakesAScaleWhoseReciprocalIsSubnormal) {
 TEST(FastMath, AScaleThatOverflowsIsRefused) {
     const float x = 1;
     std::int8_t q = 0;
-    EXPECT_EQ(run(cpu, quantize_op<std::int8_t>(1e300), view(&x, {1}), view(&q, {1})).code(),
-              errc::invalid_argument);
+    EXPECT_EQ(
+        run(converting_cpu{}, quantize_op<std::int8_t>(1e300), view(&x, {1}), view(&q, {1})).code(),
+        errc::invalid_argument);
 }
 
 TEST(FastMath, ComplexNumbersKeepTheirSignsAndTheOrderOfSums) {
