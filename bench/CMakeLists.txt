@@ -85,6 +85,10 @@ add_executable(opslib_bench_dispatch cpu/dispatch_main.cpp)
 target_link_libraries(opslib_bench_dispatch PRIVATE opslib_bench_native opslib::dispatch)
 target_compile_options(opslib_bench_dispatch PRIVATE ${portable_flags})
 
+opslib_share_engine(
+  opslib_bench_arena opslib_bench_chains opslib_bench_direct opslib_bench_dispatch
+  opslib_bench_kernels opslib_bench_native opslib_bench_suites opslib_bench_support)
+
 if(BUILD_TESTING)
   add_subdirectory(test)
 endif()

@@ -5,6 +5,8 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# CMake would mark precompiled headers as the system's, which silences their warnings.
+set(CMAKE_PCH_PROLOGUE "")
 set_target_properties(opslib_dispatch PROPERTIES EXPORT_COMPILE_COMMANDS ON CXX_EXTENSIONS OFF)
 
 option(OPSLIB_WERROR "Treat warnings in the project's own programs as errors" OFF)
@@ -12,3 +14,22 @@ option(OPSLIB_WERROR "Treat warnings in the project's own programs as errors" OF
 add_library(opslib_warnings INTERFACE)
 target_compile_options(opslib_warnings INTERFACE
   -Wall -Wextra -Wconversion -Wshadow -Wpedantic $<$<BOOL:${OPSLIB_WERROR}>:-Werror>)
+
+# Forced inlining doubles the time of an unoptimised compile. Only programs that mix instruction
+# sets depend on it, so the others may turn the attribute into a harmless one.
+set(OPSLIB_NO_FORCED_INLINING -Dalways_inline=unused)
+
+option(OPSLIB_UNTIMED "Build the examples and benchmarks quickly, to be tested and not timed" OFF)
+if(OPSLIB_UNTIMED AND NOT BUILD_TESTING)
+  message(FATAL_ERROR "OPSLIB_UNTIMED needs BUILD_TESTING, for the tests' engine.")
+endif()
+
+# opslib_share_engine(<target>...)
+# Under OPSLIB_UNTIMED, these link the tests' engine and compile none, with their sources unchanged.
+function(opslib_share_engine)
+  if(OPSLIB_UNTIMED)
+    foreach(target IN LISTS ARGN)
+      opslib_reuse_headers(${target} opslib_program_headers)
+    endforeach()
+  endif()
+endfunction()

@@ -7,6 +7,7 @@ endif()
 add_executable(opslib_bench_mpi main.cpp)
 target_link_libraries(opslib_bench_mpi PRIVATE opslib_bench_support MPI::MPI_CXX)
 target_compile_options(opslib_bench_mpi PRIVATE ${timed_flags})
+opslib_share_engine(opslib_bench_mpi)
 
 # The program fails unless opslib and MPI_Alltoallw give the same output.
 if(TARGET mpi_test)

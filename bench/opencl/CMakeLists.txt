@@ -3,6 +3,7 @@ target_include_directories(opslib_bench_opencl PRIVATE ${PROJECT_SOURCE_DIR}/tes
 target_link_libraries(opslib_bench_opencl PRIVATE opslib_bench_support opslib::opencl)
 # The device does the work, so the host's code is built for a short compile.
 target_compile_options(opslib_bench_opencl PRIVATE -O1)
+opslib_share_engine(opslib_bench_opencl)
 
 find_library(OPSLIB_CLBLAST clblast)
 if(OPSLIB_CLBLAST)

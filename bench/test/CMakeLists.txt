@@ -4,7 +4,7 @@ find_package(Python3 REQUIRED)
 
 add_executable(opslib_bench_test support_test.cpp)
 target_link_libraries(opslib_bench_test PRIVATE opslib_bench_support GTest::gtest_main)
-target_compile_options(opslib_bench_test PRIVATE -O0)
+opslib_reuse_headers(opslib_bench_test opslib_test_headers)
 add_test(NAME bench.support COMMAND opslib_bench_test)
 
 function(add_smoke_test name program)

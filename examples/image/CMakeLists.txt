@@ -5,7 +5,8 @@ find_library(EXIF_LIBRARY exif REQUIRED)
 add_executable(example_image main.cpp picture.cpp)
 target_include_directories(example_image SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${EXIF_INCLUDE_DIR})
 target_link_libraries(example_image PRIVATE opslib::opslib opslib_warnings ${EXIF_LIBRARY})
-set_source_files_properties(picture.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(picture.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+opslib_share_engine(example_image)
 
 add_test(NAME example.image.test_card COMMAND example_image)
 

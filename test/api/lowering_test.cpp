@@ -19,12 +19,10 @@
 #include <opslib/ops/reshape_op.hpp>
 #include <opslib/schedule/apart.hpp>
 
+#include "api/loops.hpp"
+
 namespace opslib::detail {
 namespace {
-
-using loops = std::vector<loop>;
-
-loops loops_of(const nest& work) { return {work.loops.begin(), work.loops.end()}; }
 
 template <class Layout = row_major, class Op>
 pipeline pipeline_of(const Op& operation, const shape& in) {

@@ -7,12 +7,11 @@
 #include <opslib/lower/odometer.hpp>
 #include <opslib/ops/copy_op.hpp>
 
+#include "api/loops.hpp"
 #include "support/random_cases.hpp"
 
 namespace opslib::detail {
 namespace {
-
-using loops = std::vector<loop>;
 
 nest nest_of(index_t element, const loops& levels) {
     nest work;
@@ -20,8 +19,6 @@ nest nest_of(index_t element, const loops& levels) {
     for (const loop& level : levels) work.loops.push_back(level);
     return work;
 }
-
-loops loops_of(const nest& work) { return {work.loops.begin(), work.loops.end()}; }
 
 std::vector<nest> nests_of(const transfer& call) {
     std::vector<nest> nests;

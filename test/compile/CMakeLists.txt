@@ -2,7 +2,7 @@
 
 # opslib_compile_alone(<name> HEADERS <header>... [PRECOMPILE <header>...])
 # An object library with a file for each header, which includes it twice and nothing else.
-# Precompiling is much faster but hides a missing include, so it is for what <opslib/core.hpp> has.
+# Precompiling is much faster but hides a missing include, so it is for what all of them have.
 function(opslib_compile_alone name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;PRECOMPILE")
   add_library(${name} OBJECT)
@@ -26,6 +26,15 @@ list(FILTER headers EXCLUDE REGEX "^opslib/(dlpack|eigen|mpi|opencv)")
 
 if(NOT OPSLIB_FULL_TESTS)
   list(FILTER headers INCLUDE REGEX "^opslib/[^/]*$")  # the public ones
+  foreach(header IN LISTS headers)
+    file(STRINGS ${OPSLIB_INCLUDE_DIR}/${header} runs REGEX "^#include <opslib/run.hpp>")
+    if(runs)
+      list(APPEND op_headers ${header})
+    endif()
+  endforeach()
+  list(REMOVE_ITEM headers ${op_headers})
+  opslib_compile_alone(op_headers_alone HEADERS ${op_headers} PRECOMPILE <opslib/run.hpp>)
+  target_compile_options(op_headers_alone PRIVATE -fno-exceptions -fno-rtti)
 endif()
 opslib_compile_alone(headers_alone HEADERS ${headers} PRECOMPILE <span> <stdexcept> <string> <tuple>)
 target_compile_options(headers_alone PRIVATE -fno-exceptions -fno-rtti)
@@ -85,6 +94,7 @@ function(expect_no_kernels name source entry)
   add_library(${name} OBJECT ${source})
   target_compile_options(${name} PRIVATE ${ARGN})
   target_link_libraries(${name} PRIVATE opslib::opslib opslib_warnings)
+  add_dependencies(${name} opslib_test_kernels)
   add_test(NAME ${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-no-kernels ${CMAKE_NM} $<TARGET_OBJECTS:${name}>
             $<TARGET_FILE:opslib_test_kernels> ${entry})

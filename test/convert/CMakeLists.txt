@@ -1,9 +1,7 @@
-# The passes of each instruction set come from opslib::dispatch, which has them all. recipe.cpp is
-# first so that the linker keeps its optimised copies of the library's functions.
-opslib_add_test(convert_test
+# The passes of each instruction set come from opslib::dispatch, which has them all.
+opslib_add_test(convert_test UNITY
   SOURCES recipe.cpp agreement.cpp calls_test.cpp numbers_test.cpp tiles_test.cpp
   LIBRARIES opslib::dispatch opslib_test_kernels)
-set_source_files_properties(recipe.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # Linking with the flag makes the processor flush subnormals.
 function(add_fast_math_test name)

@@ -1,7 +1,7 @@
 target_link_libraries(opslib_dispatch PRIVATE opslib_warnings)
 # As a user's flags may have it. The tests of NaN in convert/ show that it has no effect.
 target_compile_options(opslib_dispatch PRIVATE -ffast-math)
-opslib_add_test(dispatch_test SOURCES dispatch_test.cpp LIBRARIES opslib::dispatch)
+opslib_add_test(dispatch_test SOURCES dispatch_test.cpp LIBRARIES opslib::dispatch opslib_test_kernels)
 if(OPSLIB_FULL_TESTS)
   add_test(NAME dispatch_universal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-universal)
 endif()

@@ -13,10 +13,9 @@ target_include_directories(interop_libraries INTERFACE
   ${OPSLIB_DLPACK_INCLUDE} ${OPSLIB_OPENCV_INCLUDE})
 target_link_libraries(interop_libraries INTERFACE Eigen3::Eigen ${OPSLIB_OPENCV_CORE})
 
-opslib_add_test(interop
+opslib_add_test(interop UNITY
   SOURCES dlpack_test.cpp eigen_test.cpp opencv_test.cpp ../api/allocations.cpp
   LIBRARIES opslib_test_kernels interop_libraries)
-set_target_properties(interop PROPERTIES UNITY_BUILD ON)
 
 if(NOT OPSLIB_FULL_TESTS)
   return()

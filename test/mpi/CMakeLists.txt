@@ -7,8 +7,8 @@ if(NOT (MPI_CXX_FOUND AND OPSLIB_OPEN_MPI))
 endif()
 
 add_executable(mpi_test main.cpp refusals_test.cpp transpose_test.cpp ../api/allocations.cpp)
-target_compile_options(mpi_test PRIVATE -O0)
-target_link_libraries(mpi_test PRIVATE opslib_test_kernels GTest::gtest MPI::MPI_CXX)
+target_link_libraries(mpi_test PRIVATE MPI::MPI_CXX)
+opslib_reuse_headers(mpi_test opslib_test_headers)
 set_target_properties(mpi_test PROPERTIES UNITY_BUILD ON)
 
 # Other tests share the cores, so a waiting rank gives up its own. A hang is a failure.

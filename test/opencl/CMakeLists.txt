@@ -1,4 +1,4 @@
-opslib_add_test(opencl_planning SOURCES planning_test.cpp)
+opslib_add_test(opencl_planning SOURCES planning_test.cpp LIBRARIES opslib_test_kernels)
 target_compile_definitions(opencl_planning PRIVATE
   OPSLIB_TTC57="${PROJECT_SOURCE_DIR}/bench/tables/ttc57.tsv")
 
@@ -11,12 +11,10 @@ if(NOT TARGET opslib::opencl)
   return()
 endif()
 
-opslib_add_test(opencl_test SOURCES any_test.cpp calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
-  kernels_test.cpp operators_test.cpp ../kernels/families.cpp
-  LIBRARIES opslib::opencl opslib_random_chains)
-target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
-# Most of the time to compile and lint each file would go to the same headers.
-set_target_properties(opencl_test PROPERTIES UNITY_BUILD ON)
+opslib_add_test(opencl_test UNITY
+  SOURCES any_test.cpp calls_test.cpp chains_test.cpp device.cpp formulas_test.cpp
+          kernels_test.cpp operators_test.cpp ../kernels/families.cpp
+  LIBRARIES opslib::opencl opslib_random_chains opslib_test_kernels)
 set_source_files_properties(../kernels/families.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(opencl_test PRIVATE
   LINKER:--wrap=clBuildProgram,--wrap=clCreateBuffer,--wrap=clEnqueueNDRangeKernel,--wrap=_Znwm)

@@ -1,7 +1,7 @@
 set(sources chains_test.cpp gather_test.cpp operators_test.cpp unsigned_test.cpp)
-opslib_add_test(operators SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
+opslib_add_test(operators UNITY SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
 if(OPSLIB_FULL_TESTS)
-  opslib_add_test(operators_sanitized SOURCES ${sources}
+  opslib_add_test(operators_sanitized UNITY SOURCES ${sources}
     LIBRARIES opslib_random_chains opslib_sanitized_kernels)
 endif()
 

@@ -2,7 +2,7 @@ find_package(OpenMP QUIET COMPONENTS CXX)
 find_package(TBB QUIET)
 
 if(OpenMP_CXX_FOUND AND TBB_FOUND)
-  opslib_add_test(threads_test
+  opslib_add_test(threads_test UNITY
     SOURCES executors_test.cpp sharing_test.cpp
     LIBRARIES opslib_test_kernels OpenMP::OpenMP_CXX TBB::tbb)
 else()
