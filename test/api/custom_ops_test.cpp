@@ -224,7 +224,8 @@ TEST(ExpandingOp, RunsAloneAndInChains) {
     EXPECT_EQ(applied(rotate{}, {2, 3}, {3, 2}), (numbers{3, 0, 4, 1, 5, 2}));
     EXPECT_EQ(applied(rotate{} | centre{1} | into_op({range{1}}), {2, 3}, {2, 2}),
               (numbers{preset, preset, 4, 1}));
-    expect_refusal(rotate{} | centre{4}, {5, 3}, errc::out_of_range, "centre: cannot take 4 of 3");
+    expect_refusal(rotate{} | centre{4}, {5, 3}, errc::out_of_range,
+                   "step 2, centre: cannot take 4 of 3");
 }
 
 TEST(ExpandingOp, HasLayoutsPlansAndViews) {

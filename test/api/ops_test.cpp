@@ -269,9 +269,9 @@ TEST(Chains, ApplyEachOpToTheShapeAtItsPlace) {
     EXPECT_EQ(applied(crop | turn | pick, {3, 4}, {2}), (numbers{11, 10}));
     EXPECT_EQ(applied(crop | (turn | copy_op{} | pick), {3, 4}, {2}), (numbers{11, 10}));
     expect_refusal(pick | turn, {3, 4}, invalid,
-                   "permute: the order has 2 axes, but the tensor has 1");
+                   "step 2, permute: the order has 2 axes, but the tensor has 1");
     expect_refusal(slice_op({5}) | turn, {3, 4}, errc::out_of_range,
-                   "slice: index 5 is out of range for axis 0 of extent 3");
+                   "step 1, slice: index 5 is out of range for axis 0 of extent 3");
 }
 
 TEST(Into, WritesOneSliceAndLeavesTheRest) {

@@ -305,7 +305,7 @@ TEST(ViewOf, SaysWhyThereIsNone) {
         EXPECT_TRUE(refused(view_of(operation, matrix).error(), errc::unsupported,
                             op + ": strides cannot describe the result: " + why));
     };
-    expect_none(flip_op(0) | reshape_op({3, 8}), "reshape",
+    expect_none(flip_op(0) | reshape_op({3, 8}), "step 2, reshape",
                 "axis 1 would join runs with the strides -6 and 1, of which the second is 6 long");
     expect_none(pad_op({0, 1}, {0, 0}), "pad", "axis 1 has a border");
     expect_none(pad_op({-4, 0}, {1, 0}), "pad", "it is all border");

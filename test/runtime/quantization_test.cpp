@@ -114,7 +114,8 @@ TEST(Quantization, SaysWhatItCannotFollow) {
                    errc::unsupported,
                    "pad: a constant pads the quantised axis 1, and has no scale");
     expect_refused(infer_quantization(affine_op(2) | copy_op{}, weights, quantization(1)),
-                   errc::unsupported, "copy: a conversion changes what the elements stand for");
+                   errc::unsupported,
+                   "step 1, affine: a conversion changes what the elements stand for");
 }
 
 TEST(Quantization, BadParametersAreNamed) {
