@@ -25,8 +25,11 @@ constexpr bool repeats_elements(pad_mode mode) { return repeated_index(mode, -1,
 // Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
 // in the rest of the step, and starts the next window.
 inline status add_step(const trace& view, step_kind kind, const shape& out) {
-    if (!view.is_sketch)
+    if (!view.is_sketch) {
         if (const status known = check_known(out); !known) return known;
+        if (!check_known(view.extents()))
+            return {errc::not_known, "an extent of its input is not known"};
+    }
     if (view.on_step && view.call->steps.size() == view.refused_step) return *view.on_step;
     step* const added = view.call->steps.append();
     if (!added) return no_memory;
