@@ -10,11 +10,11 @@ endfunction()
 
 add_seeded_run(slice_text 5000 16)
 add_seeded_run(format_tag 20000 9)
+add_seeded_run(pattern_text 3000 16)
 add_seeded_run(chains 2000 256)
 
-if(NOT OPSLIB_FULL_TESTS)
-  # For a short build: three element types, and no checks on each use of a pointer or a local.
-  target_compile_definitions(fuzz_chains PRIVATE OPSLIB_FUZZ_FEW_TYPES)
-  set_source_files_properties(chains.cpp PROPERTIES COMPILE_OPTIONS
-    "-fno-sanitize=null,alignment,pointer-overflow,vptr;-fno-sanitize-address-use-after-scope")
-endif()
+# For a short build: no checks on each use of a pointer or a local, which the engine still has.
+set_source_files_properties(chains.cpp pattern_text.cpp PROPERTIES COMPILE_OPTIONS
+  "-fno-sanitize=null,alignment,pointer-overflow,vptr;-fno-sanitize-address-use-after-scope")
+
+opslib_add_test(fuzz_findings_test SOURCES findings_test.cpp LIBRARIES opslib_sanitized_kernels)

@@ -1,281 +1,227 @@
-// Any call, on any layouts and with any overlap: every tuned kernel against the reference.
-#include "fuzz/calls.hpp"
+// Any call, on any layouts, at any address and with any overlap: every tuned kernel against the
+// reference.
 #include "fuzz/memory.hpp"
+#include "fuzz/tally.hpp"
 
 namespace opslib::fuzz {
 namespace {
 
-using detail::as_size;
-using std::uint8_t;
-using test::element;
-
-// The element types that a call is compiled for.
-struct signature {
-    element_type in;
-    element_type out;
-    bool only_linear;
-    bool all_kinds;
-    void (*add_conversions)(input&, chain_builder&);  // null if the elements only move
-    call_runner* run;
-};
-
-template <class T, class Window, bool AllKinds = false>
-signature moving() {
-    return {element_type_of<T>(),
-            element_type_of<T>(),
-            std::same_as<Window, detail::window>,
-            AllKinds,
-            nullptr,
-            run_call<T, moves_of<Window>, AllKinds>};
+// The step that a refusal names, or 0.
+std::size_t step_named(const status& refusal) {
+    const std::string message = refusal.message();
+    std::size_t number = 0;
+    char comma = 0;
+    return std::sscanf(message.c_str(), "step %zu%c ", &number, &comma) == 2 && comma == ','
+               ? number
+               : 0;
 }
 
-template <class In, class Middle, class Out, bool AllKinds = false>
-signature converting() {
-    const auto add_conversions = [](input& in, chain_builder& chain) {
-        const auto maybe_affine = [&] {
-            if (in.one_in(3)) chain.add_affine(detail::complex_number<In>);
-        };
-        maybe_affine();
-        chain.add_conversion<In, Middle>();
-        maybe_affine();
-        if (in.one_in(2)) chain.add_moves(false);
-        chain.add_conversion<Middle, Out>();
-        maybe_affine();
-    };
-    return {element_type_of<In>(),
-            element_type_of<Out>(),
-            false,
-            AllKinds,
-            add_conversions,
-            run_call<In, conversions_of<Middle, Out>, AllKinds>};
-}
-
-const signature signatures[] = {
-    moving<element<4>, detail::window>(),
-    moving<uint8_t, detail::trace, true>(),
-    converting<uint8_t, float, half>(),
-#if !defined(OPSLIB_FUZZ_FEW_TYPES)  // the others take minutes to compile
-    moving<element<1>, detail::window>(),
-    moving<element<2>, detail::window>(),
-    moving<element<3>, detail::window>(),
-    moving<element<6>, detail::window>(),
-    moving<element<8>, detail::window, true>(),
-    moving<element<16>, detail::window>(),
-    moving<float, detail::trace>(),
-    moving<element<12>, detail::trace>(),
-    converting<float, float, float, true>(),
-    converting<float, bfloat16, std::int8_t>(),
-    converting<std::int16_t, half, float>(),
-    converting<double, std::int32_t, double>(),
-    converting<std::int64_t, float, std::uint16_t>(),
-    converting<std::complex<float>, std::complex<double>, std::complex<float>>(),
-#endif
-};
-
-// What is known of a call's outcome without running it.
-enum class verdict { succeeds, either, is_refused };
-
-struct drawn_call : call {
-    verdict outcome = verdict::succeeds;
-    bool overlaps = false;  // the first source and the first destination share a buffer
-
-    void allow_refusal() { outcome = std::max(outcome, verdict::either); }
-};
-
-// The result goes to a window of a larger destination.
-shape draw_into(input& in, const shape& result, slice_op& into) {
-    shape whole;
-    std::vector<range> parts;
-    index_t growing_axes = 3;
-    for (const index_t extent : result) {
-        const bool grows = growing_axes > 0 && in.one_in(2);
-        growing_axes -= grows;
-        const index_t first = grows ? in.between(0, 3) : 0;
-        const index_t step = grows ? in.pick({1, 2, -1}) : 1;
-        const index_t length = extent * std::abs(step);
-        whole.push_back(first + length + (grows ? in.between(0, 1) : 0));
-        parts.push_back(step > 0 ? range{first, first + length, step}
-                                 : range{-1 - first, -1 - first - length, step});
-    }
-    into = slice_op(parts);
-    return whole;
-}
-
-shape draw_gather(input& in, const shape& source, drawn_call& given) {
-    const std::size_t axis = in.below(source.rank());
-    given.axis = detail::as_index(axis);
-    given.index_shape = in.pick({shape{5}, shape{}, shape{2, 3}, shape{0}, shape{17}});
-    for (index_t i = 0; i < given.index_shape.count(); ++i) {
-        const index_t reach = std::min<index_t>(source[axis], 30000);
-        const bool is_outside = reach == 0 || in.one_in(64);
-        given.indices.push_back(is_outside ? in.pick({source[axis], -source[axis] - 1})
-                                           : in.between(-reach, reach - 1));
-        if (is_outside) given.outcome = source.count() == 0 ? verdict::either : verdict::is_refused;
-    }
-    std::vector<index_t> result(source.begin(), source.end());
-    result.insert(result.erase(result.begin() + given.axis), given.index_shape.begin(),
-                  given.index_shape.end());
-    return result;
-}
-
-// Gives the shapes of the destinations, and adds any further sources.
-std::vector<shape> draw_results(input& in, shape result, drawn_call& given) {
-    if (given.kind == call_kind::run_into) return {draw_into(in, result, given.into)};
-    if (given.kind == call_kind::run || given.kind == call_kind::fill) return {result};
-    if (result.rank() == 0) {
-        given.outcome = verdict::is_refused;
-        return {result};
-    }
-    if (given.kind == call_kind::gather) return {draw_gather(in, result, given)};
-
-    const std::size_t axis = in.below(result.rank());
-    given.axis = detail::as_index(axis) - (in.one_in(2) ? std::ssize(result) : 0);
-    std::vector<shape> results{result};
-    for (index_t more = in.between(0, 3); more > 0; --more) {
-        if (given.kind == call_kind::split) {
-            result[axis] = in.between(0, std::min<index_t>(results[0][axis], 60000));
-            results[0][axis] -= result[axis];
-            results.push_back(result);
-        } else {
-            shape next = given.sources[0].extents;
-            if (given.list.empty()) next[axis] = result[axis] = in.between(0, 9);
-            given.sources.push_back(draw_tensor(in, next, false));
-            results[0][axis] += result[axis];
-        }
-    }
-    return results;
-}
-
-// Gives the first destination the source's layout, or a fault that must be found.
-void vary_destination(input& in, drawn_call& given) {
-    tensor& dst = given.destinations[0];
-    if (given.overlaps && dst.extents == given.sources[0].extents && in.one_in(2)) {
-        dst = given.sources[0];
-        dst.layout.is_written = true;
-        given.allow_refusal();  // a source may alias itself
-    }
-    if (dst.extents.rank() == 0 || dst.extents.count() == 0 || !in.one_in(24)) return;
-    const std::size_t axis = in.below(dst.extents.rank());
-    if (!dst.layout.tag && dst.extents[axis] > 1 && in.one_in(2)) {
-        dst.layout.steps[axis] = 0;
-        given.outcome = verdict::is_refused;
-    } else if (given.kind != call_kind::fill && given.kind != call_kind::run_into) {
-        ++dst.extents[axis];
-        given.outcome = verdict::is_refused;
-    }
-}
-
-drawn_call draw_call(input& in, const signature& types) {
-    drawn_call given;
-    if (types.all_kinds)
-        given.kind = static_cast<call_kind>(in.between(0, types.add_conversions ? 3 : 5));
-    given.overlaps = in.one_in(4);
-    // Only the largest are shared among threads.
-    const index_t most_elements = in.one_in(2000) ? 100'000 : in.pick({3000, 300});
-    given.sources = {draw_tensor(in, draw_shape(in, most_elements), false)};
-
-    chain_builder chain(in, given.sources[0].extents, types.in.has_numbers);
-    if (given.kind != call_kind::fill && given.kind != call_kind::gather) {
-        chain.add_moves(types.only_linear);
-        if (types.add_conversions) types.add_conversions(in, chain);
-        chain.shrink_to(2 * most_elements);
-    }
-    // A shared buffer holds the source's numbers, which as another type may be of any size.
-    if (types.add_conversions && given.kind <= call_kind::run_into && in.one_in(3) &&
-        (!given.overlaps || types.in.draw == types.out.draw))
-        chain.add_accumulate(types.out.is_complex);
-    given.list = chain.list();
-    if (!chain.is_tame()) given.allow_refusal();
-
-    const shape result = chain.is_refused() ? given.sources[0].extents : chain.extents();
-    for (const shape& extents : draw_results(in, result, given))
-        given.destinations.push_back(draw_tensor(in, extents, true));
-    vary_destination(in, given);
-    if (chain.is_refused()) given.outcome = verdict::is_refused;
-    return given;
-}
-
-// Where the tensors of a call lie: the sources, and then the destinations.
-class placement {
+class trial {
 public:
-    placement(input& in, const drawn_call& given, const signature& types) {
-        for (const tensor& src : given.sources) add(in, src, types.in, buffers_.size());
-        for (const tensor& dst : given.destinations)
-            add(in, dst, types.out,
-                given.overlaps && &dst == given.destinations.data() ? 0 : buffers_.size());
-        std::minstd_rand random(1U + in.byte());
-        for (std::size_t i = 0; i < buffers_.size(); ++i)
-            (i < given.sources.size() ? types.in : types.out).fill(buffers_[i], random);
+    trial(input& in, const drawn_call& given) : given_(given), places_(in, given) {
+        current = this;
+        complete_subject = [] { current->describe(); };
+    }
+    ~trial() { complete_subject = nullptr; }
+
+    bool succeeds() const { return static_cast<bool>(right_); }
+
+    // The right answer is that of sources which no destination overlaps.
+    void run_reference() {
+        addresses lowest = places_.reset(expected_);
+        std::copy_n(places_.reset(memory_).begin(), given_.sources, lowest.begin());
+        found_ = right_ = run_call(given_, lowest, way::on_reference);
+        require(given_.outcome != (right_ ? verdict::is_refused : verdict::succeeds),
+                "valid calls succeed, and invalid ones are refused");
+        require(right_ || expected_ == places_.initial(), "a refused call has written nothing");
+        if (given_.faulty_step != 0) require_step(right_, given_.faulty_step);
     }
 
-    const std::vector<buffer>& initial() const { return buffers_; }
+    void check_inference() {
+        const drawn_chain& chain = given_.chain;
+        if (!chain.type || chain.is_vague) return;
+        const tensor& src = given_.tensors[0];
 
-    std::vector<std::byte*> addresses_in(std::vector<buffer>& memory) const {
-        std::vector<std::byte*> lowest;
-        for (const auto& [which, offset] : places_)
-            lowest.push_back(reinterpret_cast<std::byte*>(memory[which].data()) + offset);
-        return lowest;
+        doing_ = "infer_shape";
+        const result<shape> extents = infer_shape(chain.whole, src.extents);
+        found_ = extents ? status() : extents.error();
+        require(extents || !right_, "inference takes what a call takes");
+        if (chain.is_tame || !extents) require_step(found_, chain.refused_by_infer_shape.number);
+        if (extents && chain.refused_by_infer_shape.number == 0)
+            require(*extents == chain.extents, "the shape is that of the steps in turn");
+
+        doing_ = "infer_dtype";
+        const result<dtype> type = infer_dtype(chain.whole, src.label);
+        found_ = type ? status() : type.error();
+        if (src.type->kind == family::opaque || src.label != src.type->number)
+            return require(found_.code() == errc::unsupported, "an unlisted type has no result");
+        require_step(found_, chain.refused_by_infer_dtype.number);
+        require(!type || *type == chain.type->number, "the type is that of the steps in turn");
+    }
+
+    void compare_backends(bool is_large) {
+        compare("a direct call", way::directly);
+        if (given_.overlaps) compare("the reference, with overlap", way::on_reference);
+        if (given_.kind != call_kind::run) {
+            if (is_large) compare("a call on threads", way::on_threads);
+            return;
+        }
+
+        doing_ = "kernels_for";
+        const addresses lowest = places_.reset(memory_);
+        const auto kernels =
+            with_views(given_, lowest, [](const auto& call) { return call.kernels(); });
+        require_status(kernels ? status() : kernels.error());
+        if (!kernels) return compare("a plan", way::on_threads);
+        for (const std::string_view kernel : *kernels)
+            if (kernel != "reference") compare(kernel, way::on_threads, kernel);
+    }
+
+    void compare_can_run() {
+        if (given_.kind != call_kind::run) return;
+        doing_ = "can_run";
+        const addresses lowest = places_.reset(memory_);
+        require_status(with_views(given_, lowest, [](const auto& call) { return call.can_run(); }));
+    }
+
+    // Each source goes through dense tensors, and the call keeps only the steps that must be last.
+    void compare_steps_in_turn(index_t most_elements) {
+        const drawn_chain& chain = given_.chain;
+        if (!right_ || chain.steps.empty() || !chain.is_tame) return;
+        for (const step& each : chain.steps)
+            if (each.extents.count() > most_elements) return;
+        doing_ = "the steps one at a time";
+        addresses lowest = places_.reset(memory_);
+        buffers results(given_.sources);
+        call rest = given_;
+        rest.operation = {};
+        for (const step& each : chain.steps) {
+            if (each.must_be_last()) {
+                rest.operation |= each.operation;
+                continue;
+            }
+            for (std::size_t i = 0; i < given_.sources; ++i) {
+                const tensor& src = rest.tensors[i];
+                const tensor dst(*each.type, chain.takes_any_shape ? src.extents : each.extents,
+                                 row_major{});
+                buffer next(as_size(dst.bytes()));
+                found_ = run_call({call_kind::run, each.operation, 0, 0, {src, dst}, 1},
+                                  {lowest[i], next.data()}, way::directly);
+                require(static_cast<bool>(found_), "each step of a valid chain is valid");
+                results[i] = std::move(next);
+                lowest[i] = results[i].data();
+                rest.tensors[i] = dst;
+            }
+        }
+        require_status(run_call(rest, lowest, way::directly));
+        require_bytes();
     }
 
 private:
-    void add(input& in, const tensor& placed, const element_type& type, std::size_t which) {
-        const index_t offset = in.one_in(2) ? in.between(0, 70) * type.alignment : 0;
-        subject += "\n  " + placed.text() + " at byte " + std::to_string(offset) + " of buffer " +
-                   std::to_string(which);
-        if (which == buffers_.size()) buffers_.emplace_back();
-        const std::size_t end = as_size(offset + placed.storage * type.size);
-        buffers_[which].resize(std::max(end, buffers_[which].size()));
-        places_.emplace_back(which, offset);
+    void compare(std::string_view what, way how, std::string_view kernel = {}) {
+        doing_ = what;
+        require_status(run_call(given_, places_.reset(memory_), how, kernel));
+        require_bytes();
     }
 
-    std::vector<buffer> buffers_;
-    std::vector<std::pair<std::size_t, index_t>> places_;
+    void require_status(const status& found) {
+        found_ = found;
+        require(found.code() == right_.code() && (found || found.message() == right_.message()),
+                "the status is the reference's");
+    }
+
+    void require_bytes() {
+        if (memory_ == expected_) return;
+        if (right_ && given_.chain.converts()) places_.equate_nans(memory_, expected_);
+        require(memory_ == expected_, "every byte is the reference's");
+    }
+
+    // 0 stands for success.
+    void require_step(const status& found, std::size_t number) {
+        step_ = number;
+        require(static_cast<bool>(found) == (number == 0), "a chain is as valid as its steps");
+        require(found || step_named(found) == (given_.chain.steps.size() == 1 ? 0 : number),
+                "a refusal names the first step at fault, if there are several");
+    }
+
+    void describe() const {
+        constexpr const char* kinds[] = {"run", "concat", "split", "fill", "gather"};
+        subject.assign(kinds[static_cast<int>(given_.kind)]).append(", axis ");
+        subject.append(std::to_string(given_.axis)).append(": " + to_string(given_.operation));
+        for (std::size_t i = 0; i < given_.tensors.size(); ++i) {
+            const tensor& each = given_.tensors[i];
+            subject.append(i < given_.sources ? "\n  from " : "\n  to ")
+                .append(to_string(each.label) + " of " + std::to_string(each.type->size))
+                .append(" bytes, " + to_string(each.extents) + ' ' + to_string(each.layout))
+                .append(" at byte " + std::to_string(places_.of(i).offset))
+                .append(" of buffer " + std::to_string(places_.of(i).which));
+        }
+        subject.append("\nthe step at fault: " + std::to_string(step_));
+        subject.append("\nthe reference: " + right_.message() + '\n');
+        subject.append(doing_).append(": " + found_.message());
+    }
+
+    static inline const trial* current = nullptr;
+
+    const drawn_call& given_;
+    placement places_;
+    buffers expected_;
+    buffers memory_;
+    status right_;
+    // For `describe`.
+    std::string_view doing_ = "the reference";
+    status found_;
+    std::size_t step_ = 0;
 };
 
-void check(input& in) {
-    const std::size_t which = in.below(std::size(signatures));
-    const signature& types = signatures[which];
-    subject = "signature " + std::to_string(which);
-    const drawn_call given = draw_call(in, types);
-    subject += "\nkind " + std::to_string(static_cast<int>(given.kind)) + ", axis " +
-               std::to_string(given.axis) + ", into " + to_string(given.into);
-    const placement places(in, given, types);
+// Any processor's tuning, with one of its policies at every size: small tensors then stream and
+// prefetch too.
+void draw_tuning(input& in) {
+    static detail::tuning drawn;
+    drawn = in.pick(
+        {detail::zen_tuning, detail::xeon_tuning, detail::zen_tuning, detail::generic_tuning});
+    drawn.cached_percent = 0;
+    if (in.one_in(2))
+        drawn.in_core = drawn.in_cache = in.one_in(4) ? drawn.in_cache : drawn.in_memory;
+    detail::forced_tuning = &drawn;
+}
 
-    // The right answer is that of sources which no destination overlaps.
-    std::vector<buffer> apart = places.initial();
-    std::vector<buffer> expected = places.initial();
-    std::vector<std::byte*> lowest = places.addresses_in(expected);
-    std::copy_n(places.addresses_in(apart).begin(), given.sources.size(), lowest.begin());
-    std::vector<std::string_view> kernels;
-    const status right = types.run(given, lowest, "reference", kernels);
-    subject += "\nthe reference says: " + right.message();
-    require(given.outcome != (right ? verdict::is_refused : verdict::succeeds),
-            "valid calls succeed, and invalid ones are refused");
-    require(right || expected == places.initial(), "a refused call has written nothing");
+// By a hash of the input, as libFuzzer would otherwise breed the slow ones.
+call_size size_for(std::size_t hash) {
+    if (hash % 16384 == 0) return {3 << 20, 400'000, 2, true};  // beyond the caches
+    if (hash % 8192 == 1) return {1 << 20, 200'000, 3, true};   // shared among threads
+    if (hash % 64 == 2) return {1 << 20, 4096, 3, true};        // several tiles each way
+    return {1 << 20, hash % 4 == 0 ? 400 : 100, most_steps, false};
+}
 
-    const auto compare = [&](std::string_view how) {
-        std::vector<buffer> memory = places.initial();
-        subject += "\nwith '" + std::string(how) + "'";
-        const status found = types.run(given, places.addresses_in(memory), how, kernels);
-        subject += ": " + found.message();
-        require(found.message() == right.message(), "the status is the reference's");
-        for (std::size_t i = 0; i < memory.size(); ++i)
-            require(
-                memory[i] == expected[i] || (right && types.add_conversions &&
-                                             types.out.same_but_for_nans(memory[i], expected[i])),
-                "every byte is the reference's");
-    };
-    compare("");
-    if (given.overlaps) compare("reference");
-    for (const std::string_view kernel : kernels)
-        if (kernel != "reference") compare(kernel);
+void check(input& in, std::size_t hash) {
+    static tally seen;
+    in.extend_with_noise();
+    draw_tuning(in);
+    const call_size size = size_for(hash);
+    const drawn_call given = call_builder(in).build(size);
+    trial tried(in, given);
+    tried.run_reference();
+    tried.check_inference();
+    tried.compare_backends(size.is_full);
+    // To check these of every input would halve the rate.
+    const std::size_t turn = hash / 16384 % 8;
+    if (turn == 0) tried.compare_steps_in_turn(8 * size.most_elements);
+    if (turn == 1) tried.compare_can_run();
+    if (turn == 2) require(!to_string(given.operation).empty(), "a chain prints");
+    seen.count(given, tried.succeeds());
 }
 
 }  // namespace
 }  // namespace opslib::fuzz
 
+// The sanitizers call these before they report.
+extern "C" void __asan_on_error() { opslib::fuzz::print_subject(); }
+extern "C" void __ubsan_on_report() { opslib::fuzz::print_subject(); }
+
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     opslib::fuzz::input in(data, size);
-    opslib::fuzz::check(in);
+    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+    opslib::fuzz::check(in, std::hash<std::string_view>{}(bytes));
     return 0;
 }

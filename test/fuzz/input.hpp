@@ -7,6 +7,7 @@
 #include <iterator>
 #include <span>
 #include <string>
+#include <utility>
 
 #include <opslib/core/index.hpp>
 
@@ -21,8 +22,15 @@ public:
 
     bool empty() const { return rest_.empty(); }
 
+    // Makes the choices past the end random too, from a seed of four bytes.
+    void extend_with_noise() {
+        std::uint64_t seed = 0;
+        for (int i = 0; i < 4; ++i) seed = seed << 8 | byte();
+        noise_ = (2 * seed + 1) * 0x9e3779b97f4a7c15U;
+    }
+
     std::uint8_t byte() {
-        if (empty()) return 0;
+        if (empty()) return static_cast<std::uint8_t>((noise_ *= 0xd1342543de82ef95U) >> 56);
         const std::uint8_t first = rest_.front();
         rest_ = rest_.subspan(1);
         return first;
@@ -51,14 +59,24 @@ public:
 
 private:
     std::span<const std::uint8_t> rest_;
+    std::uint64_t noise_ = 0;
 };
 
 // What the current input stands for, in words. A failure prints it.
 inline std::string subject;
 
+// If set, it completes `subject`: to do so for every input would take too long.
+inline void (*complete_subject)() = nullptr;
+
+inline void print_subject() {
+    if (const auto complete = std::exchange(complete_subject, nullptr)) complete();
+    std::fprintf(stderr, "%s\n", subject.c_str());
+}
+
 inline void require(bool holds, const char* property) {
     if (holds) return;
-    std::fprintf(stderr, "This does not hold: %s\n%s\n", property, subject.c_str());
+    std::fprintf(stderr, "This does not hold: %s\n", property);
+    print_subject();
     std::abort();
 }
 

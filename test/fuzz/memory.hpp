@@ -1,104 +1,109 @@
-// The buffers of a call, and the values in them.
+// The buffers of a call: where its tensors lie, and what they hold at first.
 #pragma once
 
-#include <cmath>
-#include <complex>
-#include <cstring>
-#include <random>
-#include <vector>
-
-#include <opslib/half.hpp>
-
-#include "fuzz/input.hpp"
+#include "fuzz/drawn_call.hpp"
 
 namespace opslib::fuzz {
 
-// Each is a heap block of its own, so the sanitizer sees an access beyond either end.
-// Unlike std::byte, this type is filled and compared by memset and memcmp.
-using buffer = std::vector<unsigned char>;
+using buffers = std::vector<buffer>;
 
-// An element is one or two numbers, or bytes without a meaning.
-struct element_type {
-    index_t size;
-    index_t alignment;  // also the size of a number
-    bool has_numbers;
-    bool is_complex;
-    void (*draw)(std::minstd_rand& random, unsigned char* number);
-    bool (*is_nan)(const unsigned char* number);
+class placement {
+public:
+    struct place {
+        std::size_t which;  // of the buffers
+        index_t offset;     // in bytes
+    };
 
-    // Repeats a prime number of values.
-    void fill(buffer& memory, std::minstd_rand& random) const {
-        const index_t bytes = std::ssize(memory);
-        const index_t period = std::min(1021 * alignment, bytes);
-        for (index_t at = 0; at + alignment <= period; at += alignment)
-            draw(random, memory.data() + at);
-        for (index_t at = period; at < bytes; at += period)
-            std::copy_n(memory.data(), std::min(period, bytes - at), memory.data() + at);
-    }
-
-    // The payload of a NaN that went through arithmetic is not specified.
-    bool same_but_for_nans(const buffer& a, const buffer& b) const {
-        for (index_t at = 0; at < std::ssize(a); at += alignment) {
-            const index_t bytes = std::min(alignment, std::ssize(a) - at);
-            if (!std::equal(a.data() + at, a.data() + at + bytes, b.data() + at) &&
-                !(bytes == alignment && is_nan(a.data() + at) && is_nan(b.data() + at)))
-                return false;
+    placement(input& in, const drawn_call& given) : given_(given) {
+        for (std::size_t i = 0; i < given.tensors.size(); ++i) add(in, i);
+        // The sources come last, as a destination may lie on one.
+        for (std::size_t i = given.tensors.size(); i-- > 0;) {
+            unsigned char* const lowest = initial_[places_[i].which].data() + places_[i].offset;
+            write_samples(in, *given.tensors[i].type, lowest, given.tensors[i].bytes());
+            if (given.kind == call_kind::gather && i == 1) write_indices(in, lowest);
         }
-        return true;
     }
-};
 
-// No value is so large or so small that scaling it by a power of two rounds. Complex products have
-// sums within them, so their parts are small integers.
-inline double draw_real(std::minstd_rand& random, bool is_complex) {
-    constexpr double special[] = {0.0,   -0.0,   HUGE_VAL, -HUGE_VAL, NAN,
-                                  65520, 0x1p31, 0x1p63,   -1e25};
-    const double whole = static_cast<double>(random() % 601) - 300;
-    if (is_complex) return whole;
-    const auto kind = random() % 8;
-    if (kind == 0) return special[random() % std::size(special)];
-    return kind < 4 ? whole / 2 : whole * static_cast<double>(random()) / 0x1p30;
-}
+    const buffers& initial() const { return initial_; }
+    const place& of(std::size_t tensor) const { return places_[tensor]; }
 
-template <class T>
-element_type element_type_of() {
-    if constexpr (detail::complex_number<T>) {
-        using part = typename T::value_type;
-        element_type type = element_type_of<part>();
-        type.size *= 2;
-        type.is_complex = true;
-        type.draw = [](std::minstd_rand& random, unsigned char* number) {
-            const auto value = static_cast<part>(draw_real(random, true));
-            std::memcpy(number, &value, sizeof value);
+    // Keeps the blocks that `memory` has: the sanitizer is slow to allocate, and at `memmove`.
+    addresses reset(buffers& memory) const {
+        memory.resize(initial_.size());
+        for (std::size_t i = 0; i < memory.size(); ++i) {
+            memory[i].resize(initial_[i].size());
+            if (!memory[i].empty())
+                std::memcpy(memory[i].data(), initial_[i].data(), initial_[i].size());
+        }
+        addresses lowest(places_.size());
+        for (std::size_t i = 0; i < lowest.size(); ++i)
+            lowest[i] = memory[places_[i].which].data() + places_[i].offset;
+        return lowest;
+    }
+
+    // The payload of a NaN that went through arithmetic is not specified, so this gives `found`
+    // those of `expected`.
+    void equate_nans(buffers& found, const buffers& expected) const {
+        for (std::size_t i = given_.sources; i < places_.size(); ++i) {
+            const element_type& type = *given_.tensors[i].type;
+            const auto [which, offset] = places_[i];
+            for (index_t at = offset; at < offset + given_.tensors[i].bytes();
+                 at += type.part_size()) {
+                unsigned char* const part = found[which].data() + at;
+                const unsigned char* const right = expected[which].data() + at;
+                if (type.is_nan(part) && type.is_nan(right))
+                    std::memcpy(part, right, as_size(type.part_size()));
+            }
+        }
+    }
+
+private:
+    void add(input& in, std::size_t number) {
+        const tensor& placed = given_.tensors[number];
+        const index_t size = placed.type->part_size();
+        place at{initial_.size(), in.pick({index_t{0}, size, index_t{16}, index_t{1}})};
+        at.offset *= in.between(0, 70);
+        if (given_.overlaps && number == given_.sources) {
+            const place source = places_[given_.shared_source];
+            at.which = source.which;
+            if (in.one_in(3)) at.offset = source.offset;
+            // What is accumulated must be whole numbers of the source.
+            if (given_.chain.has(step_role::accumulate))
+                at.offset += source.offset % size - at.offset % size;
+        } else {
+            initial_.emplace_back();
+        }
+        buffer& memory = initial_[at.which];
+        const std::size_t end = as_size(at.offset + placed.bytes());
+        if (end > memory.size()) memory = buffer(end, 0x5a);
+        places_.push_back(at);
+    }
+
+    void write_indices(input& in, unsigned char* lowest) const {
+        const tensor& indices = given_.tensors[1];
+        const shape& extents = given_.tensors[0].extents;
+        if (extents.rank() == 0) return;
+        const index_t reach = extents[as_size(given_.axis + std::ssize(extents)) % extents.rank()];
+        const bool is_signed = indices.label == dtype::i32 || indices.label == dtype::i64;
+        const auto write = [&](index_t position, index_t value) {
+            std::memcpy(lowest + position * indices.type->size, &value,
+                        as_size(indices.type->size));
         };
-        return type;
-    } else if constexpr (detail::floating_number<T>) {
-        using wide = std::conditional_t<std::same_as<T, double>, double, float>;
-        return {sizeof(T),
-                sizeof(T),
-                true,
-                false,
-                [](std::minstd_rand& random, unsigned char* number) {
-                    const T value(static_cast<wide>(draw_real(random, false)));
-                    std::memcpy(number, &value, sizeof value);
-                },
-                [](const unsigned char* number) {
-                    T value;
-                    std::memcpy(&value, number, sizeof value);
-                    return std::isnan(static_cast<wide>(value));
-                }};
-    } else {
-        return {sizeof(T),
-                alignof(T),
-                detail::numeric<T>,
-                false,
-                [](std::minstd_rand& random, unsigned char* number) {
-                    const std::size_t used = random() % 2 == 0 ? 1 : alignof(T);
-                    for (std::size_t i = 0; i < alignof(T); ++i)
-                        number[i] = static_cast<unsigned char>(i < used ? random() >> 8 : 0);
-                },
-                [](const unsigned char*) { return false; }};
+        for (index_t i = 0; i < indices.storage && reach > 0; ++i) {
+            const index_t value = in.between(0, std::min<index_t>(reach, 60000) - 1);
+            write(i, is_signed && in.one_in(3) ? -1 - value : value);
+        }
+        if (!given_.has_bad_index) return;
+        // Blocks end in padding, and strides leave gaps.
+        const bool is_dense = indices.extents.rank() == 1 && indices.storage == indices.extents[0];
+        write(is_dense ? in.between(0, std::min<index_t>(indices.storage - 1, 60000))
+                       : indices.origin,
+              in.pick({reach, -reach - 1}));
     }
-}
+
+    const drawn_call& given_;
+    buffers initial_;
+    std::vector<place> places_;
+};
 
 }  // namespace opslib::fuzz

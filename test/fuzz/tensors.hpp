@@ -1,55 +1,43 @@
 // Shapes and layouts, drawn from a fuzz input.
 #pragma once
 
-#include <numeric>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include <opslib/core.hpp>
-
-#include "fuzz/input.hpp"
+#include "fuzz/elements.hpp"
 
 namespace opslib::fuzz {
 
-// `strided` or `blocked`, chosen at run time, so that each call compiles once for both.
-struct any_layout {
-    strides steps;
-    std::optional<blocked> tag;
-    bool is_written = false;
-
-    operator opslib::any_layout() const {
-        return tag ? opslib::any_layout(*tag) : opslib::any_layout(steps);
-    }
-
-    friend status place(const any_layout& layout, const shape& extents, detail::geometry& out) {
-        if (layout.tag) return detail::place(*layout.tag, extents, out);
-        const status placed = detail::place(strided(layout.steps), extents, out);
-        return placed && layout.is_written ? detail::check_no_aliasing(out) : placed;
-    }
-};
-
 struct tensor {
+    const element_type* type;
+    dtype label;  // what its view is told: the type's own, or a number that is not listed
     shape extents;
-    any_layout layout;
+    any_layout layout = row_major{};
     index_t origin = 0;   // where element (0, 0, ...) lies in the storage
     index_t storage = 0;  // elements from the lowest to the highest
 
-    std::string text() const {
-        return to_string(extents) + ' ' +
-               (layout.tag ? to_string(*layout.tag) : to_string(layout.steps));
+    tensor(const element_type& elements, const shape& given, const any_layout& arranged)
+        : type(&elements), label(elements.number), extents(given), layout(arranged) {
+        if (extents.count() == 0) return;
+        const any_const_view sized(nullptr, dtype::u8, extents, layout);
+        storage = sized.storage_size();
+        const strides steps = sized.strides();
+        for (std::size_t axis = 0; axis < steps.size(); ++axis)
+            origin += std::max<index_t>(-steps[axis], 0) * (extents[axis] - 1);
     }
+
+    index_t bytes() const { return storage * type->size; }
 };
 
 inline axes draw_order(input& in, std::size_t rank) {
-    std::vector<index_t> order(rank);
-    std::iota(order.begin(), order.end(), 0);
+    axes order;
+    while (order.size() < rank) order.push_back(std::ssize(order));
     for (std::size_t i = 0; i + 1 < rank; ++i) std::swap(order[i], order[i + in.below(rank - i)]);
-    return axes(order);
+    return order;
 }
 
-// Extents gather around the widths of vectors and tiles.
-inline shape draw_shape(input& in, index_t most_elements) {
+// Extents gather around the widths of vectors and tiles. With `is_full`, two of them grow until
+// there are over half of `most_elements`.
+inline shape draw_shape(input& in, index_t most_elements, bool is_full) {
     shape extents;
     for (index_t rank = in.one_in(16) ? in.between(0, 12) : in.between(1, 4); rank > 0; --rank) {
         index_t extent = in.one_in(6) ? in.between(0, 300)
@@ -57,6 +45,11 @@ inline shape draw_shape(input& in, index_t most_elements) {
         if (extent > most_elements) extent = most_elements;
         most_elements /= std::max<index_t>(extent, 1);
         extents.push_back(extent);
+    }
+    if (is_full && extents.rank() > 0) {
+        const index_t part = std::min(most_elements, in.pick<index_t>({1, 4, 16, 64, 100}));
+        extents[in.below(extents.rank())] *= part;
+        extents[in.below(extents.rank())] *= most_elements / part;
     }
     shape shuffled;
     for (const index_t axis : draw_order(in, extents.rank()))
@@ -96,19 +89,24 @@ inline strides draw_strides(input& in, const shape& extents, const axes& order, 
     return steps;
 }
 
-inline tensor draw_tensor(input& in, const shape& extents, bool is_written) {
+inline any_layout draw_layout(input& in, const shape& extents, bool is_written) {
+    const index_t kind = in.between(0, 15);
+    if (kind < 4) return row_major{};
+    if (kind == 4) return col_major{};
     input nothing(nullptr, 0);
     const axes order = draw_order(in.one_in(2) ? in : nothing, extents.rank());
-    tensor made{extents, {{}, {}, is_written}};
-    if (extents.rank() > 0 && extents.rank() <= 26 && in.one_in(4))
-        made.layout.tag = draw_tag(in, order);
-    else
-        made.layout.steps = draw_strides(in, extents, order, is_written);
-    detail::geometry placed;
-    place(made.layout, extents, placed).check();
-    made.origin = -placed.lowest;
-    made.storage = placed.count == 0 ? 0 : placed.end - placed.lowest;
-    return made;
+    if (kind > 12 && extents.rank() > 0 && extents.rank() <= 26) return draw_tag(in, order);
+    return draw_strides(in, extents, order, is_written);
+}
+
+// Gaps and padding take time to compare, so they have a limit.
+inline tensor draw_tensor(input& in, const element_type& type, const shape& extents,
+                          bool is_written) {
+    for (int tries = 0; tries < 2; ++tries) {
+        const tensor made(type, extents, draw_layout(in, extents, is_written));
+        if (made.storage <= 3 * extents.count() + 2000) return made;
+    }
+    return {type, extents, row_major{}};
 }
 
 }  // namespace opslib::fuzz
