@@ -16,8 +16,8 @@ target_compile_options(opslib_warnings INTERFACE
   -Wall -Wextra -Wconversion -Wshadow -Wpedantic $<$<BOOL:${OPSLIB_WERROR}>:-Werror>)
 
 # Forced inlining doubles the time of an unoptimised compile. Only programs that mix instruction
-# sets depend on it, so the others may turn the attribute into a harmless one.
-set(OPSLIB_NO_FORCED_INLINING -Dalways_inline=unused)
+# sets depend on it, so the others may leave it out.
+set(OPSLIB_NO_FORCED_INLINING -DOPSLIB_INLINE=inline)
 
 option(OPSLIB_UNTIMED "Build the examples and benchmarks quickly, to be tested and not timed" OFF)
 if(OPSLIB_UNTIMED AND NOT BUILD_TESTING)

@@ -309,6 +309,10 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
     expect_kernels_fit(threads, permute_op({11, 3, 9, 0, 7, 1, 10, 4, 8, 2, 6, 5}),
                        view(a, numbers(12, 3)), view(a, numbers(12, 3)));
     detail::forced_tuning = nullptr;
+
+    any_op rolls;
+    for (int i = 0; i < 1000; ++i) rolls |= roll_op(1, 0) | affine_op(1);
+    EXPECT_FITS(run(threads, rolls, view(a, {9}), view(b, {9})));
 }
 
 }  // namespace

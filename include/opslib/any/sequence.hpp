@@ -39,9 +39,9 @@ public:
         return each([&](const any_step& next) { return next.map_type(type); });
     }
     OPSLIB_TEXT std::string text() const override {
-        std::string all;
-        for (const Step& next : steps) all.append(all.empty() ? "" : " | ").append(next->text());
-        return all;
+        std::string line;
+        for (const Step& next : steps) line.append(line.empty() ? "" : " | ").append(next->text());
+        return line;
     }
 
 private:

@@ -65,7 +65,10 @@ asm(R"(.ifndef .Lopslib_unaligned; .Lopslib_unaligned = 1
 .endif)");
 #endif
 
+// Tests that mix no instruction sets define it as `inline`, which is quicker to compile.
+#if !defined(OPSLIB_INLINE)
 #define OPSLIB_INLINE [[gnu::always_inline]] inline
+#endif
 #define OPSLIB_NOINLINE [[gnu::noinline]]
 // Runs once for many elements, so it is optimised lightly, which is much quicker to do. GCC's
 // `cold` would spread to the callers.

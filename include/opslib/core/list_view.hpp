@@ -15,10 +15,10 @@ public:
     OPSLIB_INLINE constexpr list_view() = default;
     OPSLIB_INLINE constexpr list_view(T* first, std::size_t count) : data_(first), size_(count) {}
     template <std::size_t Count>
-    OPSLIB_INLINE constexpr list_view(T (&all)[Count]) : data_(all), size_(Count) {}
+    OPSLIB_INLINE constexpr list_view(T (&items)[Count]) : data_(items), size_(Count) {}
     template <class List>
-        requires requires(List& all, T* first) { first = all.data(); }
-    OPSLIB_INLINE constexpr list_view(List&& all) : data_(all.data()), size_(all.size()) {}
+        requires requires(List& items, T* first) { first = items.data(); }
+    OPSLIB_INLINE constexpr list_view(List&& items) : data_(items.data()), size_(items.size()) {}
 
     OPSLIB_INLINE constexpr T* data() const { return data_; }
     OPSLIB_INLINE constexpr std::size_t size() const { return size_; }
@@ -40,6 +40,6 @@ private:
 };
 
 template <class List>
-list_view(List&& all) -> list_view<std::remove_pointer_t<decltype(all.data())>>;
+list_view(List&& items) -> list_view<std::remove_pointer_t<decltype(items.data())>>;
 
 }  // namespace opslib::detail

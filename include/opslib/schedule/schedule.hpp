@@ -13,6 +13,7 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // Immutable once made, and safe to run from many threads.
+// NOLINTBEGIN(modernize-use-override): only the base of the host has virtual functions
 template <class Device>
 class schedule final : public Device::schedule_base {
     using submission = typename Device::submission;
@@ -237,5 +238,6 @@ private:
     bool in_place_ = false;  // if its source and destination start together
     bool replans_ = false;   // keeps only its main task, and lowers anew at each run
 };
+// NOLINTEND(modernize-use-override)
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
