@@ -29,6 +29,7 @@ struct two_flips {
     static auto expand(const shape&) { return flip_op(0) | flip_op(7); }
 };
 
+// NOLINTBEGIN(misc-redundant-expression): a chain may repeat an op
 TEST(Refusals, NameTheStepOfAChain) {
     const flip_op good(0);
     const permute_op bad({0, 0});
@@ -135,6 +136,7 @@ TEST(Refusals, OfAStepThatMustBeLast) {
     EXPECT_EQ(view_of(into, src.all()).error().code(), errc::unsupported);
     EXPECT_TRUE(dst.is_untouched());
 }
+// NOLINTEND(misc-redundant-expression)
 
 }  // namespace
 }  // namespace opslib::test

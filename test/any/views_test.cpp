@@ -47,6 +47,22 @@ TEST(AnyView, IsCheckedAsAViewIs) {
     EXPECT_EQ(bytes, std::vector<char>(23));
 }
 
+TEST(AnyView, MayLieAtAnyAddress) {
+    const shape extents{1100, 1000};  // large enough to be streamed
+    any_tensor src(dtype::f32, extents);
+    for (std::size_t i = 0; i < src.bytes.size(); ++i) src.bytes[i] = std::byte(i % 61);
+    for (const any_op& chain : {any_op::cast(dtype::f64), any_op(flip_op(1))}) {
+        any_tensor aligned(*infer_dtype(chain, src.type), extents);
+        run(cpu, chain, src.all(), aligned.all()).check();
+        std::vector<std::byte> from(1), to(aligned.bytes.size() + 3);
+        from.insert(from.end(), src.bytes.begin(), src.bytes.end());
+        run(cpu, chain, any_view(&from[1], src.type, extents),
+            any_view(&to[3], aligned.type, extents))
+            .check();
+        EXPECT_EQ(std::memcmp(&to[3], aligned.bytes.data(), aligned.bytes.size()), 0) << chain;
+    }
+}
+
 TEST(AnyView, MixesWithTypedOpsAndViews) {
     any_tensor src(dtype::u8, {2, 2}, {1, 2, 3, 4}), dst(dtype::u8, {2, 2});
     permute(cpu, src.all(), dst.all(), {1, 0}).check();

@@ -14,7 +14,8 @@ struct under_test : cpu_t {};
 
 struct engine_under_test : detail::engine_for<reference_t> {
     static detail::kernel_list moving(index_t granule) {
-        return architecture_under_test().kernels[std::countr_zero(detail::as_size(granule))];
+        return architecture_under_test()
+            .kernels[detail::as_size(std::countr_zero(detail::as_size(granule)))];
     }
 };
 [[maybe_unused]] engine_under_test engine_of(const under_test&, detail::engine_tag) { return {}; }
