@@ -128,6 +128,22 @@ void several_tensors() {
                    [](auto backend, float* dst) { return fill(backend, view(dst, {77}), 1.5); });
 }
 
+// On the reference, or each configuration would compile every kernel and conversion.
+void run_time_chain() {
+    const std::vector<float> source = numbers<float>(6 * 5, 1);
+    const any_op chain = any_op::rearrange("(a b) -> b a", {{"a", 6}}) | pad_op({0, 1}, {0, 0}) |
+                         any_op::cast(dtype::f64);
+    const auto typed =
+        reshape_op({6, 5}) | permute_op({1, 0}) | pad_op({0, 1}, {0, 0}) | cast_op<double>{};
+    compare<double>("any_op", 5 * 7, [&]<class Backend>(Backend, double* dst) {
+        if constexpr (std::same_as<Backend, reference_t>)
+            return run(reference, typed, view(source, {30}), view(dst, {5, 7}));
+        else
+            return run(reference, chain, any_const_view(source, dtype::f32, {30}),
+                       any_view(dst, dtype::f64, {5, 7}));
+    });
+}
+
 }  // namespace
 
 int main() {
@@ -135,5 +151,6 @@ int main() {
     index_maps();
     conversions();
     several_tensors();
+    run_time_chain();
     return failures == 0 ? 0 : 1;
 }

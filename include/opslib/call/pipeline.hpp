@@ -99,5 +99,16 @@ struct pipeline : transfer {
     OPSLIB_INLINE bool reads_source() const { return count != 0 && from.extents().count() != 0; }
 };
 
+inline namespace OPSLIB_ISA {
+
+// For a type that is outside this namespace, `std::swap` would be one function for all processors.
+template <class T>
+void swap_values(T& a, T& b) {
+    T held = static_cast<T&&>(a);
+    a = static_cast<T&&>(b);
+    b = static_cast<T&&>(held);
+}
+
+}  // namespace OPSLIB_ISA
 }  // namespace detail
 }  // namespace opslib

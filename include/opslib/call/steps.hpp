@@ -75,7 +75,7 @@ inline status add_constant(pipeline& call, const void* element) {
 
 // Each step was recorded with the window before it, and `from` is the last. Moves them back.
 inline void finish_steps(pipeline& call) {
-    for (std::size_t i = call.steps.size(); i-- > 0;) std::swap(call.steps[i].after, call.from);
+    for (std::size_t i = call.steps.size(); i-- > 0;) swap_values(call.steps[i].after, call.from);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -33,7 +33,7 @@ public:
                 std::equal(key_.begin(), key_.end(), known.key.begin(), known.key.end()))
                 return known;
         entry& oldest = entries_[added_++ % std::size(entries_)];
-        std::swap(oldest.key, key_);
+        swap_values(oldest.key, key_);
         oldest.made = nullptr;
         oldest.src_offset = work.src_offset;
         oldest.dst_offset = work.dst_offset;

@@ -48,8 +48,8 @@ struct detour {
                 return packer{first_moves}(static_cast<const transfer&>(next), next.source, part);
             plan(next);
             if (!next.accumulates()) return;
-            std::swap(back.src, back.dst);  // it needs what the destination holds
-            std::swap(back.from, back.to);
+            swap_values(back.src, back.dst);  // it needs what the destination holds
+            swap_values(back.from, back.to);
             packer{first_moves}(back, destination, part);
         });
         failed |= first_moves.failed() || last_moves.failed();
