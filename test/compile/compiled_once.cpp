@@ -52,12 +52,9 @@ std::string other_calls(const any_op& chain, const any_view& a, const any_view& 
     return to_string(chain) + to_string(*make_plan(BACKEND, chain, a, b, first));
 }
 
-// Only `dispatch` holds back the arithmetic of a typed conversion too.
 status typed_calls(const view<const float>& src, const view<float, nChw8c>& dst) {
     const auto chain = reshape_op({1, -1, 2, 2}) | pad_op({0, 0, 1, 1}, {0, 0, 1, 1});
-#if defined(DISPATCH)
     run(BACKEND, chain | cast_op<half>{} | cast_op<float>{}, src, dst).check();
-#endif
     return make_plan(BACKEND, chain, src, dst)->run(src.data(), dst.data());
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 
+#include <opslib/cpu/convert/passes.hpp>
 #include <opslib/half.hpp>
 
 #include "convert/agreement.hpp"
@@ -239,11 +240,33 @@ TEST(Complex, FormulasGiveKnownProducts) {
     expect_for(std::complex<double>(1, 2));
 }
 
+// The passes that a typed chain compiles, which are those for its own element types.
+std::vector<detail::pass> own_passes(detail::pass_list all, dtype from,
+                                     const std::vector<convert>& rules) {
+    detail::type_set types = detail::set_of(from);
+    for (const convert& rule : rules)
+        types |= detail::set_of(rule.to == detail::opaque ? from : rule.to);
+    const detail::wanted_passes wanted(types, true);
+    std::vector<detail::pass> own;
+    for (const detail::pass_rule& rule : std::span(wanted.rules, wanted.count))
+        for (const auto& [has, round, run] : all)
+            if (has.from == rule.from && has.work == rule.work && has.to == rule.to &&
+                has.kind == rule.kind && has.varies == rule.varies)
+                own.push_back({has, round, run});
+    return own;
+}
+
 void expect_agreement_on_hard_values(dtype from, const std::vector<convert>& rules) {
     static bytes values[17];
     bytes& src = values[static_cast<int>(from)];
     if (src.empty()) src = hard_values(from);
-    expect_agreement(along_a_line(from, src, rules), src, plain_engines());
+    instruction_set typed = instruction_sets().back();
+    const std::vector<detail::pass> own = own_passes(typed.passes, from, rules);
+    typed.name += " with the chain's own passes";
+    typed.passes = {own.data(), own.size()};
+    std::vector<engine> engines = plain_engines();
+    engines.push_back({&typed});
+    expect_agreement(along_a_line(from, src, rules), src, engines);
 }
 
 // Scales are powers of two where a multiply-add could fuse.

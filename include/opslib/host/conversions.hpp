@@ -15,13 +15,17 @@ detail::kernel_list host_engine<Backend>::parts::converting() {
         return {};
 }
 
+// `extern template` does not hold back a member template, so this one steps aside by itself.
 template <class Backend>
 template <detail::type_set Types>
 detail::pass_list host_engine<Backend>::parts::passes(detail::type_set_tag<Types>) {
-    if constexpr (detail::tuned<Backend>)
-        return detail::pass_table<Types>::passes;
-    else
+    using namespace detail;
+    if constexpr (!tuned<Backend>)
         return {};
+    else if constexpr (Types != all_types && instantiated_explicitly<Backend, type_set_tag<Types>>)
+        return passes(type_set_tag<all_types>{});
+    else
+        return pass_table<Types>::passes;
 }
 
 template <class Backend>

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <opslib/host/device.hpp>
+#include <opslib/host/instantiation_mark.hpp>
 #include <opslib/host/references.hpp>
 #include <opslib/host/small.hpp>
 #include <opslib/host/tags.hpp>
@@ -60,6 +61,9 @@ class host_engine {
     };
 
     static parts inner();
+
+    // Nothing uses it, so only an explicit instantiation or its `extern` completes it.
+    struct mark : detail::instantiation_mark<Backend> {};
 };
 
 }  // namespace OPSLIB_ISA
