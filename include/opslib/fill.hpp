@@ -37,7 +37,7 @@ class fill_plan : public detail::plan_base<Backend> {
 public:
     /// Safe from many threads.
     status run(const detail::pointer_for<Backend, T>& dst) const {
-        return detail::run_on<Backend>(this->inner(), dst);
+        return detail::run_on(this->inner(), dst);
     }
 
 private:

@@ -28,7 +28,7 @@ public:
     /// Safe from many threads.
     status run(const pointer<const T>& src, const pointer<const Index>& indices,
                const pointer<T>& dst) const {
-        return detail::run_on<Backend>(this->inner(), src, indices, dst);
+        return detail::run_on(this->inner(), src, indices, dst);
     }
 
 private:

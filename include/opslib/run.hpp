@@ -74,7 +74,7 @@ status run_fused(const Backend& backend, const Op& operation, const Src& src, co
             if (detail::facts_of_op(operation).is_linear)
                 return detail::run_linear(backend, operation, src, dst);
         const auto made = detail::schedule_chain(backend, operation, src, dst, {});
-        return made ? detail::run_on<Backend>(**made, src.data(), dst.data()) : made.error();
+        return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
     }
 }
 

@@ -225,7 +225,7 @@ TEST(InOneArray, APlanRunsItsStoredJobs) {
     const auto made = *detail::schedule<detail::host_device>::make(
         device, detail::checked_call(halo), nullptr, "");
     const int planning = ratings;
-    EXPECT_TRUE(succeeds(detail::run_on<cpu_t>(*made, grid.data(), grid.data())));
+    EXPECT_TRUE(succeeds(detail::run_on(*made, grid.data(), grid.data())));
     EXPECT_TRUE(planning > 0 && ratings == planning && grid[79] == 41);
 }
 

@@ -91,8 +91,9 @@ private:
             const device_ptr<std::byte> dst(upload(before), lead + call.dst.origin);
             const auto plan = schedule_with(name);
             ASSERT_EQ(plan->kernel_name(), name);
-            detail::run_on<opencl>(*plan, src, dst).check();
-            ASSERT_TRUE(download<std::byte>(dst.buffer) == expected) << name << ", " << call.label;
+            detail::run_on(*plan, src, dst).check();
+            ASSERT_TRUE(same_bytes(download<std::byte>(dst.buffer), expected))
+                << name << ", " << call.label;
             ran.emplace(name);
         }
     }

@@ -52,8 +52,8 @@ public:
             if (plan->jobs())
                 plan->jobs()->for_each_launch(ocl::alignment_of((src.offset | dst.offset) * size),
                                               [&](const ocl::launch& task) { note(task); });
-            detail::run_on<opencl>(*plan, src, dst).check();
-            ASSERT_TRUE(download<std::byte>(dst.buffer) == expected)
+            detail::run_on(*plan, src, dst).check();
+            ASSERT_TRUE(same_bytes(download<std::byte>(dst.buffer), expected))
                 << name << ", " << size << "-byte elements at " << src_lead << " and " << dst_lead
                 << ", " << case_text(move);
         }

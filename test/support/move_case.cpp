@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 #include <sstream>
 
@@ -112,6 +113,10 @@ void fill_pattern(std::span<std::byte> bytes) {
         byte = static_cast<std::byte>(state >> 56);
         if (byte == std::byte{0} || byte == marker) byte ^= std::byte{1};
     }
+}
+
+bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {
+    return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
 }
 
 std::vector<std::byte> expected_bytes(const move_case& move, std::span<const std::byte> src,

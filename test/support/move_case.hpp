@@ -90,6 +90,9 @@ inline constexpr std::byte marker{0xa5};
 /// Fills memory with fixed pseudo-random bytes, none of them zero or `marker`.
 void fill_pattern(std::span<std::byte> bytes);
 
+/// As `==`, which compares `std::byte`s one at a time.
+bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b);
+
 /// The destination's storage after the call, if it held `marker` before.
 std::vector<std::byte> expected_bytes(const move_case& move, std::span<const std::byte> src,
                                       std::size_t element_size);

@@ -14,7 +14,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 struct host_device : host_kernels {
     template <class T>
     using pointer = T*;
-    using address = const void*;
+    using address = host_schedule::address;
     using schedule_base = host_schedule;
     using held = host_schedule;
     using any_plan = opslib::any_plan;

@@ -8,7 +8,7 @@ namespace detail {
 inline namespace OPSLIB_ISA {
 
 OPSLIB_NOINLINE inline status run_pair(const host_schedule& made, const void* src, void* dst) {
-    return run_on<reference_t>(made, src, dst);
+    return run_on(made, src, dst);
 }
 
 }  // namespace OPSLIB_ISA

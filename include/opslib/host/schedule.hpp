@@ -13,9 +13,11 @@
 namespace opslib::detail {
 
 struct host_schedule : counted {
+    using address = const void*;
+
     virtual std::string_view kernel_name() const = 0;
     virtual status run(std::size_t sources, std::size_t destinations,
-                       callback<const void*(std::size_t)> addresses) const = 0;
+                       callback<address(std::size_t)> addresses) const = 0;
     virtual result<std::vector<std::string_view>> kernels() const = 0;
     virtual std::string text() const = 0;
 

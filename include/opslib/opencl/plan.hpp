@@ -38,7 +38,7 @@ class plan<opencl, In, Out> : public detail::plan_base<opencl> {
 public:
     /// Enqueues the work and does not wait for it.
     status run(const device_ptr<const In>& src, const device_ptr<Out>& dst) const {
-        return detail::run_on<opencl>(this->inner(), src, dst);
+        return detail::run_on(this->inner(), src, dst);
     }
 
     /// As `run`, once the events of `after` have completed. Gives the event of the work's end.

@@ -38,8 +38,7 @@ template <class Backend, class Src, class Indices, class Dst>
 status run_gather(const Backend& backend, const Src& src, const Indices& indices, const Dst& dst,
                   index_t axis) {
     const auto made = detail::schedule_gather(backend, src, indices, dst, axis, {});
-    return made ? detail::run_on<Backend>(**made, src.data(), indices.data(), dst.data())
-                : made.error();
+    return made ? detail::run_on(**made, src.data(), indices.data(), dst.data()) : made.error();
 }
 
 constexpr status infer_gather_shapes(index_t named_axis, std::span<const shape> in,

@@ -78,9 +78,9 @@ struct plan_access {
 };
 
 // Runs a schedule on these pointers, which are its operands in order.
-template <class Backend, class... Pointers>
-status run_on(const typename device_for<Backend>::held& made, const Pointers&... pointers) {
-    const typename device_for<Backend>::address all[] = {pointers...};
+template <class Schedule, class... Pointers>
+status run_on(const Schedule& made, const Pointers&... pointers) {
+    const typename Schedule::address all[] = {pointers...};
     return made.run(sizeof...(Pointers) - 1, 1, [&](std::size_t number) { return all[number]; });
 }
 

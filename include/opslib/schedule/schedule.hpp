@@ -20,6 +20,8 @@ class schedule final : public Device::schedule_base {
     using location = typename submission::location;
 
 public:
+    using address = typename Device::address;
+
     // `others` lowers the pipelines that are not linear. `wanted` names a kernel, or is empty.
     OPSLIB_PLANNING static result<shared<schedule>> make(const result<Device>& device,
                                                          checked_call&& call, lowering* others,
@@ -111,12 +113,8 @@ public:
     OPSLIB_TEXT std::string text() const {
         std::string sources, destinations;
         call_.for_each_pipeline([&](const pipeline& next) {
-            const auto add = [](std::string& all, std::size_t count, const geometry& tensor) {
-                if (count > 1 && !all.empty()) all += ", ";
-                if (count > 1 || all.empty()) all += opslib::to_string(tensor.extents());
-            };
-            add(sources, call_.sources, next.src);
-            add(destinations, call_.destinations, next.dst);
+            list_shape(sources, call_.sources, next.src);
+            list_shape(destinations, call_.destinations, next.dst);
         });
         std::string lines(call_.op);
         if (call_.sources != 0) lines.append(" from ").append(sources);
@@ -131,6 +129,13 @@ private:
     static constexpr std::size_t no_task = ~std::size_t{0};
     // Only odd blocks on several axes give a linear call more.
     static constexpr std::size_t most_kept_tasks = 128;
+
+    // A side with one tensor lists it once.
+    OPSLIB_TEXT static void list_shape(std::string& all, std::size_t count,
+                                       const geometry& tensor) {
+        if (count > 1 && !all.empty()) all += ", ";
+        if (count > 1 || all.empty()) all += opslib::to_string(tensor.extents());
+    }
 
     bool for_each_task(task_sink emit) const {
         const auto budget_for = [&](const pipeline& next) { return device_.budget_for(next); };
