@@ -22,8 +22,10 @@ public:
     static void add_all(step_list& list, const step_list& other) {
         const shared<any_steps> held = other.all;  // `other` may be the same list
         list.failed |= other.failed;
-        if (!held) return;
-        for (const Step& next : held->steps) add(list, next);
+        if (!list.all)
+            list.all = held;
+        else if (held)
+            for (const Step& next : held->steps) add(list, next);
     }
 
     explicit step_sequence(const op_facts& known) : any_steps(known) {}

@@ -166,8 +166,6 @@ concept numeric = is_number(dtype_of<T>);
 template <class T>
 concept complex_number = is_complex(dtype_of<T>);
 template <class T>
-concept real_number = numeric<T> && !complex_number<T>;
-template <class T>
 concept floating_number = is_floating(dtype_of<T>);
 template <class T>
 concept integer_number = numeric<T> && whole_number<T>;
