@@ -162,7 +162,8 @@ TEST(Kernels, DoNotReadWideGapsBetweenRows) {
                 for (const std::string_view kernel : calls.kernels_for(move)) {
                     std::vector<std::byte> written(expected.size());
                     calls.plan(move, kernel)(src, written.data()).check();
-                    if (written != expected) throw std::runtime_error(std::string(kernel));
+                    if (!same_bytes(written, expected))
+                        throw std::runtime_error(std::string(kernel));
                 }
             }
         });

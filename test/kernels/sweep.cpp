@@ -29,11 +29,17 @@ detail::transfer transfer_of(const move_case& move, std::size_t element_size) {
 }
 
 bool holds_marker(std::span<const std::byte> bytes) {
-    return std::count(bytes.begin(), bytes.end(), marker) == std::ssize(bytes);
+    return bytes.empty() ||
+           (bytes[0] == marker && same_bytes(bytes.first(bytes.size() - 1), bytes.subspan(1)));
 }
 
 // Adds the bytes that are not the marker to `merged`. Returns whether it had none of them yet.
-bool merge(std::span<const std::byte> written, std::span<std::byte> merged) {
+bool merge_stretch(std::span<const std::byte> written, std::span<std::byte> merged) {
+    if (holds_marker(written)) return true;
+    if (holds_marker(merged)) {
+        std::memcpy(merged.data(), written.data(), written.size());
+        return true;
+    }
     unsigned char clashes = 0;
     for (std::size_t i = 0; i < written.size(); ++i) {
         const std::byte next = written[i];
@@ -42,6 +48,16 @@ bool merge(std::span<const std::byte> written, std::span<std::byte> merged) {
         merged[i] = next ^ known ^ marker;
     }
     return clashes == 0;
+}
+
+// The same by stretches, most of which one share writes alone.
+bool merge(std::span<const std::byte> written, std::span<std::byte> merged) {
+    constexpr std::size_t stretch = 1024;
+    for (std::size_t at = 0; at < written.size(); at += stretch) {
+        const std::size_t size = std::min(stretch, written.size() - at);
+        if (!merge_stretch(written.subspan(at, size), merged.subspan(at, size))) return false;
+    }
+    return true;
 }
 
 }  // namespace
@@ -190,8 +206,7 @@ void sweep::check_margins(const std::string& how) const {
 
 void sweep::compare(const std::string& how, std::span<const std::byte> written) const {
     check_margins(how);
-    if (written.empty() || std::memcmp(written.data(), expected_.data(), written.size()) == 0)
-        return;
+    if (same_bytes(written, expected_)) return;
     const auto [found, wanted] = std::mismatch(written.begin(), written.end(), expected_.begin());
     fail(how, "byte " + std::to_string(found - written.begin()) + " of " +
                   std::to_string(written.size()) +

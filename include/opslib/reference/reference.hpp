@@ -30,23 +30,43 @@ inline tensor_index unravel(index_t position, const shape& extents) {
 }
 
 // How many elements index `i` of a window's axis lies past its index 0.
-inline index_t offset_along(const geometry& tensor, const window& view, std::size_t axis,
-                            index_t i) {
-    const window_axis& along = view.axes[axis];
-    if (along.source == no_axis) return 0;
-    const index_t first = view.origin[along.source];
-    return tensor.offset(along.source, first + i * along.step) - tensor.offset(along.source, first);
-}
+class axis_offsets {
+public:
+    OPSLIB_INLINE axis_offsets(const geometry& tensor, const window& view, std::size_t axis)
+        : tensor_(tensor), along_(view.axes[axis]) {
+        if (along_.source == no_axis) return;
+        first_ = view.origin[along_.source];
+        base_ = tensor.offset(along_.source, first_);
+    }
+
+    OPSLIB_INLINE index_t operator[](index_t i) const {
+        if (along_.source == no_axis) return 0;
+        return tensor_.offset(along_.source, first_ + i * along_.step) - base_;
+    }
+
+private:
+    const geometry& tensor_;
+    window_axis along_;
+    index_t first_ = 0;
+    index_t base_ = 0;
+};
 
 // The indices before `axis` are chosen, and lead to the offsets `from` and `to`.
 OPSLIB_PLANNING inline void move_elements(const transfer& call, const std::byte* src, index_t from,
                                           std::byte* dst, index_t to, std::size_t axis = 0) {
     const index_t size = call.element_size;
-    if (axis == call.to.axes.size())
-        return (void)std::memcpy(dst + to * size, src + from * size, as_size(size));
-    for (index_t i = 0; i < call.to.axes[axis].extent; ++i)
-        move_elements(call, src, from + offset_along(call.src, call.from, axis, i), dst,
-                      to + offset_along(call.dst, call.to, axis, i), axis + 1);
+    const auto move = [=](index_t read, index_t written) {
+        std::memcpy(dst + written * size, src + read * size, as_size(size));
+    };
+    const std::size_t rank = call.to.axes.size();
+    if (rank == 0) return move(from, to);
+    const axis_offsets read(call.src, call.from, axis), written(call.dst, call.to, axis);
+    for (index_t i = 0, extent = call.to.axes[axis].extent; i < extent; ++i) {
+        if (axis + 1 == rank)
+            move(from + read[i], to + written[i]);
+        else
+            move_elements(call, src, from + read[i], dst, to + written[i], axis + 1);
+    }
 }
 
 // The source and the destination have no byte in common.
