@@ -3,7 +3,7 @@
 #include "fuzz/memory.hpp"
 #include "fuzz/tally.hpp"
 
-namespace opslib::fuzz {
+namespace opslib::fuzz::chains {
 namespace {
 
 // The step that a refusal names, or 0.
@@ -194,8 +194,11 @@ call_size size_for(std::size_t hash) {
     return {1 << 20, hash % 4 == 0 ? 400 : 100, most_steps, false};
 }
 
-void check(input& in, std::size_t hash) {
+}  // namespace
+
+void check(input& in) {
     static tally seen;
+    const std::size_t hash = in.hash();
     in.extend_with_noise();
     draw_tuning(in);
     const call_size size = size_for(hash);
@@ -212,16 +215,8 @@ void check(input& in, std::size_t hash) {
     seen.count(given, tried.succeeds());
 }
 
-}  // namespace
-}  // namespace opslib::fuzz
+}  // namespace opslib::fuzz::chains
 
 // The sanitizers call these before they report.
 extern "C" void __asan_on_error() { opslib::fuzz::print_subject(); }
 extern "C" void __ubsan_on_report() { opslib::fuzz::print_subject(); }
-
-int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    opslib::fuzz::input in(data, size);
-    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
-    opslib::fuzz::check(in, std::hash<std::string_view>{}(bytes));
-    return 0;
-}

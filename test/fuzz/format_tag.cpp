@@ -3,7 +3,7 @@
 
 #include "fuzz/text.hpp"
 
-namespace opslib::fuzz {
+namespace opslib::fuzz::format_tag {
 namespace {
 
 constexpr index_t largest = std::numeric_limits<index_t>::max();
@@ -113,6 +113,8 @@ void check_places(const blocked& layout, const reading& tag, const shape& extent
         check_offset(placed, digits, offset);
 }
 
+}  // namespace
+
 void check(input& in) {
     index_t sizes[3];
     for (index_t& size : sizes)
@@ -136,11 +138,4 @@ void check(input& in) {
             "a shape of another rank is refused");
 }
 
-}  // namespace
-}  // namespace opslib::fuzz
-
-int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    opslib::fuzz::input in(data, size);
-    opslib::fuzz::check(in);
-    return 0;
-}
+}  // namespace opslib::fuzz::format_tag

@@ -7,11 +7,10 @@
 #include <iterator>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <opslib/core/index.hpp>
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
 namespace opslib::fuzz {
 
@@ -21,6 +20,12 @@ public:
     input(const std::uint8_t* data, std::size_t size) : rest_(data, size) {}
 
     bool empty() const { return rest_.empty(); }
+
+    // Of the bytes that are left.
+    std::size_t hash() const {
+        return std::hash<std::string_view>{}(
+            {reinterpret_cast<const char*>(rest_.data()), rest_.size()});
+    }
 
     // Makes the choices past the end random too, from a seed of four bytes.
     void extend_with_noise() {
@@ -79,5 +84,13 @@ inline void require(bool holds, const char* property) {
     print_subject();
     std::abort();
 }
+
+// The targets. Each is in the file of its name.
+// clang-format off
+namespace chains { void check(input& in); }
+namespace format_tag { void check(input& in); }
+namespace pattern_text { void check(input& in); }
+namespace slice_text { void check(input& in); }
+// clang-format on
 
 }  // namespace opslib::fuzz

@@ -6,7 +6,7 @@
 
 #include "fuzz/text.hpp"
 
-namespace opslib::fuzz {
+namespace opslib::fuzz::pattern_text {
 namespace {
 
 using lengths = std::vector<std::pair<std::string, index_t>>;
@@ -85,6 +85,8 @@ void check_refusal(const status& refusal, const std::string& text) {
     require(column >= 1 && column <= text.size() + 1, "the message points into the text");
 }
 
+}  // namespace
+
 void check(input& in) {
     shape extents;
     for (index_t rank = in.one_in(16) ? in.between(0, max_rank) : in.between(1, 3); rank > 0;
@@ -113,11 +115,4 @@ void check(input& in) {
         require(inferred->count() == extents.count(), "the number of elements stays");
 }
 
-}  // namespace
-}  // namespace opslib::fuzz
-
-int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    opslib::fuzz::input in(data, size);
-    opslib::fuzz::check(in);
-    return 0;
-}
+}  // namespace opslib::fuzz::pattern_text

@@ -5,7 +5,7 @@
 
 #include "fuzz/text.hpp"
 
-namespace opslib::fuzz {
+namespace opslib::fuzz::slice_text {
 namespace {
 
 __extension__ using wide = __int128;
@@ -112,6 +112,8 @@ void check_unknown_extent(const slice_op& part, shape in, const shape& known) {
                 "an unknown extent changes no other");
 }
 
+}  // namespace
+
 void check(input& in) {
     shape extents;
     for (index_t rank = in.one_in(8) ? in.between(0, max_rank) : 4; rank > 0; --rank)
@@ -139,11 +141,4 @@ void check(input& in) {
     if (expected) check_unknown_extent(*parsed, extents, *expected);
 }
 
-}  // namespace
-}  // namespace opslib::fuzz
-
-int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    opslib::fuzz::input in(data, size);
-    opslib::fuzz::check(in);
-    return 0;
-}
+}  // namespace opslib::fuzz::slice_text
