@@ -17,15 +17,13 @@ planned plan_as(const Backend& backend, const problem& task, buffers memory,
                 const std::string& kernel) {
     const auto* src = reinterpret_cast<const T*>(memory.src);
     auto* dst = reinterpret_cast<T*>(memory.dst);
-    return visit_layouts(task, [&](const auto& from, const auto& to) {
-        const opslib::view in(src, task.shape, from);
-        const opslib::view out(dst, task.output.extents, to);
-        const auto plan = *make_plan(backend, operation_of(task), in, out, {.kernel = kernel});
-        const auto able = *kernels_for(backend, operation_of(task), in, out);
-        return planned{repeated([=] { plan.run(src, dst).check(); }),
-                       std::string(plan.kernel_name()),
-                       {able.begin(), able.end()}};
-    });
+    const opslib::view in(src, task.shape, any_layout_of(task.text.from));
+    const opslib::view out(dst, task.output.extents, any_layout_of(task.text.to));
+    const auto plan = *make_plan(backend, operation_of(task), in, out, {.kernel = kernel});
+    const auto able = *kernels_for(backend, operation_of(task), in, out);
+    return {repeated([=] { plan.run(src, dst).check(); }),
+            std::string(plan.kernel_name()),
+            {able.begin(), able.end()}};
 }
 
 // Gives nothing for an element size that is not among `Sizes`.

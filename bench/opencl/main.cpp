@@ -113,11 +113,11 @@ private:
     auto visit_views(const problem& task, const Visitor& visitor) {
         return visit_element_size(task.element_size, [&](auto size) {
             using element_type = element<size>;
-            return visit_layouts(task, [&]<class Layout>(const Layout& from, const Layout& to) {
-                return visitor(
-                    opslib::device_view<const element_type, Layout>(src_, task.shape, from),
-                    opslib::device_view<element_type, Layout>(dst_, task.output.extents, to));
-            });
+            using opslib::any_layout, opslib::device_view;
+            return visitor(device_view<const element_type, any_layout>(
+                               src_, task.shape, any_layout_of(task.text.from)),
+                           device_view<element_type, any_layout>(dst_, task.output.extents,
+                                                                 any_layout_of(task.text.to)));
         });
     }
 

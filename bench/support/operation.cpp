@@ -21,4 +21,9 @@ opslib::blocked layout_of(std::string tag, std::size_t rank) {
     return opslib::blocked::parse(tag).value();
 }
 
+opslib::any_layout any_layout_of(const std::string& tag) {
+    if (tag == "-") return opslib::row_major{};
+    return opslib::blocked::parse(tag).value();
+}
+
 }  // namespace bench

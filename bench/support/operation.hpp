@@ -6,6 +6,7 @@
 #include <string>
 
 #include <opslib/core.hpp>
+#include <opslib/core/any_layout.hpp>
 #include <opslib/ops/broadcast_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/ops/slice_op.hpp>
@@ -27,12 +28,7 @@ operation operation_of(const problem& task);
 // Row-major for the tag "-".
 opslib::blocked layout_of(std::string tag, std::size_t rank);
 
-// `visitor(from, to)`. A problem without formats takes the road that `row_major` views take.
-template <class Visitor>
-auto visit_layouts(const problem& task, const Visitor& visitor) {
-    if (!task.has_formats()) return visitor(opslib::row_major{}, opslib::row_major{});
-    return visitor(layout_of(task.text.from, task.shape.size()),
-                   layout_of(task.text.to, task.order.size()));
-}
+// The same in one type for all plans, where "-" takes the road that `row_major` views take.
+opslib::any_layout any_layout_of(const std::string& tag);
 
 }  // namespace bench
