@@ -33,3 +33,11 @@ function(opslib_share_engine)
     endforeach()
   endif()
 endfunction()
+
+# For a short build, only the kernels for AVX2 of opslib::dispatch keep -O3. The rest inlines just
+# enough to hold no function of the standard library.
+if(OPSLIB_UNTIMED AND NOT OPSLIB_FULL_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  get_target_property(files opslib_dispatch SOURCES)
+  list(FILTER files EXCLUDE REGEX "kernels_avx2.cpp$")
+  set_property(SOURCE ${files} APPEND PROPERTY COMPILE_OPTIONS -O1 -finline-small-functions)
+endif()

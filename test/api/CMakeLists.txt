@@ -4,6 +4,5 @@ opslib_add_test(api UNITY
   LIBRARIES opslib_sanitized_kernels)
 
 # Without sanitizers, which enlarge frames and allocations.
-opslib_add_test(growth SOURCES allocations.cpp growth_test.cpp LIBRARIES opslib_test_kernels)
-
-opslib_add_test(huge_tensors SOURCES huge_tensors_test.cpp LIBRARIES opslib_test_kernels)
+opslib_add_test(sizes UNITY
+  SOURCES allocations.cpp growth_test.cpp huge_tensors_test.cpp LIBRARIES opslib_test_kernels)

@@ -50,19 +50,18 @@ if(TBB_FOUND)
   target_link_libraries(tbb_header_alone PRIVATE TBB::tbb)
 endif()
 if(TARGET opslib::opencl)
-  if(NOT OPSLIB_FULL_TESTS)
-    set(opencl_headers opslib/opencl.hpp)  # each takes seconds
-  endif()
   opslib_compile_alone(opencl_headers_alone HEADERS ${opencl_headers})
   target_link_libraries(opencl_headers_alone PRIVATE opslib::opencl)
+  # Each takes seconds, and opencl_mistakes.cpp starts with the public one.
+  set_target_properties(opencl_headers_alone PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${OPSLIB_FULL_TESTS}>>)
 endif()
 
 add_library(lookup OBJECT lookup.cpp)
-target_link_libraries(lookup PRIVATE opslib::opslib opslib_warnings)
+opslib_reuse_headers(lookup opslib_test_headers)
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-layers ${OPSLIB_INCLUDE_DIR})
 
 add_executable(no_exceptions no_exceptions.cpp)
-target_compile_options(no_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti)
+target_compile_options(no_exceptions PRIVATE -O0 -fno-exceptions -fno-rtti ${OPSLIB_NO_FORCED_INLINING})
 target_link_libraries(no_exceptions PRIVATE opslib::opslib opslib_warnings)
 add_test(NAME no_exceptions COMMAND no_exceptions)
 

@@ -1,6 +1,6 @@
 // Must not compile. Each mistake follows the words that its error must hold.
+// expect nothing else, so that this also shows that the header needs no other.
 #include <opslib/opencl.hpp>
-#include <opslib/permute.hpp>
 
 using namespace opslib;
 

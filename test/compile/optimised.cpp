@@ -1,6 +1,6 @@
 // Warnings that depend on optimisation come where a constant reaches inlined code, so each call has
-// a function to itself. `reference` keeps the kernels, which are slow to compile, out of it.
-#include <opslib/opslib.hpp>
+// a function to itself. No constant reaches the engine, which is compiled elsewhere.
+#include "support/kernels.hpp"
 
 namespace opslib::test {
 

@@ -85,9 +85,12 @@ bool chains_agree(const any_op& crop) {
     return plan.run(src.data(), dst.data()) && out == std::vector<std::int8_t>{0, 4, 6};
 }
 
+any_op chain_of(const slice_op& crop) { return crop; }
+
+bool is_right(const shape& extents, const slice_op& crop, const any_op& chain) {
+    return moves_agree(extents, crop) && values_agree(extents) && chains_agree(chain);
+}
+
 }  // namespace
 
-bool MIXED_PART(const opslib::shape& extents, const opslib::slice_op& crop,
-                const opslib::any_op& any_crop) {
-    return moves_agree(extents, crop) && values_agree(extents) && chains_agree(any_crop);
-}
+constexpr mixed_part MIXED_PART{&chain_of, &is_right};

@@ -1,10 +1,13 @@
-// One source, compiled for two processors. Each part uses much of the library, and says whether
-// every result was right.
+// One source, compiled for two processors.
 #pragma once
 
 #include <opslib/any.hpp>
 
-bool nehalem_part(const opslib::shape& extents, const opslib::slice_op& crop,
-                  const opslib::any_op& any_crop);
-bool haswell_part(const opslib::shape& extents, const opslib::slice_op& crop,
-                  const opslib::any_op& any_crop);
+struct mixed_part {
+    opslib::any_op (*chain_of)(const opslib::slice_op& crop);
+    // Uses much of the library, and says whether every result was right.
+    bool (*is_right)(const opslib::shape& extents, const opslib::slice_op& crop,
+                     const opslib::any_op& chain);
+};
+
+extern const mixed_part nehalem_part, haswell_part;

@@ -1,16 +1,18 @@
 set(sources chains_test.cpp gather_test.cpp operators_test.cpp unsigned_test.cpp)
 opslib_add_test(operators UNITY SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
 if(OPSLIB_FULL_TESTS)
-  opslib_add_test(operators_sanitized UNITY SOURCES ${sources}
-    LIBRARIES opslib_random_chains opslib_sanitized_kernels)
+  opslib_add_test(operators_sanitized UNITY SOURCES ${sources} ../support/random_chains.cpp
+    LIBRARIES opslib_sanitized_kernels)
+  set_source_files_properties(../support/random_chains.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 find_package(Protobuf QUIET)
 find_package(ONNX QUIET)
 find_path(OPSLIB_ONNX_NODE_TESTS test_slice/model.onnx PATH_SUFFIXES share/libonnx-testdata/data/node)
 if(Protobuf_FOUND AND ONNX_FOUND AND OPSLIB_ONNX_NODE_TESTS)
-  opslib_add_test(onnx_nodes SOURCES onnx_nodes_test.cpp LIBRARIES opslib_test_kernels onnx_proto)
-  target_compile_definitions(onnx_nodes PRIVATE OPSLIB_ONNX_NODE_TESTS="${OPSLIB_ONNX_NODE_TESTS}")
+  target_sources(operators PRIVATE onnx_nodes_test.cpp)
+  target_link_libraries(operators PRIVATE onnx_proto)
+  target_compile_definitions(operators PRIVATE OPSLIB_ONNX_NODE_TESTS="${OPSLIB_ONNX_NODE_TESTS}")
   if(OPSLIB_FULL_TESTS AND TARGET opslib::opencl)
     opslib_add_test(onnx_nodes_opencl SOURCES onnx_nodes_test.cpp LIBRARIES opslib::opencl onnx_proto)
     target_compile_definitions(onnx_nodes_opencl PRIVATE

@@ -8,11 +8,6 @@ target_compile_definitions(opslib_test_support PRIVATE
   OPSLIB_CONFORMANCE_DIR="${PROJECT_SOURCE_DIR}/test/conformance")
 target_link_libraries(opslib_test_support PUBLIC opslib::opslib opslib_warnings Threads::Threads)
 
-# It compiles its own reference, so that it goes with either engine.
-add_library(opslib_random_chains STATIC random_chains.cpp)
-target_compile_options(opslib_random_chains PRIVATE -O0 ${OPSLIB_NO_FORCED_INLINING})
-target_link_libraries(opslib_random_chains PUBLIC opslib_test_support)
-
 # opslib_add_kernel_library(<name> [<flag>...])
 # The engine behind "support/kernels.hpp", for files compiled for the same instruction set.
 function(opslib_add_kernel_library name)
@@ -29,15 +24,18 @@ opslib_add_kernel_library(opslib_test_kernels)
 set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
 if(OPSLIB_FULL_TESTS)
   opslib_add_kernel_library(opslib_sanitized_kernels -O1)
+  target_compile_options(opslib_sanitized_kernels PUBLIC ${sanitize})
 else()
-  # Less code for each check. Undefined behaviour is an illegal instruction, with no message, and
-  # the tests' own files check addresses by calls, which would triple the time of a sweep.
+  # Less code for each check. Undefined behaviour is an illegal instruction, with no message. The
+  # tests' own files check addresses by calls, which would triple the time of a sweep, and leave
+  # pointers to AddressSanitizer.
   opslib_add_kernel_library(opslib_sanitized_kernels -Og ${OPSLIB_NO_FORCED_INLINING})
   target_compile_options(opslib_sanitized_kernels
-    PUBLIC -fsanitize-undefined-trap-on-error
-    INTERFACE $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+    PUBLIC ${sanitize} -fsanitize-undefined-trap-on-error
+    INTERFACE -fno-sanitize=null,alignment,pointer-overflow
+              $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 endif()
-target_compile_options(opslib_sanitized_kernels PUBLIC ${sanitize} -march=native)
+target_compile_options(opslib_sanitized_kernels PUBLIC -march=native)
 target_link_options(opslib_sanitized_kernels PUBLIC ${sanitize})
 
 # opslib_precompile(<name> [HEADERS <header>...] [LIBRARIES <target>...])
@@ -64,3 +62,6 @@ if(OPSLIB_UNTIMED)
   opslib_precompile(opslib_program_headers
     HEADERS <chrono> <filesystem> <functional> <map> <random> LIBRARIES OpenMP::OpenMP_CXX)
 endif()
+
+add_library(opslib_random_chains STATIC random_chains.cpp)
+opslib_reuse_headers(opslib_random_chains opslib_test_headers)

@@ -11,8 +11,9 @@ const opslib::test::architecture& opslib::test::architecture_under_test() {
 }
 
 #ifdef __SANITIZE_ADDRESS__
-// Undefined behaviour may be compiled to an illegal instruction. This prints the stack for it.
+// Undefined behaviour may be compiled to an illegal instruction, for which this prints the stack.
+// A smaller quarantine keeps the heap in the caches.
 extern "C" [[gnu::no_sanitize_address]] const char* __asan_default_options() {
-    return "handle_sigill=1";
+    return "handle_sigill=1:quarantine_size_mb=16";
 }
 #endif

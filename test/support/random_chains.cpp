@@ -1,5 +1,6 @@
 #include "support/random_chains.hpp"
 
+#include "support/kernels.hpp"
 #include "support/random_cases.hpp"
 
 namespace opslib::test {

@@ -5,6 +5,7 @@ if(OpenMP_CXX_FOUND AND TBB_FOUND)
   opslib_add_test(threads_test UNITY
     SOURCES executors_test.cpp sharing_test.cpp
     LIBRARIES opslib_test_kernels OpenMP::OpenMP_CXX TBB::tbb)
+  opslib_share_engine(threads_test)  # for the headers that are precompiled with OpenMP
 else()
   message(STATUS "Leaving out the executors' tests, which need OpenMP and oneTBB")
 endif()

@@ -17,7 +17,8 @@ template <class T>
 concept printable = requires(const T& value) { printer<T>::text(value); };
 
 // Also because GCC 12 at -O3 warns wrongly about a literal plus a temporary string.
-OPSLIB_NOINLINE inline std::string spliced(std::initializer_list<std::string_view> parts) {
+OPSLIB_NOINLINE OPSLIB_TEXT inline std::string spliced(
+    std::initializer_list<std::string_view> parts) {
     std::string text;
     for (const std::string_view part : parts) text.append(part);
     return text;
@@ -37,7 +38,8 @@ std::string joined(const Items& items, Text text_of) {
 
 // "(1, 2, 3, and 4 more)".
 template <class List, class Text>
-std::string text_of_list(const List& list, std::size_t shown, std::size_t size, Text text_of) {
+OPSLIB_TEXT std::string text_of_list(const List& list, std::size_t shown, std::size_t size,
+                                     Text text_of) {
     std::string text = "(";
     for (std::size_t i = 0; i < shown; ++i)
         text.append(i == 0 ? "" : ", ").append(text_of(list[i]));

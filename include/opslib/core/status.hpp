@@ -96,7 +96,7 @@ OPSLIB_TEXT OPSLIB_PLANNING inline std::string message_of(const fault& failure) 
     return message;
 }
 
-[[noreturn, gnu::cold]] inline void raise(const fault& failure) {
+[[noreturn, gnu::cold]] OPSLIB_TEXT inline void raise(const fault& failure) {
 #if defined(__cpp_exceptions)
     throw error(failure.code, message_of(failure));
 #else
