@@ -109,6 +109,12 @@ TEST_P(EveryTuning, ChoosesBlocksForShortRowsFarApartInMemory) {
     EXPECT_EQ(chosen(4, {2300, 380, 32}, {32, index_t{2300} * 32, 1}), "blocks");
 }
 
+// A split into 12 heads writes a few runs, and only streaming would make patches of them pay.
+TEST_P(EveryTuning, TakesAFewColumnsOfWholeLinesAsRuns) {
+    if (GetParam()->in_memory.streams_runs) GTEST_SKIP() << "it streams both";
+    EXPECT_EQ(chosen(4, {32, 12, 512, 32}, {index_t{512} * 384, 32, 384, 1}), "gather");
+}
+
 // Blocks shift to the source's cache lines, and a staged one that is then too large is halved.
 TEST_P(EveryTuning, TransposesRowsThatLieAPageApart) {
     constexpr index_t pitch = 4096;

@@ -53,9 +53,10 @@ OPSLIB_INLINE bool should_stream(const job& task, const blocking& plan) {
     const index_t size = task.work.element;
     const index_t column_bytes = plan.shape.rows * size;
     if (!plan.mover.can_stream || task.work.loops[0].dst != size) return false;
-    // The longer an element is, the more its writes run in order.
-    if (!(size > 8 * cache_line ? task.policy.streams_runs : task.policy.streams_lines))
-        return false;
+    // Long elements are written much as runs are. So are whole lines dealt out to a few columns.
+    const bool in_order = size > 8 * cache_line ||
+                          (size >= cache_line && magnitude(task.work.loops[0].src) <= 12 * size);
+    if (!(in_order ? task.policy.streams_runs : task.policy.streams_lines)) return false;
     if (size >= cache_line)
         return plan.dst_alignment >= lane_bytes && column_bytes >= 4 * cache_line;
     return plan.dst_alignment == cache_line && column_bytes % cache_line == 0;
