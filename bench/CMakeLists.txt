@@ -72,12 +72,13 @@ set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
 
 # One unit, so that the kernels compile once.
 add_executable(opslib_bench_chains
-  chains/chain_case.cpp chains/conversion_cases.cpp chains/main.cpp chains/parts.cpp
-  chains/row_cases.cpp chains/run_time.cpp)
+  chains/awkward_chains.cpp chains/chain_case.cpp chains/conversion_cases.cpp chains/main.cpp
+  chains/parts.cpp chains/random_chains.cpp chains/row_cases.cpp chains/run_time.cpp
+  chains/split_suite.cpp)
 target_link_libraries(opslib_bench_chains PRIVATE
   opslib_bench_arena opslib_bench_onednn opslib_bench_opencv)
 target_compile_options(opslib_bench_chains PRIVATE ${timed_flags})
-set_target_properties(opslib_bench_chains PROPERTIES UNITY_BUILD ON)
+set_target_properties(opslib_bench_chains PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 set(portable_flags ${timed_flags})
 list(FILTER portable_flags EXCLUDE REGEX "^-m")

@@ -11,17 +11,6 @@ namespace {
 
 constexpr index_t margin_bytes = 64;  // after the destination, and compared with it
 
-// Repeats a prime number of random values in [1, 120), which every type can hold.
-void fill_numbers(std::byte* first, const storage& memory, std::uint32_t seed) {
-    const index_t period = std::min(65521 * memory.number_size, memory.bytes);
-    std::minstd_rand random(seed);
-    std::uniform_real_distribution<double> value(1, 120);
-    for (index_t done = 0; done < period; done += memory.number_size)
-        memory.store(first + done, value(random));
-    for (index_t done = period; done < memory.bytes; done += period)
-        std::copy_n(first, std::min(period, memory.bytes - done), first + done);
-}
-
 bool agree(const std::byte* found, const std::vector<std::byte>& expected, const storage& memory,
            double relative, double absolute) {
     if (std::memcmp(found, expected.data(), expected.size()) == 0) return true;
@@ -62,6 +51,16 @@ std::vector<contender> contenders_of(arena& memory, const chain_case& call, cons
 }
 
 }  // namespace
+
+void fill_numbers(std::byte* first, const storage& memory, std::uint32_t seed) {
+    const index_t period = std::min(65521 * memory.number_size, memory.bytes);
+    std::minstd_rand random(seed);
+    std::uniform_real_distribution<double> value(1, 120);
+    for (index_t done = 0; done < period; done += memory.number_size)
+        memory.store(first + done, value(random));
+    for (index_t done = period; done < memory.bytes; done += period)
+        std::copy_n(first, std::min(period, memory.bytes - done), first + done);
+}
 
 suite chain_suite(arena& memory, const std::string& name, const std::string& legend,
                   const std::vector<chain_case>& cases) {

@@ -19,6 +19,9 @@ struct storage {
     double (*load)(const std::byte* place);
 };
 
+// Repeats a prime number of random values in [1, 120), which every type can hold.
+void fill_numbers(std::byte* first, const storage& memory, std::uint32_t seed);
+
 struct chain_peer {
     std::string name;
     std::function<runner(buffers)> prepare;

@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "chains/cases.hpp"
+#include "chains/listed_chain.hpp"
 #include "cpu/tuning_option.hpp"
 #include "support/text.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 constexpr const char* usage = R"(Usage: bench/run SUITE... [OPTION]...
 
-The suites are frame, conversions, quantize, rows, parts and any.
+The suites are frame, conversions, quantize, rows, chains, awkward, parts and any.
 )";
 
 constexpr const char* of_equal_traffic =
@@ -19,6 +20,8 @@ constexpr const char* of_equal_traffic =
 struct sizes {
     index_t cached_kib = 4 * kibibyte;
     index_t large_kib = 128 * kibibyte;
+    index_t seed = 1;
+    index_t count = 200;
 
     std::vector<chain_case> at_both(std::vector<chain_case> (*cases_of)(index_t)) const {
         std::vector<chain_case> all;
@@ -34,6 +37,11 @@ suite suite_named(const std::string& name, arena& memory, const sizes& given) {
     if (name == "quantize") return chain_suite(memory, name, of_equal_traffic, quantize_cases());
     if (name == "conversions")
         return chain_suite(memory, name, of_equal_traffic, given.at_both(conversion_cases));
+    if (name == "awkward") return split_suite(memory, name, awkward_chains());
+    if (name == "chains")
+        return split_suite(memory, name,
+                           random_chains(given.seed, given.count,
+                                         std::max<index_t>(given.large_kib, 512) * kibibyte));
     if (name == "rows")
         return chain_suite(memory, name,
                            "speed on one thread as a fraction of a memcpy of the bytes written",
@@ -48,14 +56,17 @@ bool run(int argc, char** argv) {
     sizes given;
     index_t most_parts = 100'000;
     std::vector<option> options = options_for(settings);
-    options.insert(options.end(),
-                   {memory.offset_option(), tuning_option(),
-                    integer_option("--parts", "the most of the suite parts (100000)", most_parts,
-                                   100, 1 << 20),
-                    integer_option("--cached-kib", "read and written by a cached case (4096)",
-                                   given.cached_kib, 1, 1 << 30),
-                    integer_option("--large-kib", "and by a large one (131072)", given.large_kib, 1,
-                                   1 << 30)});
+    options.insert(
+        options.end(),
+        {memory.offset_option(), tuning_option(),
+         integer_option("--seed", "of the random chains (1)", given.seed, 0, INT64_MAX),
+         integer_option("--count", "of random chains (200)", given.count, 1, 100'000),
+         integer_option("--parts", "the most of the suite parts (100000)", most_parts, 100,
+                        1 << 20),
+         integer_option("--cached-kib", "read and written by a cached case (4096)",
+                        given.cached_kib, 1, 1 << 30),
+         integer_option("--large-kib", "and by a large one, or a random one at most (131072)",
+                        given.large_kib, 1, 1 << 30)});
 
     std::vector<suite> suites;
     const std::vector<std::string> names = parse_command_line(argc, argv, usage, options);

@@ -1,23 +1,19 @@
 #include "cpu/random_problems.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <random>
 #include <utility>
+
+#include "support/dice.hpp"
 
 namespace bench {
 namespace {
 
 constexpr index_t smallest_bytes = 4 * kibibyte;
 
-enum class extent_kind { power_of_two, odd, any };
-
-// The standard's distributions differ between libraries, so this uses only its engine.
-class problem_generator {
+class problem_generator : dice {
 public:
     problem_generator(index_t seed, index_t largest_bytes)
-        : engine_(static_cast<std::uint64_t>(seed)), largest_bytes_(largest_bytes) {}
+        : dice(seed), largest_bytes_(largest_bytes) {}
 
     problem next(const std::string& name) {
         static constexpr std::pair<const char*, index_t> dtypes[] = {
@@ -86,43 +82,8 @@ private:
         return problem(text);
     }
 
-    double fraction() { return std::ldexp(static_cast<double>(engine_() >> 11), -53); }
-    bool chance(double probability) { return fraction() < probability; }
-    index_t between(index_t least, index_t most) {
-        return least + static_cast<index_t>(engine_() >> 1) % (most - least + 1);
-    }
-    void shuffle(numbers& values) {
-        for (index_t last = std::ssize(values) - 1; last > 0; --last)
-            std::iter_swap(values.begin() + last, values.begin() + between(0, last));
-    }
-
-    static index_t extent_near(double wanted, extent_kind kind) {
-        wanted = std::max(wanted, 2.0);
-        if (kind == extent_kind::power_of_two) return index_t{1} << std::lround(std::log2(wanted));
-        return std::lround(wanted) | (kind == extent_kind::odd ? 1 : 0);
-    }
-
-    // A quarter of the shapes have only powers of two, a quarter only odd extents, and the rest
-    // mix.
     numbers random_shape(index_t rank, index_t element_size) {
-        const index_t style = between(0, 3);
-        for (;;) {
-            const double span = static_cast<double>(largest_bytes_) / smallest_bytes;
-            const double wanted_bytes = smallest_bytes * std::pow(span, fraction());
-            index_t bytes = element_size;
-            numbers shape;
-            for (index_t left = rank; left > 0; --left) {
-                // Cuts the logarithm of the size at uniformly random points.
-                const double share =
-                    left == 1 ? 1 : 1 - std::pow(fraction(), 1 / static_cast<double>(left - 1));
-                const auto kind = static_cast<extent_kind>(style < 2 ? style : between(0, 2));
-                shape.push_back(
-                    extent_near(std::pow(wanted_bytes / static_cast<double>(bytes), share), kind));
-                bytes *= shape.back();
-            }
-            shuffle(shape);
-            if (bytes >= smallest_bytes && bytes <= largest_bytes_) return shape;
-        }
+        return dice::random_shape(rank, element_size, smallest_bytes, largest_bytes_);
     }
 
     std::string random_range(index_t extent) {
@@ -149,15 +110,6 @@ private:
         return slice;
     }
 
-    // Never the identity.
-    numbers random_order(std::size_t rank) {
-        numbers order(rank);
-        std::iota(order.begin(), order.end(), 0);
-        while (std::ranges::is_sorted(order)) shuffle(order);
-        return order;
-    }
-
-    std::mt19937_64 engine_;
     index_t largest_bytes_;
 };
 

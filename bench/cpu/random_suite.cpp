@@ -39,18 +39,6 @@ double regret_of(const measurement& row) {
     return row.seconds_of("opslib") / row.seconds_of(quickest_in(row));
 }
 
-void print_distribution(const measurements& rows) {
-    constexpr std::size_t tenths = 10;
-    constexpr std::size_t full_bar = 100;
-    std::size_t counts[tenths + 1] = {};
-    for (const measurement& row : rows)
-        ++counts[std::min(static_cast<std::size_t>(fraction_of(row) * tenths), tenths)];
-    std::puts("\nProblems by fraction of memcpy:");
-    for (std::size_t bin = 0; bin <= tenths; ++bin)
-        std::printf("  from %.1f %5zu  %s\n", static_cast<double>(bin) / tenths, counts[bin],
-                    std::string(counts[bin] * full_bar / rows.size(), '#').c_str());
-}
-
 template <class Key>
 void print_means_by(const char* title, const measurements& rows, const Key& key_of) {
     std::map<std::string, measurements> groups;
@@ -91,7 +79,7 @@ void print_regrets(measurements rows) {
 }
 
 void summarise_random(const measurements& rows) {
-    print_distribution(rows);
+    print_distribution("Problems by fraction of memcpy", fraction_of_memcpy(), rows);
     print_means_by("element type", rows, [](const auto& row) { return row.task.text.dtype; });
     print_means_by("kernel", rows, [](const auto& row) { return row.kernel; });
     print_first_ten("problems", worst_first(fraction_of_memcpy(), rows));

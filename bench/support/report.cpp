@@ -119,6 +119,18 @@ void print_summary(const std::string& label, const column& figure, const measure
                 ranked[0].task.text.name.c_str());
 }
 
+void print_distribution(const std::string& title, const column& figure, const measurements& rows) {
+    constexpr std::size_t tenths = 10;
+    constexpr std::size_t full_bar = 100;
+    std::size_t counts[tenths + 1] = {};
+    for (const measurement& row : rows)
+        ++counts[std::min(static_cast<std::size_t>(figure.value(row) * tenths), tenths)];
+    std::printf("\n%s:\n", title.c_str());
+    for (std::size_t bin = 0; bin <= tenths; ++bin)
+        std::printf("  from %.1f %5zu  %s\n", static_cast<double>(bin) / tenths, counts[bin],
+                    std::string(counts[bin] * full_bar / rows.size(), '#').c_str());
+}
+
 table_printer::table_printer(std::vector<column> columns, const std::vector<problem>& problems)
     : columns_(std::move(columns)), row_count_(problems.size()) {
     for (const problem& task : problems) name_width_ = std::max(name_width_, task.text.name.size());

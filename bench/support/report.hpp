@@ -52,6 +52,9 @@ measurements worst_first(const column& figure, const measurements& rows);
 // Prints "<label>: geometric mean 0.71, worst 0.40 (<case>)", or nothing if no row has the figure.
 void print_summary(const std::string& label, const column& figure, const measurements& rows);
 
+// Prints how many rows have the figure in each tenth up to 1.
+void print_distribution(const std::string& title, const column& figure, const measurements& rows);
+
 // Prints a table a row at a time, so that it shows the progress too.
 class table_printer {
 public:
