@@ -36,6 +36,7 @@ struct even_rows {
     const std::byte* src;
     index_t pitch;
 
+    OPSLIB_INLINE even_rows(const std::byte* first, index_t step) : src(first), pitch(step) {}
     OPSLIB_INLINE even_rows(const panel& part, index_t row)
         : src(part.src + part.row_src[row]), pitch(part.src_pitch) {}
 

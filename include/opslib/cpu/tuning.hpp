@@ -30,6 +30,7 @@ struct memory_policy {
     bool streams_lines;       // where patches write whole cache lines
     lookahead long_rows;      // along a row
     lookahead short_rows;     // from a row to a later one
+    lookahead passes;         // of a conversion; if zero in memory, chunks list their lines
     lookahead tiles;          // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_patches;  // while the one before moves; estimates then take the level as slow
     bool stages;              // what collides in the first cache, or is too short to stream
@@ -47,20 +48,20 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    tiles      patches stages memcpy
-    // runs  lines    src   dst     src   dst    src  dst
+    // streams       long rows     short rows    passes        tiles      patches stages memcpy
+    // runs  lines    src   dst     src   dst     src   dst    src  dst
     {"generic", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {16, 128}, false, false, no_rows,  &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
     {"zen", 26,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, { 0,   0}, false, true,  mid_rows, &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, { 0,   0}, true,  true,  no_rows,  &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &zen_memory_costs}},
     {"xeon", 16,
-     {false, false, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {16, 128}, true,  false, no_rows,  &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

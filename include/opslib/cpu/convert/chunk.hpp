@@ -6,7 +6,7 @@
 // is no buffer on it, where its rows are long enough.
 #pragma once
 
-#include <opslib/cpu/convert/stages.hpp>
+#include <opslib/cpu/convert/pass_sequence.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -44,7 +44,7 @@ struct chunk_shape {
     const job* zeros = nullptr;  // writes the padding that `deliver` cannot
 
     bool streams = false;
-    index_t src_ahead = 0;           // for the first pass
+    lookahead ahead{};  // for the first pass and the last
     list_view<const index_t> lines;  // for a `line_queue`
     index_t pace = 0;
 
@@ -56,7 +56,7 @@ struct conversion_notes {
     // The last chunk along a loop that is cut may be shorter, and at most two loops are.
     static constexpr std::size_t max_cuts = 2;
 
-    list_view<const stage> stages;
+    list_view<const bound_pass> sequence;
     list_view<const table_loop> outer;  // from chunk to chunk
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
     std::size_t ragged[max_cuts] = {};  // positions in `outer`

@@ -8,9 +8,9 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class chunk_planner {
 public:
-    chunk_planner(const conversion_request& request, list_view<const stage> stages,
+    chunk_planner(const conversion_request& request, list_view<const bound_pass> sequence,
                   const chunking& cut, chunk_shape& chunk, job_store& store)
-        : request_(request), stages_(stages), cut_(cut), chunk_(chunk), store_(store) {}
+        : request_(request), sequence_(sequence), cut_(cut), chunk_(chunk), store_(store) {}
 
     OPSLIB_PLANNING void plan() {
         plan_buffers();
@@ -18,18 +18,20 @@ public:
         choose_spreads();
         if (policy_for(request_.level).streams_runs) choose_streaming();
         plan_strips();
-        if (request_.level == residence::memory) list_lines();
-        if (request_.level == residence::shared && !cut_.buffers_input) look_ahead();
+        if (cut_.lists_lines)
+            list_lines();
+        else
+            look_ahead(policy_for(request_.level).passes);
         chunk_.loops = store_.keep_copy(loops_.data(), loops_.size());
     }
 
 private:
-    bool accumulates() const { return stages_.back().accumulates(); }
+    bool accumulates() const { return sequence_.back().accumulates(); }
 
     void plan_buffers() {
         nest in, held, out;
         for (const std::size_t i : cut_.leader().order) {
-            table_loop level = request_.piece.loops[i];
+            table_loop level = request_.work.loops[i];
             level.extent = cut_.extents[i];
             if (level.extent == 1) continue;
             const index_t in_stride = chunk_.count * cut_.src.size;
@@ -42,11 +44,11 @@ private:
             loops_.push_back(level);
             chunk_.count *= level.extent;
         }
-        if (cut_.buffers_input && request_.piece.first_step == 0)
+        if (cut_.buffers_input && request_.work.first_step == 0)
             chunk_.fetch = mover(in, cut_.src.size);
         if (cut_.buffers_output && accumulates()) chunk_.recall = mover(held, cut_.dst.size);
-        out.run = request_.piece.run;
-        out.padding = request_.piece.padding;
+        out.run = request_.work.run;
+        out.padding = request_.work.padding;
         if (cut_.buffers_output) chunk_.deliver = mover(out, cut_.dst.size);
     }
 
@@ -70,7 +72,7 @@ private:
             if (level.src != chunk_.row * cut_.src.size || level.dst != chunk_.row * cut_.dst.size)
                 break;
             bool suits_tables = true;
-            for (const stage& user : stages_) {
+            for (const bound_pass& user : sequence_) {
                 if (user.table == no_table) continue;
                 const index_t stride = level.table[user.table];
                 suits_tables &=
@@ -91,7 +93,7 @@ private:
     }
 
     void choose_spreads() {
-        for (const stage& user : stages_) {
+        for (const bound_pass& user : sequence_) {
             if (user.table == no_table) continue;
             spread& kind = chunk_.spreads[user.table];
             index_t& period = chunk_.periods[user.table];
@@ -109,8 +111,8 @@ private:
         const table_loop& down = chunk_.down();
         index_t most = chunk_.count;
         bool singly = false;
-        for (const stage& user : stages_) {
-            if (&user != &stages_.back() || chunk_.streams)
+        for (const bound_pass& user : sequence_) {
+            if (&user != &sequence_.back() || chunk_.streams)
                 most = std::min(most, strip_bytes / user.out_size);
             const spread kind =
                 user.table == no_table ? spread::constant : chunk_.spreads[user.table];
@@ -131,30 +133,35 @@ private:
         chunk_.streams = run >= 4 * cache_line;
     }
 
-    // Within the last cache, a few rows ahead is all that pays.
-    void look_ahead() {
-        constexpr index_t wanted = 1024;
-        const index_t row_bytes = chunk_.row * cut_.src.size;
-        const bool same_row = row_bytes > 4 * wanted || chunk_.down().extent == 1;
-        chunk_.src_ahead = same_row ? wanted : divide_up(wanted, row_bytes) * chunk_.down().src;
+    // On the sides that passes reach themselves.
+    void look_ahead(lookahead wanted) {
+        const auto on_side = [&](index_t bytes, index_t size, index_t pitch) {
+            const index_t row_bytes = chunk_.row * size;
+            const bool same_row = row_bytes > 4 * bytes || chunk_.down().extent == 1;
+            return same_row ? bytes : divide_up(bytes, row_bytes) * pitch;
+        };
+        if (!cut_.buffers_input)
+            chunk_.ahead.src = on_side(wanted.src, cut_.src.size, chunk_.down().src);
+        if (!cut_.buffers_output)
+            chunk_.ahead.dst = on_side(wanted.dst, cut_.dst.size, chunk_.down().dst);
     }
 
     // Whether passes will stream every byte, if the destination is aligned as by `malloc`.
     bool streams_all() const {
-        for (const loop& level : request_.piece.loops)
+        for (const loop& level : request_.work.loops)
             if (level.dst >= chunk_.row * cut_.dst.size && level.dst % lane_bytes != 0)
                 return false;
         return chunk_.streams && chunk_.row % max_round == 0;
     }
 
     void list_lines() {
-        const chunk_runs read(request_.piece, cut_, cut_.src);
-        chunk_runs written(request_.piece, cut_, cut_.dst);
+        const chunk_runs read(request_.work, cut_, cut_.src);
+        chunk_runs written(request_.work, cut_, cut_.dst);
         written.only_ends = chunk_.streams;
         const index_t reads = read.lines();
         const index_t writes = streams_all() ? 0 : written.lines();
         index_t rounds = 0;
-        for (const stage& each : stages_) rounds += divide_up(chunk_.count, each.code->round);
+        for (const bound_pass& each : sequence_) rounds += divide_up(chunk_.count, each.code->round);
         const index_t groups = (reads + writes) / line_queue::group;
         if (groups > 2 * rounds) return;  // a line or so for each element: nothing hides that
         index_t* const offsets = store_.keep<index_t>(as_size(reads + writes));
@@ -167,7 +174,7 @@ private:
     }
 
     const conversion_request& request_;
-    list_view<const stage> stages_;
+    list_view<const bound_pass> sequence_;
     const chunking& cut_;
     chunk_shape& chunk_;
     job_store& store_;

@@ -17,7 +17,7 @@ public:
 
 private:
     chunk_runner(const conversion_notes& plan, const std::byte* src, std::byte* dst)
-        : plan_(plan), src_(src), dst_(dst), strips_(plan.stages, ahead_) {}
+        : plan_(plan), src_(src), dst_(dst), strips_(plan.sequence, ahead_) {}
 
     void run(index_t first, index_t last) {
         if (plan_.from_constant) repeat_constant();
@@ -57,7 +57,7 @@ private:
     }
 
     void repeat_constant() {
-        const index_t size = plan_.stages.front().in_size;
+        const index_t size = plan_.sequence.front().in_size;
         const index_t bytes = plan_.shapes[0].count * size;
         std::memcpy(buffer_, src_, as_size(size));
         for (index_t done = size; done < bytes; done *= 2)

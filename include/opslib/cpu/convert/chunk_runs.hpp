@@ -13,10 +13,10 @@ struct chunk_runs {
     index_t bytes;
     bool only_ends = false;  // of each run, whose other lines are streamed
 
-    OPSLIB_PLANNING chunk_runs(const table_nest& piece, const chunking& cut, const side& seen)
+    OPSLIB_PLANNING chunk_runs(const table_nest& work, const chunking& cut, const side& seen)
         : bytes(seen.size) {
         for (const std::size_t i : seen.order) {
-            const index_t stride = piece.loops[i].*seen.stride;
+            const index_t stride = work.loops[i].*seen.stride;
             const index_t reach = stride * (cut.extents[i] - 1);
             if (reach == 0) continue;
             if (loops.empty() && magnitude(stride) < bytes + cache_line) {

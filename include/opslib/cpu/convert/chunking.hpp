@@ -16,24 +16,26 @@ struct side {
     index_t size;          // of an element
     loop_positions order;  // the finest stride first, and zero strides last
 
-    OPSLIB_PLANNING side(const table_nest& piece, index_t loop::*member, index_t element_size)
+    OPSLIB_PLANNING side(const table_nest& work, index_t loop::*member, index_t element_size)
         : stride(member), size(element_size) {
-        for (std::size_t i = 0; i < piece.loops.size(); ++i) order.push_back(i);
+        for (std::size_t i = 0; i < work.loops.size(); ++i) order.push_back(i);
         sort_loops(order.begin(), order.end(),
-                   [&](std::size_t i) { return as_size(magnitude(piece.loops[i].*stride)) - 1; });
+                   [&](std::size_t i) { return as_size(magnitude(work.loops[i].*stride)) - 1; });
     }
 };
 
 class chunking {
 public:
-    OPSLIB_PLANNING chunking(const conversion_request& request, list_view<const stage> stages)
-        : src(request.piece, &loop::src, stages.front().in_size),
-          dst(request.piece, &loop::dst, stages.back().out_size),
-          partial(request.piece.run / dst.size),
-          piece_(request.piece) {
-        choose_buffers(stages.back().accumulates());
-        grow(request.level);
-        for (std::size_t i = 0; i < piece_.loops.size(); ++i) even_out(i);
+    OPSLIB_PLANNING chunking(const conversion_request& request, list_view<const bound_pass> sequence)
+        : src(request.work, &loop::src, sequence.front().in_size),
+          dst(request.work, &loop::dst, sequence.back().out_size),
+          partial(request.work.run / dst.size),
+          work_(request.work) {
+        choose_buffers(sequence.back().accumulates());
+        lists_lines = request.level == residence::memory &&
+                      (policy_for(request.level).passes.src == 0 || buffers_input || buffers_output);
+        grow();
+        for (std::size_t i = 0; i < work_.loops.size(); ++i) even_out(i);
     }
 
     // The side whose order the passes follow.
@@ -45,6 +47,7 @@ public:
     index_t partial;
     bool buffers_input = false;
     bool buffers_output = false;
+    bool lists_lines = false;  // of the next chunk, to prefetch them
     index_t extents[max_loops];  // of a whole chunk
 
 private:
@@ -52,7 +55,7 @@ private:
     index_t row_length(const side& first, const side& second) const {
         index_t length = 1;
         for (const std::size_t i : first.order) {
-            const loop& level = piece_.loops[i];
+            const loop& level = work_.loops[i];
             if (level.*first.stride != length * first.size) break;
             if (level.*second.stride != length * second.size) break;
             length *= level.extent;
@@ -62,8 +65,8 @@ private:
 
     // The narrower type is the cheaper to rearrange.
     void choose_buffers(bool accumulates) {
-        const index_t enough = std::min(max_round, piece_.count());
-        const bool from_constant = piece_.first_step != 0;
+        const index_t enough = std::min(max_round, work_.count());
+        const bool from_constant = work_.first_step != 0;
         if (!from_constant && partial == 0 && row_length(dst, src) >= enough) return;
         const bool writes_rows = partial == 0 && row_length(dst, dst) >= enough;
         const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
@@ -79,17 +82,17 @@ private:
     frontier frontier_of(const side& seen) const {
         index_t bytes = seen.size;
         for (const std::size_t i : seen.order) {
-            const index_t stride = magnitude(piece_.loops[i].*seen.stride);
+            const index_t stride = magnitude(work_.loops[i].*seen.stride);
             if (stride == 0 || stride >= bytes + cache_line) break;
             bytes += stride * (extents[i] - 1);
-            if (extents[i] < piece_.loops[i].extent) return {bytes, i};
+            if (extents[i] < work_.loops[i].extent) return {bytes, i};
         }
         return {bytes, max_loops};
     }
 
     // Lengthens the shorter of the two sides' runs, until both are long or the buffers are full.
     // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
-    void grow(residence level) {
+    void grow() {
         const index_t buffered = (buffers_input ? src.size : 0) + (buffers_output ? dst.size : 0);
         const index_t most =
             buffered == 0
@@ -97,8 +100,8 @@ private:
                 : (chunk_buffer_bytes - (buffers_input && buffers_output ? cache_line : 0)) /
                       buffered;
         // Each chunk has its overhead, but what is prefetched must wait in the core's own caches.
-        const index_t long_run = level == residence::memory ? 4 << 10 : 16 << 10;
-        const index_t least_bytes = level == residence::memory ? 16 << 10 : 128 << 10;
+        const index_t long_run = lists_lines ? 4 << 10 : 16 << 10;
+        const index_t least_bytes = lists_lines ? 16 << 10 : 128 << 10;
         for (index_t& extent : extents) extent = 1;
         if (partial > 1) extents[0] = partial;
         for (index_t count = std::max<index_t>(partial, 1);;) {
@@ -113,7 +116,7 @@ private:
             if (i == max_loops) i = first_unfinished();
             if (i == max_loops) return;
             const index_t others = count / extents[i];
-            const index_t whole = piece_.loops[i].extent;
+            const index_t whole = work_.loops[i].extent;
             const index_t wanted = whole < 3 * extents[i] ? whole : 2 * extents[i];
             extents[i] = std::min(wanted, most / others);
             if (extents[i] < wanted) return;
@@ -123,20 +126,20 @@ private:
 
     std::size_t first_unfinished() const {
         for (const std::size_t i : dst.order)
-            if (extents[i] < piece_.loops[i].extent) return i;
+            if (extents[i] < work_.loops[i].extent) return i;
         return max_loops;
     }
 
     // Shortens chunks as far as no more are needed, but to whole rounds and cache lines.
     void even_out(std::size_t i) {
-        const index_t whole = piece_.loops[i].extent;
+        const index_t whole = work_.loops[i].extent;
         if (extents[i] == whole) return;
         const index_t unit = std::min(as_index(std::bit_floor(as_size(extents[i]))), cache_line);
         const index_t chunks = divide_up(whole, round_down(extents[i], unit));
         extents[i] = round_up(divide_up(whole, chunks), unit);
     }
 
-    const table_nest& piece_;
+    const table_nest& work_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

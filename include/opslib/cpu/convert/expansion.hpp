@@ -10,12 +10,12 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class expansion {
 public:
     // The longest period or strip that fits.
-    static constexpr index_t capacity(const stage& user) {
+    static constexpr index_t capacity(const bound_pass& user) {
         return (to_b - overshoot) / user.pair_size - max_round;
     }
 
     // For `count` elements from `first` on, of a row whose first element takes the pair at `a`.
-    row_coefficients pairs(const stage& user, const chunk_shape& chunk, const std::byte* a,
+    row_coefficients pairs(const bound_pass& user, const chunk_shape& chunk, const std::byte* a,
                            index_t first, index_t count) {
         if (chunk.spreads[user.table] == spread::irregular) {
             write(user, chunk, a, first, count < max_round ? max_round : count);
@@ -33,7 +33,7 @@ private:
     static constexpr index_t to_b = 2048;
     static constexpr index_t overshoot = 4 * lane_bytes;
 
-    void write(const stage& user, const chunk_shape& chunk, const std::byte* a, index_t first,
+    void write(const bound_pass& user, const chunk_shape& chunk, const std::byte* a, index_t first,
                index_t count) {
         if (user.pair_size == 4) return write<4>(user, chunk, a, first, count);
         if (user.pair_size == 8) return write<8>(user, chunk, a, first, count);
@@ -42,7 +42,7 @@ private:
 
     // Past the end of the row, it starts again. A run is the row's first loop.
     template <index_t Size>
-    OPSLIB_NOINLINE void write(const stage& user, const chunk_shape& chunk, const std::byte* a,
+    OPSLIB_NOINLINE void write(const bound_pass& user, const chunk_shape& chunk, const std::byte* a,
                                index_t first, index_t count) {
         const bool several = chunk.row_loops > 1;
         const index_t extent = chunk.loops[0].extent;

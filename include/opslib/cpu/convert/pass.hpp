@@ -6,6 +6,7 @@
 
 #include <opslib/core/index.hpp>
 #include <opslib/core/list_view.hpp>
+#include <opslib/cpu/tuning.hpp>
 #include <opslib/numeric/formula.hpp>
 
 namespace opslib::detail {
@@ -45,9 +46,71 @@ struct pass_rows {
     index_t rows;
     index_t src_pitch;
     index_t dst_pitch;
-    index_t src_ahead;  // from a byte to one that is worth prefetching
+    lookahead ahead;  // from a byte to one that is worth prefetching
     bool streaming;     // only for rows that are aligned to a lane
     row_coefficients pairs;
+};
+
+// Where a column of a tile, or a plane, goes and has its pair. Both count bytes.
+struct column_place {
+    static constexpr index_t gap = max_index;  // for the pair: the column is not wanted
+
+    index_t dst;
+    index_t pair;
+};
+
+// A round of rows of the source, which become a round of each column.
+struct pass_tiles {
+    const std::byte* src;
+    std::byte* dst;
+    index_t src_pitch;
+    index_t columns;  // a lane or more
+    const column_place* places;
+    const std::byte* a;
+    index_t to_b;
+    index_t rows_done;          // by the band before, and so not to be accumulated again
+    std::uintptr_t coming_src;  // the next band, to be prefetched
+    index_t dst_ahead;
+};
+
+// How a round of each plane is picked from pixels.
+struct plane_lookups {
+    struct plane {
+        std::byte bytes[4 * max_round];  // of each element's word, by their place in its lane
+        column_place place;
+    };
+
+    index_t lane_src[max_round / 4];  // the load for each four elements
+    list_view<const plane> planes;
+};
+
+// A row of pixels, which becomes a round or more of each plane.
+struct pass_planes {
+    const std::byte* src;
+    std::byte* dst;
+    index_t count;    // of each plane
+    index_t pitch;    // from pixel to pixel
+    int repeat_bits;  // each pixel gives two to this power of elements
+    const plane_lookups* lookups;
+    const std::byte* a;
+    index_t to_b;
+    lookahead ahead;
+};
+
+// A row of a round or more in each plane, which become pixels. Those are 2, 3, 4 or 8 channels
+// without a gap, or a lane or more.
+struct pass_pixels {
+    const std::byte* src;
+    std::byte* dst;
+    index_t count;
+    index_t planes;
+    index_t channels;    // those past the planes are zeros
+    index_t src_pitch;   // from plane to plane
+    index_t dst_pitch;   // from pixel to pixel
+    index_t pair_pitch;  // from plane to plane
+    const std::byte* a;
+    index_t to_b;
+    lookahead ahead;
 };
 
 struct pass_rule {
@@ -62,6 +125,10 @@ struct pass {
     pass_rule rule;
     index_t round;
     void (*run)(const pass_rows&, line_queue&);
+    // The fused passes, which only common rules have.
+    void (*tiles)(const pass_tiles&);
+    void (*planes)(const pass_planes&);
+    void (*pixels)(const pass_pixels&);
 };
 
 using pass_list = list_view<const pass>;

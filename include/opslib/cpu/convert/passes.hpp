@@ -1,6 +1,7 @@
 // Which passes are compiled for a set of element types.
 #pragma once
 
+#include <opslib/cpu/convert/fused_passes.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -39,6 +40,52 @@ constexpr bool is_shortcut(const pass_rule& rule) {
         case formula::conjugate: break;
     }
     return false;
+}
+
+// Fused passes are compiled for only the commonest rules: 45 for all types, and none that varies.
+constexpr bool has_tiles(const pass_rule& rule) {
+    using enum dtype;
+    const auto& [from, work, to, kind, varies] = rule;
+    const bool to_float = to == f32 || to == f16;
+    switch (kind) {
+        case formula::cast:
+            if (from == f32 || to == f32)
+                return is_floating(from == f32 ? to : from) || from == u8 || to == u8;
+            return from == u8 && to == f16;
+        case formula::affine:
+            return (from == u8 || from == f32) && (to_float || (from == f32 && to == u8));
+        case formula::quantize: return from == f32 && size_of(to) == 1;
+        case formula::dequantize: return size_of(from) == 1 && to_float;
+        case formula::accumulate: return from == to && (to == f32 || to == f64);
+        case formula::conjugate: break;
+    }
+    return true;
+}
+
+constexpr bool has_planes(const pass_rule& rule) {
+    using enum dtype;
+    if (rule.work != f32 || rule.kind == formula::quantize) return false;
+    return rule.from == u8 ? rule.to == f32 || rule.to == f16
+                           : (rule.from == i16 || rule.from == u16) && rule.to == f32;
+}
+
+constexpr bool has_pixels(const pass_rule& rule) {
+    using enum dtype;
+    if (rule.from != f32 || rule.work != f32 || rule.kind == formula::accumulate) return false;
+    return rule.to == u8 || rule.to == f16 || rule.to == i16 ||
+           (rule.to == i8 && rule.kind == formula::quantize);
+}
+
+template <pass_rule Rule, bool Shortcuts>
+constexpr pass pass_for() {
+    pass made{Rule, converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr};
+    if constexpr (Shortcuts && !Rule.varies) {
+        constexpr bool looks_up = number_registers::has_lookup;
+        if constexpr (has_tiles(Rule)) made.tiles = &tile_pass<Rule>::run;
+        if constexpr (looks_up && has_planes(Rule)) made.planes = &plane_pass<Rule>::run;
+        if constexpr (looks_up && has_pixels(Rule)) made.pixels = &pixel_pass<Rule>::run;
+    }
+    return made;
 }
 
 // Whether a formula is ever computed in a work type. `consider` must list each that is here.
@@ -106,8 +153,7 @@ struct pass_table;
 template <type_set Types, bool Shortcuts, std::size_t... Index>
 struct pass_table<Types, Shortcuts, std::index_sequence<Index...>> {
     static constexpr wanted_passes wanted{Types, Shortcuts};
-    static constexpr pass passes[] = {{wanted.rules[Index], row_pass<wanted.rules[Index]>::round,
-                                       &row_pass<wanted.rules[Index]>::run}...};
+    static constexpr pass passes[] = {pass_for<wanted.rules[Index], Shortcuts>()...};
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

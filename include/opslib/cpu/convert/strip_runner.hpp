@@ -8,8 +8,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class strip_runner {
 public:
-    strip_runner(list_view<const stage> stages, line_queue& ahead)
-        : stages_(stages), ahead_(ahead) {}
+    strip_runner(list_view<const bound_pass> sequence, line_queue& ahead)
+        : sequence_(sequence), ahead_(ahead) {}
 
     // `origin` gives the chunk's place in the tables.
     void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
@@ -41,7 +41,7 @@ private:
         // After a short first strip, the others start on a cache line.
         if (streams_ && count < row && !are_whole(to_ + at.dst, rows, row))
             count = divide_up(bytes_to_boundary(to_ + at.dst + 1, cache_line) + 1,
-                              stages_.back().out_size);
+                              sequence_.back().out_size);
         for (index_t first = 0; first < row; first += count, count = chunk_->strip_length)
             convert_strip(at, rows, first, std::min(count, row - first));
     }
@@ -49,25 +49,26 @@ private:
     OPSLIB_INLINE void convert_strip(const table_offsets& at, index_t rows, index_t first,
                                      index_t count) {
         const table_loop& down = chunk_->down();
-        std::byte* const dst = to_ + at.dst + first * stages_.back().out_size;
+        std::byte* const dst = to_ + at.dst + first * sequence_.back().out_size;
         const bool drains = streams_ && !are_whole(dst, rows, count);
         pass_rows part;
-        part.src = from_ + at.src + first * stages_.front().in_size;
+        part.src = from_ + at.src + first * sequence_.front().in_size;
         part.count = count;
         part.rows = rows;
         part.src_pitch = down.src;
-        part.src_ahead = chunk_->src_ahead;
+        part.ahead.src = chunk_->ahead.src;
         std::size_t turn = 0;
-        for (const stage& next : stages_) {
-            const bool ends = &next == &stages_.back() && !drains;
+        for (const bound_pass& next : sequence_) {
+            const bool ends = &next == &sequence_.back() && !drains;
             part.dst = ends ? dst : strips_[turn ^= 1];
             part.dst_pitch = ends ? down.dst : count * next.out_size;
+            part.ahead.dst = ends ? chunk_->ahead.dst : 0;
             part.streaming = ends && streams_;
             part.pairs = pairs_of(next, at, first, count);
             run_pass(next, part);
             part.src = part.dst;
             part.src_pitch = part.dst_pitch;
-            part.src_ahead = 0;
+            part.ahead.src = 0;
         }
         if (drains) drain(part.dst, part.dst_pitch, rows, dst, down.dst);
     }
@@ -80,7 +81,7 @@ private:
                 to + row * pitch, from + row * row_bytes, row_bytes, [] {});
     }
 
-    row_coefficients pairs_of(const stage& user, const table_offsets& at, index_t first,
+    row_coefficients pairs_of(const bound_pass& user, const table_offsets& at, index_t first,
                               index_t count) {
         if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
         const std::byte* const a = user.a + at.table[user.table] * user.pair_size;
@@ -91,7 +92,7 @@ private:
         return expansions_[user.table].pairs(user, *chunk_, a, first, count);
     }
 
-    void run_pass(const stage& next, const pass_rows& part) {
+    void run_pass(const bound_pass& next, const pass_rows& part) {
         const pass& code = part.pairs.period == 0 ? *next.code : *next.varying_code;
         const index_t whole = part.count & -code.round;
         const bool may_overlap = whole != 0 && part.src != part.dst && !next.accumulates();
@@ -100,13 +101,13 @@ private:
     }
 
     // Takes what is less than a round through the same code, by way of temporaries.
-    OPSLIB_NOINLINE void run_with_tails(const stage& next, const pass& code, const pass_rows& part,
+    OPSLIB_NOINLINE void run_with_tails(const bound_pass& next, const pass& code, const pass_rows& part,
                                         index_t whole) {
         pass_rows body = part;
         body.count = whole;
         if (whole != 0) code.run(body, ahead_);
 
-        pass_rows tail{tails_[0], tails_[1], code.round, 1, 0, 0, 0, false, part.pairs};
+        pass_rows tail{tails_[0], tails_[1], code.round, 1, 0, 0, {}, false, part.pairs};
         if (tail.pairs.period != 0 && whole != 0)
             tail.pairs.phase = (tail.pairs.phase + whole) % tail.pairs.period;
         // What an earlier pass left there could be subnormal, and so slow.
@@ -125,7 +126,7 @@ private:
         }
     }
 
-    list_view<const stage> stages_;
+    list_view<const bound_pass> sequence_;
     line_queue& ahead_;
 
     const chunk_shape* chunk_ = nullptr;

@@ -4,15 +4,16 @@
 
 #include <opslib/cpu/convert/chunk_planner.hpp>
 #include <opslib/cpu/convert/chunk_runner.hpp>
+#include <opslib/cpu/convert/fused_jobs.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // The loops that lead from chunk to chunk. They follow the source, but the destination's finest
 // comes second at the latest.
-OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const chunking& cut) {
+OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& work, const chunking& cut) {
     loop_positions order;
     for (const std::size_t i : cut.src.order)
-        if (cut.extents[i] < piece.loops[i].extent) order.push_back(i);
+        if (cut.extents[i] < work.loops[i].extent) order.push_back(i);
     std::size_t finest = 0;
     for (std::size_t k = 1; k < order.size(); ++k)
         if (order[k] < order[finest]) finest = k;
@@ -22,30 +23,30 @@ OPSLIB_PLANNING inline loop_positions outer_loops(const table_nest& piece, const
 
 // Where each step along the source reaches new pages of the destination, a band has as many of them
 // as the processor can remember the addresses of.
-inline index_t band_of(const table_nest& piece, const chunking& cut, const loop_positions& order) {
+inline index_t band_of(const table_nest& work, const chunking& cut, const loop_positions& order) {
     constexpr index_t pages = 1024;
     if (order.size() < 2 || order[0] < order[1]) return 0;
     index_t runs = 1;
-    for (std::size_t i = order[1] + 1; i < piece.loops.size(); ++i) runs *= cut.extents[i];
+    for (std::size_t i = order[1] + 1; i < work.loops.size(); ++i) runs *= cut.extents[i];
     return pages / runs;
 }
 
 // Gives `plan` its outer loops and the shapes of its chunks.
 OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const chunking& cut,
                                         conversion_notes& plan, job_store& store) {
-    const table_nest& piece = request.piece;
-    const loop_positions order = outer_loops(piece, cut);
+    const table_nest& work = request.work;
+    const loop_positions order = outer_loops(work, cut);
     table_loop* const outer = store.keep<table_loop>(order.size());
     if (!outer) return;
     for (std::size_t k = 0; k < order.size(); ++k) {
-        const table_loop& level = piece.loops[order[k]];
+        const table_loop& level = work.loops[order[k]];
         const index_t taken = cut.extents[order[k]];
         outer[k] = scaled(level, taken);
         outer[k].extent = divide_up(level.extent, taken);
         if (level.extent % taken != 0) plan.ragged[plan.ragged_count++] = k;
     }
     plan.outer = {outer, order.size()};
-    plan.band = band_of(piece, cut, order);
+    plan.band = band_of(work, cut, order);
 
     const std::size_t count = std::size_t{1} << plan.ragged_count;
     chunk_shape* const shapes = store.keep<chunk_shape>(count);
@@ -54,30 +55,31 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
         chunking part = cut;
         for (std::size_t k = 0; k < plan.ragged_count; ++k)
             if (const std::size_t i = order[plan.ragged[k]]; which >> k & 1)
-                part.extents[i] = piece.loops[i].extent % cut.extents[i];
-        chunk_planner(request, plan.stages, part, shapes[which], store).plan();
+                part.extents[i] = work.loops[i].extent % cut.extents[i];
+        chunk_planner(request, plan.sequence, part, shapes[which], store).plan();
     }
     plan.shapes = shapes;
-    plan.from_constant = piece.first_step != 0;
+    plan.from_constant = work.first_step != 0;
     if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
 }
 
 OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     const auto [given, kept, movers, passes] = task.notes<detail::request>();
-    const table_nest& piece = *given->with_tables;
+    const table_nest& work = *given->with_tables;
     job_store& store = *kept;
-    conversion_request request{given->origin, piece, movers->kernels, task.level};
-    auto& plan = task.start_notes<conversion_notes>();
-    plan.stages = stage_planner(passes, request, store).plan();
-    if (plan.stages.empty()) return;
+    conversion_request request{given->origin, work, movers->kernels, task.level};
+    const list_view<const bound_pass> sequence = sequence_planner(passes, request, store).plan();
+    if (sequence.empty()) return;
     // The call's level goes by what it writes, and a narrowing one reads more.
-    index_t bytes = piece.count() / 2;
-    if (!multiply(bytes, plan.stages.front().in_size + plan.stages.back().out_size))
+    index_t bytes = work.count() / 2;
+    if (!multiply(bytes, sequence.front().in_size + sequence.back().out_size))
         bytes = max_index;
     request.level = std::max(request.level, residence_of(bytes));
-    const chunking cut(request, plan.stages);
-    plan_chunks(request, cut, plan, store);
     task.level = request.level;
+    if (sequence.size() == 1 && fused_planner(request, sequence[0], task, store).take()) return;
+    auto& plan = task.start_notes<conversion_notes>();
+    plan.sequence = sequence;
+    plan_chunks(request, chunking(request, sequence), plan, store);
     task.run = &chunk_runner::run;
     for (const loop& level : plan.outer) task.units *= level.extent;
 }

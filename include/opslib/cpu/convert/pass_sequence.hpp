@@ -9,7 +9,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 struct conversion_request {
     const pipeline& call;
-    const table_nest& piece;
+    const table_nest& work;
     kernel_list movers;  // for the sizes of the pipeline's input and output
     residence level;
 };
@@ -17,7 +17,7 @@ struct conversion_request {
 inline constexpr std::size_t no_table = max_tables;
 
 // A pass with its coefficients.
-struct stage {
+struct bound_pass {
     const pass* code = nullptr;  // for one pair per row
     const pass* varying_code = nullptr;
     index_t in_size = 0;
@@ -47,18 +47,18 @@ constexpr dtype work_of_cast(dtype from, dtype to) {
     return fits_float ? f32 : f64;
 }
 
-class stage_planner {
+class sequence_planner {
 public:
-    stage_planner(pass_list passes, const conversion_request& request, job_store& store)
-        : passes_(passes), call_(request.call), piece_(request.piece), store_(store) {}
+    sequence_planner(pass_list passes, const conversion_request& request, job_store& store)
+        : passes_(passes), call_(request.call), work_(request.work), store_(store) {}
 
     // Empty if there is no memory.
-    OPSLIB_PLANNING list_view<const stage> plan() {
+    OPSLIB_PLANNING list_view<const bound_pass> plan() {
         std::size_t most = 0;
         for (const step& each : call_.steps) most += each.kind == step_kind::convert ? 3 : 0;
-        stages_ = store_.keep<stage>(most);
-        if (!stages_) return {};
-        std::size_t i = next_conversion(piece_.first_step);
+        sequence_ = store_.keep<bound_pass>(most);
+        if (!sequence_) return {};
+        std::size_t i = next_conversion(work_.first_step);
         fused open = fused_at(i);
         while ((i = next_conversion(i + 1)) < call_.steps.size()) {
             const fused next = fused_at(i);
@@ -67,7 +67,7 @@ public:
             open = next;
         }
         add(open);
-        return {stages_, store_.failed() ? 0 : count_};
+        return {sequence_, store_.failed() ? 0 : count_};
     }
 
 private:
@@ -133,7 +133,7 @@ private:
     }
 
     OPSLIB_PLANNING void add_pass(const fused& rule) {
-        stage& added = stages_[count_++];
+        bound_pass& added = sequence_[count_++];
         added.code = find({rule.from, rule.work, rule.to, rule.kind});
         added.varying_code = rule.varies ? find(rule) : nullptr;
         added.in_size = size_of(rule.from);
@@ -144,7 +144,7 @@ private:
     }
 
     // All jobs of a call share a table, which ends in a round of zeros for passes to read.
-    void keep_coefficients(const fused& rule, stage& added) {
+    void keep_coefficients(const fused& rule, bound_pass& added) {
         const step& converts = call_.steps[rule.step];
         const coefficient_pair* const pairs = call_.pairs_of(converts);
         const index_t count = rule.varies ? converts.out[converts.axis] : 1;
@@ -162,7 +162,7 @@ private:
             return a;
         };
         added.a = rule.varies ? store_.table_of(pairs, rule.work, make) : make();
-        if (added.a && rule.varies) added.a += piece_.table_offset[added.table] * size;
+        if (added.a && rule.varies) added.a += work_.table_offset[added.table] * size;
     }
 
     OPSLIB_INLINE static void store_coefficient(dtype work, const coefficient& value,
@@ -179,9 +179,9 @@ private:
 
     pass_list passes_;
     const pipeline& call_;
-    const table_nest& piece_;
+    const table_nest& work_;
     job_store& store_;
-    stage* stages_ = nullptr;
+    bound_pass* sequence_ = nullptr;
     std::size_t count_ = 0;
 };
 

@@ -1,0 +1,104 @@
+// One round of a rule: what every loop that converts has at its centre.
+#pragma once
+
+#include <tuple>
+
+#include <opslib/cpu/convert/formulas.hpp>
+#include <opslib/cpu/convert/pass.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// By the number of its dtype, the type of an element or of its two parts.
+using part_types = std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t,
+                              std::int32_t, std::int64_t, void, void, short_float<5>, double,
+                              std::uint32_t, std::uint64_t, float, double, short_float<8>>;
+static_assert(std::tuple_size_v<part_types> == static_cast<std::size_t>(dtypes.all.back()) + 1,
+              "Teach rounds.hpp to load and store the new element type, and then list it here.");
+template <dtype Type>
+using part_of = std::tuple_element_t<static_cast<std::size_t>(Type), part_types>;
+
+template <pass_rule Rule>
+class converter {
+public:
+    using from = part_of<Rule.from>;
+    using work = part_of<Rule.work>;
+    using to = part_of<Rule.to>;
+
+    static constexpr index_t parts = is_complex(Rule.work) ? 2 : 1;
+    static constexpr index_t in_size = parts * sizeof(from);
+    static constexpr index_t out_size = parts * sizeof(to);
+    static constexpr index_t pair_size = parts * sizeof(work);
+    static constexpr index_t round = round_vectors * number_width / pair_size;
+    static_assert(round <= max_round);
+
+    // With the pair at `a`, or the pairs from there on if the rule varies.
+    OPSLIB_INLINE converter(const std::byte* a, index_t to_b) : pairs_(a), to_b_(to_b) {
+        if constexpr (computes && !Rule.varies) {
+            a_ = broadcast(a);
+            b_ = broadcast(a + to_b);
+        }
+    }
+
+    OPSLIB_INLINE static void load(const std::byte* src, round_of<work>& x) {
+        load_round<from, work, (!computes && sizeof(to) < sizeof(work))>(src, x);
+    }
+
+    // `first_pair` is the place of the round's first element among pairs that vary.
+    OPSLIB_INLINE void finish(round_of<work>& x, std::byte* dst, bool streaming = false,
+                              index_t first_pair = 0) const {
+        if constexpr (brackets) {
+            round_of<std::int32_t> whole;
+            if (!quotient_bracket(a_, b_).quantize(x, whole)) [[unlikely]] {
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < round_vectors; ++k)
+                    whole[k] =
+                        round_to_ints<to>(evaluate<Rule.kind, work, false>(x[k], a_, b_, b_));
+            }
+            return store_round<to, std::int32_t>(dst, whole, streaming);
+        } else if constexpr (computes) {
+            round_of<work> held = {};
+            if constexpr (Rule.kind == formula::accumulate) load_round<to, work>(dst, held);
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < round_vectors; ++k) {
+                vector a = a_, b = b_;
+                if constexpr (Rule.varies) {
+                    const std::byte* const pairs = pairs_ + first_pair * pair_size;
+                    a = load_numbers<vector>(pairs + k * number_width);
+                    b = load_numbers<vector>(pairs + to_b_ + k * number_width);
+                }
+                x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
+            }
+        }
+        store_round<to, work>(dst, x, Rule.kind != formula::accumulate && streaming);
+    }
+
+    OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, bool streaming = false,
+                               index_t first_pair = 0) const {
+        round_of<work> x;
+        load(src, x);
+        finish(x, dst, streaming, first_pair);
+    }
+
+private:
+    using vector = numbers<work>;
+
+    static constexpr bool computes = Rule.kind != formula::cast;
+    // Wider integers lie near a tie too often.
+    static constexpr bool brackets = Rule.kind == formula::quantize && !Rule.varies &&
+                                     Rule.work == dtype::f32 && sizeof(to) == 1;
+
+    OPSLIB_INLINE static vector broadcast(const std::byte* number) {
+        work part[parts];
+        std::memcpy(part, number, sizeof part);
+        if constexpr (parts == 1) return part[0] - vector{};
+        return shuffle<sizeof(work), zip_pattern<0>>(part[0] - vector{},
+                                                     part[parts - 1] - vector{});
+    }
+
+    const std::byte* pairs_;
+    index_t to_b_;
+    vector a_{};
+    vector b_{};
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,328 @@
+// The nests that a fused pass can take, and running them.
+#pragma once
+
+#include <opslib/cpu/convert/chunking.hpp>
+#include <opslib/lower/odometer.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+struct fused_notes {
+    const bound_pass* only;
+    // The first goes from part to part of a row. A unit is one step of it.
+    list_view<const table_loop> outer;
+    table_offsets origin;
+    index_t part;       // elements of a row at a time
+    index_t last_part;  // which also takes a rest that is less than a round
+
+    // With the fields that are the same for every unit.
+    pass_planes planes;
+    pass_pixels pixels;
+    pass_tiles tiles;
+
+    // For tiles. The second of the outer loops goes from strip to strip of columns.
+    index_t last_columns;
+};
+
+// Calls `body(at, a, count)` for each unit, with its pair and the elements of its row.
+template <class Body>
+OPSLIB_INLINE void for_each_unit(const fused_notes& plan, index_t first, index_t last, Body body) {
+    const bound_pass& only = *plan.only;
+    for (table_odometer at(plan.outer, first, plan.origin); first++ < last;)
+        body(at, only.a + (only.table == no_table ? 0 : at.table[only.table] * only.pair_size),
+             at.is_last(0) ? plan.last_part : plan.part);
+}
+
+template <auto Rows, auto Pass>
+void run_fused_rows(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                    index_t last) {
+    const auto& plan = task.notes<fused_notes>();
+    auto row = plan.*Rows;
+    for_each_unit(plan, first, last, [&](table_odometer& at, const std::byte* a, index_t count) {
+        row.src = src + at.src;
+        row.dst = dst + at.dst;
+        row.a = a;
+        row.count = count;
+        (plan.only->code->*Pass)(row);
+        at.advance();
+    });
+}
+
+inline void run_fused_tiles(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                            index_t last) {
+    const auto& plan = task.notes<fused_notes>();
+    const index_t round = plan.part;
+    const index_t size = plan.only->out_size;
+    pass_tiles band = plan.tiles;
+    for_each_unit(plan, first, last, [&](table_odometer& at, const std::byte* a, index_t rows) {
+        band.src = src + at.src;
+        band.dst = dst + at.dst;
+        band.a = a;
+        band.columns = at.is_last(1) ? plan.last_columns : plan.tiles.columns;
+        band.rows_done = 0;
+        at.advance();
+        if (const index_t rest = rows - round; rest != 0) {
+            band.coming_src = address_of(band.src, rest * band.src_pitch);
+            band.dst_ahead = round * size;
+            plan.only->code->tiles(band);
+            band.src += rest * band.src_pitch;
+            band.dst += rest * size;
+            band.rows_done = round - rest;
+        }
+        band.coming_src = address_of(src, at.src);
+        // A column's first line is mostly the last of the band before.
+        band.dst_ahead = at.dst - (band.dst - dst) + std::min(round * size, cache_line) - 1;
+        plan.only->code->tiles(band);
+    });
+}
+
+// Each `take_` prepares the job and gives true, or changes nothing.
+class fused_planner {
+public:
+    fused_planner(const conversion_request& request, const bound_pass& only, job& task,
+                  job_store& store)
+        : work_(request.work),
+          only_(only),
+          round_(only.code->round),
+          policy_(policy_for(request.level)),
+          task_(task),
+          store_(store) {}
+
+    OPSLIB_PLANNING bool take() {
+        if (work_.loops.empty() || work_.first_step != 0 || work_.loops[0].dst != only_.out_size)
+            return false;
+        return take_planes() || take_pixels() || take_tiles();
+    }
+
+private:
+    static constexpr index_t longest_part = 4096;
+
+    index_t pair_stride(const table_loop& level) const {
+        return only_.table == no_table ? 0 : level.table[only_.table] * only_.pair_size;
+    }
+
+    bool is_taken(std::size_t i) const { return (taken_ >> i & 1U) != 0; }
+    void take(std::size_t i) { taken_ |= std::uint64_t{1} << i; }
+
+    bool take_planes() {
+        constexpr index_t most_planes = 16;
+        if (!only_.code->planes || work_.padding != 0) return false;
+        const table_loop& finest = work_.loops[0];
+        const bool repeats = finest.src == 0 && work_.loops.size() > 1 && finest.extent <= 8 &&
+                             round_ % finest.extent == 0 &&
+                             work_.loops[1].dst == finest.extent * finest.dst;
+        const index_t times = repeats ? finest.extent : 1;
+        const table_loop& pixels = work_.loops[repeats ? 1 : 0];
+        const index_t pitch = pixels.src;
+        if (pair_stride(finest) != 0 || pair_stride(pixels) != 0 || pitch == 0 ||
+            (pitch == only_.in_size && !repeats) ||
+            pixels.extent * times < round_)
+            return false;
+
+        // A lane has four elements, whose bytes in all the planes must fit one load.
+        const index_t room = lane_bytes - (3 / times) * magnitude(pitch);
+        index_t low = 0, high = only_.in_size, count = 1;
+        inline_list<table_loop, 4> planes;
+        taken_ = repeats ? 3 : 1;
+        for (std::size_t i = 0; i < work_.loops.size(); ++i) {
+            const table_loop& level = work_.loops[i];
+            const index_t reach = level.src * (level.extent - 1);
+            if (is_taken(i) || magnitude(level.src) >= magnitude(pitch)) continue;
+            if (high - low + magnitude(reach) > room || count * level.extent > most_planes) {
+                if (level.src != 0) return false;
+                continue;
+            }
+            (reach < 0 ? low : high) += reach;
+            count *= level.extent;
+            planes.push_back(level);
+            take(i);
+        }
+        const index_t last_pixel = (round_ / times - 1) * pitch;
+        const index_t lowest = low + std::min<index_t>(last_pixel, 0);
+        const index_t end = high + std::max<index_t>(last_pixel, 0);
+        if (high - low > room || end - lowest < lane_bytes || magnitude(pitch) >= cache_line)
+            return false;
+        if (policy_.streams_runs && !repeats) return false;
+
+        plane_lookups* const lookups = store_.keep<plane_lookups>();
+        auto* const listed = store_.keep<plane_lookups::plane>(as_size(count));
+        if (!lookups || !listed) return true;
+        for (index_t i = 0; i < round_; i += 4)
+            lookups->lane_src[i / 4] =
+                std::min(low + (pitch < 0 ? i + 3 : i) / times * pitch, end - lane_bytes);
+        // Signed elements go to the top of their words, to be shifted down.
+        const index_t shift = is_unsigned(only_.code->rule.from) ? 0 : 4 - only_.in_size;
+        table_odometer at(planes);
+        for (plane_lookups::plane& next : list_view(listed, as_size(count))) {
+            next.place = place_of(at);
+            std::memset(next.bytes, 0x80, sizeof next.bytes);
+            for (index_t i = 0; i < round_; ++i) {
+                const index_t first = at.src + i / times * pitch - lookups->lane_src[i / 4];
+                for (index_t k = 0; k < only_.in_size; ++k)
+                    next.bytes[4 * i + shift + k] = static_cast<std::byte>(first + k);
+            }
+            at.advance();
+        }
+        lookups->planes = {listed, as_size(count)};
+
+        fused_notes& plan = start(pixels, longest_part / times, round_ / times);
+        plan.part *= times;
+        plan.last_part *= times;
+        plan.planes.lookups = lookups;
+        plan.planes.pitch = pitch;
+        plan.planes.repeat_bits = std::countr_zero(as_size(times));
+        plan.planes.to_b = only_.to_b;
+        plan.planes.ahead = look_ahead(plan, pixels, 1, count);
+        task_.run = &run_fused_rows<&fused_notes::planes, &pass::planes>;
+        return true;
+    }
+
+    bool take_pixels() {
+        constexpr index_t most_planes = 1024;
+        const table_loop& planes = work_.loops[0];
+        const index_t size = only_.out_size;
+        const index_t channels = planes.extent + work_.padding / size;
+        if (!only_.code->pixels || planes.extent > most_planes ||
+            (work_.padding != 0 && work_.run != planes.extent * size))
+            return false;
+        std::size_t i = 1;
+        while (i < work_.loops.size() && work_.loops[i].src != only_.in_size) ++i;
+        if (i == work_.loops.size()) return false;
+        const table_loop& pixels = work_.loops[i];
+        if (pixels.extent < round_ || pair_stride(pixels) != 0) return false;
+        const bool has_network = pixels.dst == channels * size && (channels <= 4 || channels == 8);
+        if (!has_network && channels * size < lane_bytes) return false;
+        if (pair_stride(planes) == 0 && only_.code->tiles && channels > 2 * round_) return false;
+        if (policy_.streams_runs && channels <= 4) return false;
+
+        taken_ = 1;
+        take(i);
+        fused_notes& plan = start(pixels, longest_part, round_);
+        plan.pixels.planes = planes.extent;
+        plan.pixels.channels = channels;
+        plan.pixels.src_pitch = planes.src;
+        plan.pixels.dst_pitch = pixels.dst;
+        plan.pixels.pair_pitch = pair_stride(planes);
+        plan.pixels.to_b = only_.to_b;
+        plan.pixels.ahead = look_ahead(plan, pixels, planes.extent, 1);
+        plan.pixels.ahead.dst = std::max(plan.pixels.ahead.dst, round_ * pixels.dst);
+        task_.run = &run_fused_rows<&fused_notes::pixels, &pass::pixels>;
+        return true;
+    }
+
+    bool take_tiles() {
+        constexpr index_t most_columns = 1024;
+        const index_t size = only_.in_size;
+        const index_t side = lane_bytes / size;
+        const table_loop rows = work_.loops[0];
+        if (!only_.code->tiles || work_.padding != 0 || rows.extent < round_ ||
+            pair_stride(rows) != 0 || rows.src == 0 || rows.src == size)
+            return false;
+
+        // The columns are the loops that fill the source, with at most half of it in gaps.
+        const index_t widest = std::min(most_columns, 4096 / size);
+        inline_list<table_loop, max_loops> columns;
+        table_offsets corner;
+        index_t span = 1, used = 1, inner_span = 1;
+        taken_ = 1;
+        for (const std::size_t i : detail::side(work_, &loop::src, size).order) {
+            table_loop level = work_.loops[i];
+            const index_t step = magnitude(level.src) / size;
+            if (i == 0 || step < span || step > 2 * used || (step - span) * size >= cache_line ||
+                step > widest / side)
+                break;
+            if (level.src < 0) {
+                corner.step(level, level.extent - 1);
+                level = scaled(level, -1);
+            }
+            inner_span = span;
+            span += step * (level.extent - 1);
+            used *= level.extent;
+            columns.push_back(level);
+            take(i);
+        }
+        if (span < side || columns.empty()) return false;
+        if (policy_.streams_runs && used == span) return false;
+
+        const table_loop across = columns.back();
+        const index_t step = across.src / size;
+        const index_t least = divide_up(side - std::min(inner_span, side), step) + 1;
+        const index_t strip = std::max(
+            round_up(divide_up(across.extent, divide_up(across.extent * step, widest)), side), least);
+        const auto [strips, last_strip] = parts_of(across, strip, least);
+        columns.back().extent = strips.extent == 1 ? last_strip : std::max(strip, last_strip);
+        const index_t width = (columns.back().extent - 1) * step + inner_span;
+        column_place* const places = store_.keep<column_place>(as_size(width));
+        if (!places) return true;
+        std::fill_n(places, width, column_place{0, column_place::gap});
+        table_odometer at(columns);
+        do places[at.src / size] = place_of(at);
+        while (at.advance());
+
+        fused_notes& plan = start(rows, round_, round_, &strips);
+        plan.origin = corner;
+        plan.tiles.places = places;
+        plan.tiles.columns = (strip - 1) * step + inner_span;
+        plan.last_columns = (last_strip - 1) * step + inner_span;
+        plan.tiles.src_pitch = rows.src;
+        plan.tiles.to_b = only_.to_b;
+        task_.run = &run_fused_tiles;
+        return true;
+    }
+
+    column_place place_of(const table_offsets& at) const {
+        return {at.dst, only_.table == no_table ? 0 : at.table[only_.table] * only_.pair_size};
+    }
+
+    struct cut_loop {
+        table_loop parts;
+        index_t last;
+    };
+
+    // A rest of less than `least` goes with the part before.
+    static cut_loop parts_of(const table_loop& whole, index_t part, index_t least) {
+        table_loop parts = scaled(whole, part);
+        parts.extent = (whole.extent - least) / part + 1;
+        return {parts, whole.extent - (parts.extent - 1) * part};
+    }
+
+    OPSLIB_PLANNING fused_notes& start(const table_loop& row, index_t part, index_t least,
+                                       const table_loop* strips = nullptr) {
+        const auto [parts, last] = parts_of(row, part, least);
+        inline_list<table_loop, max_loops> outer;
+        outer.push_back(parts);
+        if (strips) outer.push_back(*strips);
+        for (std::size_t i = 0; i < work_.loops.size(); ++i)
+            if (!is_taken(i)) outer.push_back(work_.loops[i]);
+        for (const loop& level : outer) task_.units *= level.extent;
+        auto& plan = task_.start_notes<fused_notes>();
+        plan.only = &only_;
+        plan.outer = store_.keep_copy(outer.data(), outer.size());
+        plan.part = part;
+        plan.last_part = last;
+        return plan;
+    }
+
+    // What is prefetched of all the streams must fit the first cache together.
+    lookahead look_ahead(const fused_notes& plan, const table_loop& row, index_t src_streams,
+                         index_t dst_streams) const {
+        const auto on_side = [&](index_t wanted, index_t streams, index_t loop::*stride) {
+            wanted = std::min(wanted, std::max<index_t>(8192 / streams, 4 * cache_line));
+            const index_t bytes = row.extent * magnitude(row.*stride);
+            if (bytes > 4 * wanted || plan.outer.size() < 2)
+                return row.*stride < 0 ? -wanted : wanted;
+            return divide_up(wanted, bytes) * plan.outer[1].*stride;
+        };
+        return {on_side(policy_.passes.src, src_streams, &loop::src),
+                on_side(policy_.passes.dst, dst_streams, &loop::dst)};
+    }
+
+    const table_nest& work_;
+    const bound_pass& only_;
+    index_t round_;
+    memory_policy policy_;
+    job& task_;
+    job_store& store_;
+    std::uint64_t taken_ = 0;  // a bit for each loop that the pass goes through itself
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

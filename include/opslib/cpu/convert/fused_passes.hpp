@@ -1,0 +1,219 @@
+// The loops that rearrange and convert at once, so that the processor overlaps the two and the
+// memory is never idle.
+#pragma once
+
+#include <opslib/cpu/convert/converter.hpp>
+#include <opslib/cpu/moves.hpp>
+#include <opslib/cpu/tiles.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Whose vectors are as wide as those of numbers.
+using number_registers = registers_for<xsimd::default_arch>;
+
+// Transposes a lane of columns by a round of rows, and converts each column.
+template <pass_rule Rule>
+class tile_pass {
+    using rule = converter<Rule>;
+    using V = number_registers;
+
+    static constexpr index_t side = lane_bytes / rule::in_size;
+    static constexpr index_t depth = rule::round * rule::in_size / V::width;
+    static constexpr index_t column_bytes = rule::round * rule::out_size;
+
+public:
+    static void run(const pass_tiles& given) {
+        const pass_tiles band = given;
+        std::uintptr_t coming_row = band.coming_src;
+        const index_t row_bytes = band.columns * rule::in_size;
+        index_t fetched = 0;
+        for (index_t done = 0; done < band.columns; done += side) {
+            // In the order of the addresses, which the memory serves best.
+            constexpr index_t tile_bytes = rule::round * lane_bytes;
+            if (row_bytes >= tile_bytes) {
+                OPSLIB_UNROLL
+                for (index_t line = 0; line < tile_bytes; line += cache_line)
+                    prefetch(coming_row + as_size(std::min(fetched, row_bytes - tile_bytes) + line));
+                fetched += tile_bytes;
+                if (fetched >= row_bytes) fetched = 0, coming_row += as_size(band.src_pitch);
+            } else {
+                OPSLIB_NO_UNROLL
+                for (index_t line = 0; line < tile_bytes; line += cache_line) {
+                    prefetch(coming_row + as_size(fetched));
+                    fetched += cache_line;
+                    if (fetched >= row_bytes) fetched = 0, coming_row += as_size(band.src_pitch);
+                }
+            }
+
+            const index_t first = std::min(done, band.columns - side);
+            typename V::vector columns[side][depth];
+            even_rows rows(band.src + first * rule::in_size, band.src_pitch);
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < depth; ++k) {
+                typename V::vector tile[side];
+                rows.load<V>(tile);
+                transpose_lanes<rule::in_size>(tile);
+                OPSLIB_UNROLL
+                for (index_t i = 0; i < side; ++i) columns[i][k] = tile[i];
+            }
+            OPSLIB_NO_UNROLL
+            for (index_t i = done - first; i < side; ++i)
+                convert_column(band, band.places[first + i],
+                               reinterpret_cast<const std::byte*>(columns[i]));
+        }
+    }
+
+private:
+    OPSLIB_INLINE static void convert_column(const pass_tiles& band, const column_place& place,
+                                             const std::byte* column) {
+        if (place.pair == column_place::gap) return;
+        std::byte* const dst = pinned(band.dst + place.dst);
+        prefetch_lines<column_bytes, prefetch_to_write>(dst, band.dst_ahead);
+        const rule rounds(band.a + place.pair, band.to_b);
+        if constexpr (Rule.kind == formula::accumulate) {
+            std::byte aside[column_bytes];
+            const index_t kept = band.rows_done * rule::out_size;
+            if (kept != 0) std::memcpy(aside, dst, column_bytes);
+            rounds.convert(column, kept != 0 ? aside : dst);
+            if (kept != 0) copy_bytes<V>(dst + kept, aside + kept, column_bytes - kept);
+        } else {
+            rounds.convert(column, dst);
+        }
+    }
+};
+
+// From pixels of small integers to planes. One byte lookup both picks a plane's elements and widens
+// them, so it takes no more instructions than a plain row.
+template <pass_rule Rule, class V = number_registers>
+class plane_pass {
+    using rule = converter<Rule>;
+
+    static constexpr index_t lanes = V::width / lane_bytes;
+
+public:
+    static void run(const pass_planes& given) {
+        const pass_planes row = given;
+        const plane_lookups& lookups = *row.lookups;
+        const list_view<const plane_lookups::plane> planes = lookups.planes;
+        const index_t last = row.count - rule::round;
+        for (index_t at = 0;; at = std::min(at + rule::round, last)) {
+            const std::byte* const src = pinned(row.src + (at >> row.repeat_bits) * row.pitch);
+            prefetch_lines<2 * cache_line, prefetch_to_read>(src, row.ahead.src);
+            typename V::vector pixels[round_vectors];
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < round_vectors; ++k) {
+                lane parts[lanes];
+                OPSLIB_UNROLL
+                for (index_t i = 0; i < lanes; ++i)
+                    parts[i] = V::narrow::load(src + lookups.lane_src[k * lanes + i]);
+                pixels[k] = V::join(parts);
+            }
+            OPSLIB_NO_UNROLL
+            for (const plane_lookups::plane& next : planes) {
+                round_of<float> x;
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < round_vectors; ++k) {
+                    auto words = ints(V::lookup(pixels[k], V::load(next.bytes + k * V::width)));
+                    if (std::is_signed_v<typename rule::from>) words >>= 32 - 8 * rule::in_size;
+                    x[k] = __builtin_convertvector(words, floats);
+                }
+                std::byte* const dst = pinned(row.dst + at * rule::out_size + next.place.dst);
+                prefetch_lines<rule::round * rule::out_size, prefetch_to_write>(dst, row.ahead.dst);
+                rule(row.a + next.place.pair, row.to_b).finish(x, dst);
+            }
+            if (at == last) return;
+        }
+    }
+};
+
+// Puts a round of each of some planes together as pixels. The planes are a round apart.
+template <index_t Size, index_t Round, index_t Channels>
+OPSLIB_INLINE void store_pixels(const std::byte* planes, std::byte* dst) {
+    using V = number_registers;
+    using network = channel_network<V, Size, Channels>;
+    OPSLIB_UNROLL
+    for (index_t part = 0; part < Round * Size; part += V::width) {
+        typename V::vector v[Channels];
+        OPSLIB_UNROLL
+        for (index_t c = 0; c < Channels; ++c) v[c] = V::load(planes + c * Round * Size + part);
+        network::to_pixels(v);
+        OPSLIB_UNROLL
+        for (index_t n = 0; n < Channels * V::width / lane_bytes; ++n)
+            V::narrow::store(dst + part * Channels + n * lane_bytes,
+                             lane_of(v[n % Channels], n / Channels));
+    }
+}
+
+// The same for a lane of channels, of pixels that may have more.
+template <index_t Size, index_t Round>
+OPSLIB_NOINLINE void store_pixel_lanes(const std::byte* planes, std::byte* dst, index_t pitch) {
+    using V = number_registers;
+    constexpr index_t side = lane_bytes / Size;
+    OPSLIB_NO_UNROLL
+    for (index_t part = 0; part < Round * Size; part += V::width) {
+        typename V::vector v[side];
+        OPSLIB_UNROLL
+        for (index_t c = 0; c < side; ++c) v[c] = V::load(planes + c * Round * Size + part);
+        transpose_lanes<Size>(v);
+        OPSLIB_UNROLL
+        for (index_t n = 0; n < V::width / Size; ++n) {
+            V::narrow::store(dst, lane_of(v[n % side], n / side));
+            dst = const_cast<std::byte*>(pinned(dst, pitch));
+        }
+    }
+}
+
+// From planes to pixels of a narrower type: converts a round of each plane, and then has fewer
+// bytes to rearrange.
+template <pass_rule Rule>
+class pixel_pass {
+    using rule = converter<Rule>;
+
+    static constexpr index_t size = rule::out_size;
+    static constexpr index_t round = rule::round;
+    static constexpr index_t side = lane_bytes / size;
+
+public:
+    static void run(const pass_pixels& given) {
+        const pass_pixels row = given;
+        const index_t group = std::min(row.channels, side);
+        const index_t last = row.count - round;
+        alignas(cache_line) std::byte planes[side][round * size];
+        index_t zeros_from = group;
+        for (index_t at = 0;; at = std::min(at + round, last)) {
+            std::byte* const dst = row.dst + at * row.dst_pitch;
+            std::uintptr_t coming = address_of(dst, row.ahead.dst);
+            for (index_t done = 0; done < row.channels; done += group) {
+                const index_t first = std::min(done, row.channels - group);
+                const index_t given_planes = std::clamp<index_t>(row.planes - first, 0, group);
+                const std::byte* src = pinned(row.src, at * rule::in_size + first * row.src_pitch);
+                const std::byte* a = pinned(row.a, first * row.pair_pitch);
+                OPSLIB_NO_UNROLL
+                for (index_t c = 0; c < given_planes; ++c, coming += round * size) {
+                    prefetch_lines<round * rule::in_size, prefetch_to_read>(src, row.ahead.src);
+                    prefetch_to_write(coming);
+                    rule(a, row.to_b).convert(src, planes[c]);
+                    src = pinned(src, row.src_pitch);
+                    a = pinned(a, row.pair_pitch);
+                }
+                for (index_t c = given_planes; c < zeros_from; ++c)
+                    std::memset(pinned(planes[c]), 0, round * size);
+                zeros_from = given_planes;
+                store(planes[0], dst + first * size, group, row.dst_pitch);
+            }
+            if (at == last) return;
+        }
+    }
+
+private:
+    OPSLIB_INLINE static void store(const std::byte* planes, std::byte* dst, index_t channels,
+                                    index_t pitch) {
+        if (channels == side) return store_pixel_lanes<size, round>(planes, dst, pitch);
+        if (channels == 2) return store_pixels<size, round, 2>(planes, dst);
+        if (channels == 3) return store_pixels<size, round, 3>(planes, dst);
+        if (channels == 4) return store_pixels<size, round, 4>(planes, dst);
+        if constexpr (size == 1) store_pixels<size, round, 8>(planes, dst);
+    }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
