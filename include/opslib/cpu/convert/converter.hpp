@@ -31,6 +31,8 @@ public:
     static constexpr index_t round = round_vectors * number_width / pair_size;
     static_assert(round <= max_round);
 
+    using finished = finished_round<round * out_size>;
+
     // With the pair at `a`, or the pairs from there on if the rule varies.
     OPSLIB_INLINE converter(const std::byte* a, index_t to_b) : pairs_(a), to_b_(to_b) {
         if constexpr (computes && !Rule.varies) {
@@ -43,18 +45,17 @@ public:
         load_round<from, work, (!computes && sizeof(to) < sizeof(work))>(src, x);
     }
 
-    // `first_pair` is the place of the round's first element among pairs that vary.
-    OPSLIB_INLINE void finish(round_of<work>& x, std::byte* dst, bool streaming = false,
-                              index_t first_pair = 0) const {
-        if constexpr (brackets) {
+    // Only `accumulate` reads `dst`.
+    OPSLIB_INLINE void compute(round_of<work>& x, const std::byte* dst, finished& out) const {
+        if constexpr (multiplies) {
             round_of<std::int32_t> whole;
-            if (!quotient_bracket(a_, b_).quantize(x, whole)) [[unlikely]] {
+            if (!fixed_point_quotient(a_, b_).quantize(x, whole)) [[unlikely]] {
                 OPSLIB_UNROLL
                 for (index_t k = 0; k < round_vectors; ++k)
                     whole[k] =
                         round_to_ints<to>(evaluate<Rule.kind, work, false>(x[k], a_, b_, b_));
             }
-            return store_round<to, std::int32_t>(dst, whole, streaming);
+            return out.template set<to, std::int32_t>(whole);
         } else if constexpr (computes) {
             round_of<work> held = {};
             if constexpr (Rule.kind == formula::accumulate) load_round<to, work>(dst, held);
@@ -62,21 +63,25 @@ public:
             for (index_t k = 0; k < round_vectors; ++k) {
                 vector a = a_, b = b_;
                 if constexpr (Rule.varies) {
-                    const std::byte* const pairs = pairs_ + first_pair * pair_size;
-                    a = load_numbers<vector>(pairs + k * number_width);
-                    b = load_numbers<vector>(pairs + to_b_ + k * number_width);
+                    a = load_numbers<vector>(pairs_ + k * number_width);
+                    b = load_numbers<vector>(pairs_ + to_b_ + k * number_width);
                 }
                 x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
         }
-        store_round<to, work>(dst, x, Rule.kind != formula::accumulate && streaming);
+        out.template set<to, work>(x);
     }
 
-    OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, bool streaming = false,
-                               index_t first_pair = 0) const {
+    OPSLIB_INLINE void finish(round_of<work>& x, std::byte* dst) const {
+        finished out;
+        compute(x, dst, out);
+        out.store(dst);
+    }
+
+    OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {
         round_of<work> x;
         load(src, x);
-        finish(x, dst, streaming, first_pair);
+        finish(x, dst);
     }
 
 private:
@@ -84,7 +89,7 @@ private:
 
     static constexpr bool computes = Rule.kind != formula::cast;
     // Wider integers lie near a tie too often.
-    static constexpr bool brackets = Rule.kind == formula::quantize && !Rule.varies &&
+    static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
                                      Rule.work == dtype::f32 && sizeof(to) == 1;
 
     OPSLIB_INLINE static vector broadcast(const std::byte* number) {

@@ -47,36 +47,34 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
         static_assert(sizeof(Work) == 0, "Write the new formula for vectors.");
 }
 
-// Quantises without dividing, which is slow. A quotient lies between the products with a
-// reciprocal that is a little too small and one that is a little too large. If both round alike,
-// so does it. They do not near a tie, for NaN, or for numbers so large that the shift fails.
-class quotient_bracket {
+// Quantises to bytes without dividing, which is slow. A product with the reciprocal, in fixed point
+// with 16 bits of fraction, is within `margin` of every quotient that does not saturate. So it rounds
+// as that does, unless it is as near a tie. NaN, and what overflows, look like a tie too.
+class fixed_point_quotient {
 public:
-    OPSLIB_INLINE quotient_bracket(floats scale, floats zero_point)
-        : low_((1 - 0x1p-20F) / scale),
-          // NaN for a scale above 2^64, whose reciprocal a processor might flush to zero.
-          high_(floats(ints(low_ * (1 + 0x1p-19F)) | ((ints(scale) & 0x7fffffff) > 0x5f800000))),
-          // Added as integers, which -ffast-math cannot regroup with the products.
-          shift_(floats(ints(shift - floats{}) + __builtin_convertvector(zero_point, ints))) {}
+    OPSLIB_INLINE fixed_point_quotient(floats scale, floats zero_point)
+        : factor_(settled(0x1p16F / scale)),
+          shift_(settled(zero_point * 0x1p16F + (0x1p15F + margin))) {}
 
     // False if `x` has to be divided after all.
     OPSLIB_INLINE bool quantize(const round_of<float>& x, round_of<std::int32_t>& whole) const {
-        ints doubt{};
+        using halves = numbers<std::uint16_t>;
+        batch_of<std::uint16_t> least;
         OPSLIB_UNROLL
         for (index_t k = 0; k < round_vectors; ++k) {
-            const floats low = settled(x[k] * low_ + shift_);
-            doubt |= ints(settled(x[k] * high_ + shift_) - low);
-            whole[k] = ints(uints(low) - uints(shift - floats{}));
+            const ints fixed = nearest_ints(x[k] * factor_ + shift_);
+            const auto parts = to_batch<std::uint16_t>(halves(fixed));
+            least = k == 0 ? parts : xsimd::min(least, parts);
+            whole[k] = fixed >> 16;
         }
-        return is_zero(doubt);
+        const ints fractions = ints(from_batch(least)) & 0xffff;
+        return !xsimd::any(to_batch<std::int32_t>(fractions) < batch_of<std::int32_t>(2 * margin));
     }
 
 private:
-    // Adding this leaves a number of up to 2^22, rounded to an integer, in the low bits.
-    static constexpr float shift = 0x1.8p23F;
+    static constexpr int margin = 16;
 
-    floats low_;
-    floats high_;
+    floats factor_;
     floats shift_;
 };
 

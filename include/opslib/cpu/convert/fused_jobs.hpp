@@ -204,7 +204,8 @@ private:
         plan.pixels.pair_pitch = pair_stride(planes);
         plan.pixels.to_b = only_.to_b;
         plan.pixels.ahead = look_ahead(plan, pixels, planes.extent, 1);
-        plan.pixels.ahead.dst = std::max(plan.pixels.ahead.dst, round_ * pixels.dst);
+        if (index_t& ahead = plan.pixels.ahead.dst; ahead != 0)
+            ahead = std::max(ahead, round_ * pixels.dst);
         task_.run = &run_fused_rows<&fused_notes::pixels, &pass::pixels>;
         return true;
     }

@@ -115,7 +115,7 @@ public:
                 for (index_t k = 0; k < round_vectors; ++k) {
                     auto words = ints(V::lookup(pixels[k], V::load(next.bytes + k * V::width)));
                     if (std::is_signed_v<typename rule::from>) words >>= 32 - 8 * rule::in_size;
-                    x[k] = __builtin_convertvector(words, floats);
+                    x[k] = to_floats(words);
                 }
                 std::byte* const dst = pinned(row.dst + at * rule::out_size + next.place.dst);
                 prefetch_lines<rule::round * rule::out_size, prefetch_to_write>(dst, row.ahead.dst);
@@ -182,16 +182,14 @@ public:
         index_t zeros_from = group;
         for (index_t at = 0;; at = std::min(at + round, last)) {
             std::byte* const dst = row.dst + at * row.dst_pitch;
-            std::uintptr_t coming = address_of(dst, row.ahead.dst);
             for (index_t done = 0; done < row.channels; done += group) {
                 const index_t first = std::min(done, row.channels - group);
                 const index_t given_planes = std::clamp<index_t>(row.planes - first, 0, group);
                 const std::byte* src = pinned(row.src, at * rule::in_size + first * row.src_pitch);
                 const std::byte* a = pinned(row.a, first * row.pair_pitch);
                 OPSLIB_NO_UNROLL
-                for (index_t c = 0; c < given_planes; ++c, coming += round * size) {
+                for (index_t c = 0; c < given_planes; ++c) {
                     prefetch_lines<round * rule::in_size, prefetch_to_read>(src, row.ahead.src);
-                    prefetch_to_write(coming);
                     rule(a, row.to_b).convert(src, planes[c]);
                     src = pinned(src, row.src_pitch);
                     a = pinned(a, row.pair_pitch);
@@ -199,6 +197,9 @@ public:
                 for (index_t c = given_planes; c < zeros_from; ++c)
                     std::memset(pinned(planes[c]), 0, round * size);
                 zeros_from = given_planes;
+                for (index_t line = 0; row.ahead.dst != 0 && line < group * round * size;
+                     line += cache_line)
+                    prefetch_to_write(address_of(dst, row.ahead.dst + done * round * size + line));
                 store(planes[0], dst + first * size, group, row.dst_pitch);
             }
             if (at == last) return;

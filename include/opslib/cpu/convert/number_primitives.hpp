@@ -1,8 +1,10 @@
-// Vectors of numbers, as wide as the file's flags allow up to 32 bytes. All that conversions know
-// of instruction sets stays in this file.
+// Vectors of numbers, as wide as the file's flags allow up to 32 bytes. xsimd rounds, clamps, selects
+// and converts them. Intrinsics do what it lacks: changing the width of elements, halves, and a
+// minimum that keeps NaN. All that conversions know of instruction sets stays in this file.
 #pragma once
 
 #include <limits>
+#include <xsimd/xsimd.hpp>
 
 #include <opslib/cpu/primitives.hpp>
 
@@ -14,15 +16,27 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-#if defined(__AVX2__)
-inline constexpr index_t number_width = 32;
-using x86_integers = __m256i;
+#if defined(__SSE4_1__) && !defined(__AVX2__)
+using number_arch_base = xsimd::sse4_1;
 #else
-inline constexpr index_t number_width = 16;
-#if defined(__SSE2__)
-using x86_integers = __m128i;
+using number_arch_base = decltype(kernel_architecture<xsimd::default_arch>());
 #endif
-#endif
+
+// Being of this namespace, it keeps files for different processors from sharing xsimd's functions.
+struct number_arch : number_arch_base {};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
+
+namespace xsimd::types {
+XSIMD_DECLARE_SIMD_REGISTER_ALIAS(opslib::detail::number_arch, opslib::detail::number_arch_base);
+}
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+template <class T>
+using batch_of = xsimd::batch<T, number_arch>;
+
+inline constexpr index_t number_width = sizeof(batch_of<float>);
 
 template <class T>
 using numbers = typename vector_type<T, number_width>::type;
@@ -34,6 +48,15 @@ using longs = numbers<std::int64_t>;
 using ulongs = numbers<std::uint64_t>;
 
 inline constexpr index_t words_per_vector = number_width / 4;
+
+template <class T>
+OPSLIB_INLINE batch_of<T> to_batch(numbers<T> x) {
+    return typename batch_of<T>::register_type(x);
+}
+template <class T>
+OPSLIB_INLINE numbers<T> from_batch(const batch_of<T>& x) {
+    return numbers<T>(x.data);
+}
 
 // Zeros follow the first `Bytes`.
 template <class Vector, index_t Bytes = sizeof(Vector)>
@@ -93,23 +116,14 @@ OPSLIB_INLINE ints sign_bits() {
     return sizeof(T) == 4 ? ints(uints{} + (1U << 31)) : ints(ulongs{} + (std::uint64_t{1} << 63));
 }
 
-// Both keep a NaN.
+// What these two make of NaN differs between versions of xsimd.
 template <class T>
 OPSLIB_INLINE numbers<T> at_most(T limit, numbers<T> x) {
-    const numbers<T> limits = limit - numbers<T>{};
-#if defined(__SSE2__)
-    if constexpr (std::is_same_v<T, float>) return OPSLIB_X86(min_ps)(limits, x);
-    if constexpr (std::is_same_v<T, double>) return OPSLIB_X86(min_pd)(limits, x);
-#endif
-    return limits < x ? limits : x;
+    return from_batch(xsimd::min(batch_of<T>(limit), to_batch<T>(x)));
 }
 template <class T>
 OPSLIB_INLINE numbers<T> at_least(T limit, numbers<T> x) {
-    const numbers<T> limits = limit - numbers<T>{};
-#if defined(__SSE2__)
-    if constexpr (std::is_same_v<T, double>) return OPSLIB_X86(max_pd)(limits, x);
-#endif
-    return limits > x ? limits : x;
+    return from_batch(xsimd::max(batch_of<T>(limit), to_batch<T>(x)));
 }
 
 // All ones where there is a number.
@@ -123,52 +137,42 @@ OPSLIB_INLINE Vector nan_to_zero(Vector x) {
     return Vector(ints(x) & ints(is_number(x)));
 }
 
-OPSLIB_INLINE bool is_zero(ints x) {
-#if defined(__AVX2__)
-    return _mm256_testz_si256(__m256i(x), __m256i(x));
-#elif defined(__SSE2__)
-    return _mm_movemask_epi8(__m128i(x == 0)) == 0xffff;
-#else
-    return (longs(x)[0] | longs(x)[1]) == 0;
-#endif
-}
-
-// To nearest even. A zero may lose its sign.
+// To nearest even.
 template <class T>
 OPSLIB_INLINE numbers<T> round_to_whole(numbers<T> x) {
-#if defined(__SSE4_1__)
-    if constexpr (sizeof(T) == 4)
-        return OPSLIB_X86(round_ps)(x, _MM_FROUND_NEARBYINT);
-    else
-        return OPSLIB_X86(round_pd)(x, _MM_FROUND_NEARBYINT);
-#elif defined(__aarch64__)
+#if defined(__aarch64__)
+    // xsimd takes six instructions.
     if constexpr (sizeof(T) == 4)
         return floats(vrndnq_f32(float32x4_t(x)));
     else
         return doubles(vrndnq_f64(float64x2_t(x)));
 #else
-    // Numbers of this size and more have no fraction.
-    const numbers<T> large = 1 / std::numeric_limits<T>::epsilon() - numbers<T>{};
-    const ints sign = ints(x) & sign_bits<T>();
-    const ints is_small = ints(numbers<T>(ints(x) ^ sign) < large);
-    const auto shift = numbers<T>((ints(large) | sign) & is_small);
-    return settled(settled(x + shift) - shift);
+    return settled(from_batch(xsimd::nearbyint(to_batch<T>(settled(x)))));
 #endif
+}
+
+// To nearest even. On x86, NaN and all that is out of range give the least int. On Arm, NaN gives 0
+// and the rest saturates.
+OPSLIB_INLINE ints nearest_ints(floats x) {
+    return from_batch(xsimd::nearbyint_as_int(to_batch<float>(x)));
+}
+
+OPSLIB_INLINE floats to_floats(ints x) {
+    return from_batch(xsimd::batch_cast<float>(to_batch<std::int32_t>(x)));
 }
 
 // To nearest even, for `saturate` to narrow to T. NaN gives what saturates to 0.
 template <class T>
 OPSLIB_INLINE ints round_to_ints(floats x) {
 #if defined(__SSE2__)
-    // NaN, and all that is out of range, becomes the least int.
     if constexpr (std::is_signed_v<T>) x = nan_to_zero(x);
-    if constexpr (sizeof(T) < 4) return ints(OPSLIB_X86(cvtps_epi32)(at_most(0x1p16F, x)));
-    return ints(OPSLIB_X86(cvtps_epi32)(x)) ^ (x >= 0x1p31F);
+    if constexpr (sizeof(T) < 4) return nearest_ints(OPSLIB_X86(min_ps)(0x1p16F - floats{}, x));
+    return nearest_ints(x) ^ (x >= 0x1p31F);
 #elif defined(__aarch64__)
-    return ints(vcvtnq_s32_f32(float32x4_t(x)));
+    return nearest_ints(x);
 #else
-    x = at_least(-0x1p31F, round_to_whole<float>(nan_to_zero(x)));
-    return __builtin_convertvector(at_most(0x1.fffffep30F, x), ints) | ((x >= 0x1p31F) & 127);
+    x = at_least(-0x1p31F, nan_to_zero(x));
+    return nearest_ints(at_most(0x1.fffffep30F, x)) | ((x >= 0x1p31F) & 127);
 #endif
 }
 
@@ -194,7 +198,7 @@ template <class T>
 OPSLIB_INLINE ints saturate_lanes(ints a, ints b) {
     constexpr bool has_sign = std::is_signed_v<T>;
 #if defined(__SSE2__)
-    const auto low = x86_integers(a), high = x86_integers(b);
+    const auto low = to_batch<std::int32_t>(a).data, high = to_batch<std::int32_t>(b).data;
     if (sizeof(T) == 1)
         return ints(has_sign ? OPSLIB_X86(packs_epi16)(low, high)
                              : OPSLIB_X86(packus_epi16)(low, high));

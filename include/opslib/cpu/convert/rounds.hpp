@@ -80,8 +80,10 @@ OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
                 at_most<T>(std::numeric_limits<Work>::max(), load_numbers<numbers<T>>(part)));
         } else if constexpr (sizeof(T) == 8) {
             x[k] = longs_to_doubles<T, ToOdd>(load_numbers<ulongs>(part));
+        } else if constexpr (std::is_integral_v<T> && std::is_same_v<Work, float>) {
+            x[k] = to_floats(load_words<T>(part));
         } else if constexpr (sizeof(Work) == 4) {
-            x[k] = __builtin_convertvector(load_words<T>(part), numbers<Work>);
+            x[k] = load_words<T>(part);
         } else if constexpr (std::is_integral_v<Work>) {
             const ints low = load_words<T>(part);
             join_words(low, std::is_signed_v<T> ? low >> 31 : ints{}, x[k], x[k + 1]);
@@ -159,27 +161,38 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
     }
 }
 
-// Streams lane by lane, so that `to` need only be aligned to one.
-template <class T, class Work>
-OPSLIB_INLINE void store_round(std::byte* to, const round_of<Work>& x, bool streaming) {
-    constexpr index_t bytes = round_vectors * number_width / sizeof(Work) * sizeof(T);
-    constexpr index_t count = divide_up(bytes, number_width);
-    ints elements[count];
-    OPSLIB_UNROLL
-    for (index_t k = 0; k < count; ++k) elements[k] = to_elements<T, Work>(x, k);
-    if (bytes >= lane_bytes && streaming) [[unlikely]] {
-        constexpr index_t lanes = number_width / lane_bytes;
+// The elements of a round, as they are stored.
+template <index_t Bytes>
+class finished_round {
+public:
+    template <class T, class Work>
+    OPSLIB_INLINE void set(const round_of<Work>& x) {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < bytes / lane_bytes; ++k)
-            registers_for<xsimd::default_arch>::narrow::stream(
-                to + k * lane_bytes, lane_of(elements[k / lanes], k % lanes));
-    } else {
+        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work>(x, k);
+    }
+
+    OPSLIB_INLINE void store(std::byte* to) const {
         OPSLIB_UNROLL
         for (index_t k = 0; k < count; ++k) {
-            const ints part = elements[k];
-            std::memcpy(to + k * number_width, &part, bytes / count);
+            const ints part = vectors_[k];
+            std::memcpy(to + k * number_width, &part, Bytes / count);
         }
     }
-}
+
+    // Lane by lane, so that `to` need only be aligned to one.
+    OPSLIB_INLINE void stream(std::byte* to) const {
+        constexpr index_t lanes = number_width / lane_bytes;
+        if constexpr (Bytes < lane_bytes) store(to);
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < Bytes / lane_bytes; ++k)
+            registers_for<xsimd::default_arch>::narrow::stream(
+                to + k * lane_bytes, lane_of(vectors_[k / lanes], k % lanes));
+    }
+
+private:
+    static constexpr index_t count = divide_up(Bytes, number_width);
+
+    ints vectors_[count];
+};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

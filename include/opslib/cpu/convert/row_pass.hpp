@@ -13,43 +13,54 @@ class row_pass {
 
 public:
     static void run(const pass_rows& rows, line_queue& queue) {
-        // Copies, which no store can alias.
-        pass_rows row = rows;
-        line_queue ahead = queue;
-        for (;;) {
-            convert(row, ahead);
-            if (--row.rows == 0) break;
-            row.src += rows.src_pitch;
-            row.dst += rows.dst_pitch;
-            row.pairs.a += rows.pairs.pitch;
+        // One test a round, and no register, for all that only some tunings want.
+        const bool is_plain = !rows.streaming && queue.next == queue.end;
+        const std::byte* src = rows.src;
+        std::byte* dst = rows.dst;
+        const std::byte* a = rows.pairs.a;
+        for (index_t left = rows.rows;; src += rows.src_pitch, dst += rows.dst_pitch) {
+            convert(rows, src, dst, a, is_plain, queue);
+            if (--left == 0) return;
+            a += rows.pairs.pitch;
         }
-        queue.next = ahead.next;
-        queue.credit = ahead.credit;
     }
 
 private:
-    OPSLIB_INLINE static void convert(const pass_rows& row, line_queue& ahead) {
+    OPSLIB_INLINE static void convert(const pass_rows& rows, const std::byte* src, std::byte* dst,
+                                      const std::byte* a, bool is_plain, line_queue& queue) {
         constexpr index_t round = rule::round;
-        const row_coefficients& pairs = row.pairs;
-        const rule rounds(pairs.a, pairs.to_b);
-        const index_t last = row.count - round;
-        for (index_t i = 0, place = pairs.phase;; i = last) {
-            const std::byte* src = row.src + i * rule::in_size;
-            std::byte* dst = row.dst + i * rule::out_size;
+        const lookahead ahead = rows.ahead;
+        const index_t to_b = rows.pairs.to_b;
+        const index_t period = rows.pairs.period;
+        std::byte* const last = dst + (rows.count - round) * rule::out_size;
+        rule rounds(a, to_b);
+        for (index_t place = rows.pairs.phase;;) {
             do {
-                if constexpr (Rule.varies)
-                    place = place < pairs.period ? place : place - pairs.period;
-                prefetch_lines<round * rule::in_size, prefetch_to_read>(src, row.ahead.src);
-                if (!row.streaming) [[likely]]
-                    prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, row.ahead.dst);
-                rounds.convert(src, dst, row.streaming, place);
-                keep_pace(ahead);
+                if constexpr (Rule.varies) {
+                    place = place < period ? place : place - period;
+                    rounds = {pinned(a + place * rule::pair_size), to_b};
+                }
+                prefetch_lines<round * rule::in_size, prefetch_to_read>(src, ahead.src);
+                round_of<typename rule::work> x;
+                typename rule::finished out;
+                rule::load(src, x);
+                rounds.compute(x, dst, out);
+                if (is_plain) [[likely]] {
+                    prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, ahead.dst);
+                    out.store(dst);
+                } else {
+                    Rule.kind != formula::accumulate && rows.streaming ? out.stream(dst)
+                                                                       : out.store(dst);
+                    keep_pace(queue);
+                }
                 place += round;
                 src = pinned(src + round * rule::in_size);
-                dst = pinned(dst + round * rule::out_size);
-            } while ((i += round) <= last);
-            if (i == row.count) return;
-            place -= i - last;
+            } while ((dst = pinned(dst + round * rule::out_size)) <= last);
+            const index_t back = (dst - last) / rule::out_size;
+            if (back == round) return;
+            dst = last;
+            src -= back * rule::in_size;
+            place -= back;
         }
     }
 };
