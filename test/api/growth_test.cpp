@@ -300,7 +300,7 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
         const view turned(out, planes.shape(), *blocked::parse("acb"));
         EXPECT_FITS(gather(threads, planes, indices, turned, 0));
     };
-    // It is the one that stages.
+    // It is the one that buffers patches.
     detail::forced_tuning = &detail::zen_tuning;
     for (const index_t side : {96, 1024, 2048}) {
         check(side, b);

@@ -381,10 +381,37 @@ TEST(Pipelines, GoElementByElementWhenNestsWouldBeTooMany) {
     numbers got(expected.size(), preset);
     EXPECT_TRUE(succeeds(plan->run(counting(in.count()).data(), got.data())));
     EXPECT_EQ(got, expected);
-    EXPECT_EQ(make_plan(cpu, transpose | reshape_op({10'000, 10'001}) | transpose,
-                        source(nullptr, {10'000, 10'001}), view<index_t>(nullptr, {10'001, 10'000}))
-                  ->kernel_name(),
-              "indexed");
+}
+
+TEST(Pipelines, StageInUnderOneMiBAndAllocateNothingToRun) {
+    const permute_op transpose({1, 0});
+    const auto plan_for = [&](index_t rows, index_t columns) {
+        return *make_plan(cpu, transpose | reshape_op({rows, columns}) | transpose,
+                          source(nullptr, {rows, columns}),
+                          view<index_t>(nullptr, {columns, rows}));
+    };
+    {
+        const allocation_watch watch;
+        const auto large = plan_for(2003, 1500);
+        EXPECT_EQ(large.kernel_name(), "stages");
+        EXPECT_LT(watch.live_bytes, 1 << 20);
+    }
+    const auto plan = plan_for(211, 150);
+    ASSERT_EQ(plan.kernel_name(), "stages");
+    const numbers src = counting(index_t{211} * 150);
+    numbers dst(src.size());
+    const allocation_watch watch(0);
+    EXPECT_TRUE(plan.run(src.data(), dst.data()) && watch.count == 0 && dst[1] == 150 * 150);
+}
+
+TEST(Pipelines, PlansShareTheirOpsScales) {
+    constexpr index_t scales = 20'000;
+    const auto quantize =
+        reshape_op({-1, 32}) | quantize_op<std::int8_t>::along(0, std::vector<float>(scales, 0.5F));
+    const allocation_watch watch;
+    const auto plan = make_plan(cpu, quantize, view<float>(nullptr, {scales * 32}),
+                                view<std::int8_t>(nullptr, {scales, 32}));
+    EXPECT_TRUE(plan && watch.bytes < 12 * scales) << watch.bytes;
 }
 
 // Fails each allocation of a call in turn. It must write nothing, or else everything.
@@ -419,6 +446,12 @@ TEST(Pipelines, ReportAFailedAllocationBeforeAnyWrite) {
     check_every_failed_allocation(counting(6), {1, 2, 4, 5, 0, 3}, [](index_t* all) {
         return split(cpu, view(all, {2, 3}), {view(all + 4, {2, 1}), view(all, {2, 2})}, 1);
     });
+    check_every_failed_allocation(
+        counting(12), {0, 1, 2, 3, 4, 5, 0, 6, 2, 8, 4, 10}, [](index_t* all) {
+            const auto plan = make_plan(cpu, affine_op(2) | permute_op({1, 0}), view(all, {2, 3}),
+                                        view(all + 6, {3, 2}), {"stages"});
+            return plan ? plan->run(all, all + 6) : plan.error();
+        });
     check_every_failed_allocation({2, 0, 1}, {1, 2, 0}, [](index_t* all) {
         return gather(cpu, view(all, {3}), view(all, {3}), view(all, {3}), 0);
     });

@@ -112,6 +112,74 @@ TEST(Layouts, WideTransposesGoInBands) {
                      {{&instruction_sets().back(), residence::memory, 7}});
 }
 
+// Gives `check` a conversion for each rule that has the fused pass, with pairs along an axis.
+template <class Pass, class Check>
+void for_fused(Pass detail::pass::*fused, Check check) {
+    int rules = 0;
+    for (const detail::pass& code : instruction_sets().back().passes) {
+        if (!(code.*fused)) continue;
+        const detail::pass_rule rule = code.rule;
+        const bool has_pairs =
+            rule.kind == affine || rule.kind == quantize || rule.kind == dequantize;
+        check(rule.from, [&](index_t axis, index_t count) {
+            return has_pairs ? easy(rule.kind, rule.from, rule.to, axis, count)
+                             : easy(rule.kind, rule.from, rule.to);
+        });
+        ++rules;
+    }
+    if (rules == 0) GTEST_SKIP() << "These instruction sets have no fused passes.";
+}
+
+TEST(Fused, TilesOfEveryRule) {
+    for_fused(&detail::pass::tiles, [](dtype from, auto along) {
+        for (const index_t rows : {32, 70})
+            for (const index_t columns : {16, 37})
+                expect_agreement_at_any_level(
+                    {from, {2, rows, columns}, {along(2, columns)}, {}, "acb"});
+        // Strips of columns, of which the last takes a short rest or stands alone.
+        for (const index_t columns : {1030, 2070})
+            expect_agreement_at_any_level({from, {35, columns}, {along(1, columns)}, {}, "ba"});
+        // Pixels with a gap, turned and mirrored, to planes.
+        for (const index_t pitch : {3, 4, -4})
+            expect_agreement_at_any_level(
+                {from, {33, 21, 3}, {along(2, 3)}, list{-90, pitch, 1}, "cba"});
+    });
+}
+
+TEST(Fused, PlanesOfEveryRule) {
+    for_fused(&detail::pass::planes, [](dtype from, auto along) {
+        for (const index_t pixels : {32, 45, 4110})
+            for (const list& steps :
+                 {list{2, 1}, list{3, -1}, list{-4, 1}, list{5, 2}, list{-1, 0}})
+                expect_agreement_at_any_level({from, {pixels, 2}, {along(1, 2)}, steps, "ba"});
+        expect_agreement_at_any_level({from, {3, 40, 4}, {along(0, 3)}, {}, "acb"});
+        // Chroma, repeated both ways.
+        for (const index_t times : {2, 3, 4, 8})
+            expect_agreement_at_any_level(
+                {from, {2, 3, 2, 37, times}, {along(0, 2)}, list{1, 80, 0, 2, 0}});
+    });
+}
+
+TEST(Fused, PixelsOfEveryRule) {
+    for_fused(&detail::pass::pixels, [](dtype from, auto along) {
+        for (const index_t planes : {2, 3, 4, 5, 8, 16, 21})
+            for (const char* const format : {"acb", "aBc4b", "aBc16b"})
+                expect_agreement_at_any_level(
+                    {from, {2, planes, 49}, {along(1, planes)}, {}, format});
+        expect_agreement_at_any_level({from, {3, 4110}, {along(0, 3)}, {}, "ba"});
+    });
+}
+
+TEST(Repeats, AreConvertedOnceAndCopied) {
+    for (const index_t times : {2, 7, 131, 256})
+        for (const list& steps : {list{0, 1, 700}, list{1, 0, 7}, list{700, 1, 0}}) {
+            list extents{5, 9, 70};
+            extents[detail::as_size(std::ranges::find(steps, 0) - steps.begin())] = times;
+            expect_agreement_at_any_level(
+                {f64, extents, {easy(affine, f64, f64), easy(cast, f64, i16)}, steps});
+        }
+}
+
 TEST(Pads, ConstantsTakeLaterConversions) {
     const pad_around border{{0, 40, 3}, 114};
     const list extents{3, 20, 70};

@@ -181,6 +181,7 @@ void draw_tuning(input& in) {
     drawn = in.pick(
         {detail::zen_tuning, detail::xeon_tuning, detail::zen_tuning, detail::generic_tuning});
     drawn.cached_percent = 0;
+    drawn.staging_bytes = in.pick<index_t>({256, 1024, 8192, drawn.staging_bytes});
     if (in.one_in(2))
         drawn.in_core = drawn.in_cache = in.one_in(4) ? drawn.in_cache : drawn.in_memory;
     detail::forced_tuning = &drawn;

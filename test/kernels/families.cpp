@@ -215,7 +215,8 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(permuted({48, 3, count / 4608 + 1, 32}, {3, 2, 1, 0}));
     emit(permuted({5, count / 1200 + 1, 15, 16}, {2, 1, 0, 3}));
     emit(permuted({side, side / 3, 3}, {1, 0, 2}));
-    // Pitches that collide in the first cache, aligned or not, and blocks too large to stage whole.
+    // Pitches that collide in the first cache, aligned or not, and blocks too large to buffer
+    // whole.
     emit(permuted({1025, count / 1025 + 1}, {1, 0}));
     emit(made_dense({count / 2048 + 63, std::min<index_t>(count / 2048 + 1, 190)}, {1, 2048}));
     emit(made_dense({190, std::min<index_t>(count / 1024 + 1, 192)}, {1, 1024}));

@@ -36,10 +36,10 @@ TEST(Tuning, FollowsTheMakerAndTheModel) {
         EXPECT_EQ(detail::tuning_for(made_by, signature).name, row) << processor;
 }
 
-TEST(Tuning, TheGenericRowNeitherStreamsNorStages) {
+TEST(Tuning, TheGenericRowNeitherStreamsNorBuffers) {
     const detail::tuning& row = detail::generic_tuning;
     for (const detail::memory_policy& policy : {row.in_core, row.in_cache, row.in_memory})
-        EXPECT_FALSE(policy.streams_runs || policy.streams_lines || policy.stages);
+        EXPECT_FALSE(policy.streams_runs || policy.streams_lines || policy.buffers);
 }
 
 // Columns that lie 2048 bytes apart, and short ones that end within cache lines, in numbers that

@@ -69,16 +69,69 @@ TEST(RandomChains, LargeOnThreads) {
     EXPECT_GT(threads.tasks_run, 0U);
 }
 
-TEST(Chains, BeyondThePlannersBudgetGoElementByElement) {
-    const shape in{211, 307};
-    const auto shuffle = permute_op({1, 0}) | reshape_op(in);
-    const numbers once = applied(shuffle, in, in);
-    numbers thrice;
-    for (const index_t position : once) thrice.push_back(once[as_size(once[as_size(position)])]);
-    const auto all = shuffle | shuffle | shuffle;  // NOLINT(misc-redundant-expression)
-    EXPECT_EQ(applied(all, in, in), thrice);
-    const view<index_t> tensor(nullptr, in);
-    EXPECT_EQ(make_plan(cpu, all, tensor, tensor)->kernel_name(), "indexed");
+// With so little room that small tensors go in many pieces. Gives how many cases did.
+template <class Case, class Backend = cpu_t>
+int check_in_pieces(Case (*make)(std::uint64_t, index_t), std::uint64_t count, index_t most,
+                    index_t staging_bytes, const Backend& backend = cpu) {
+    detail::tuning cramped = detail::xeon_tuning;
+    cramped.staging_bytes = staging_bytes;
+    detail::forced_tuning = &cramped;
+    int in_pieces = 0;
+    for_cases(make, count, most, [&](const Case& made) {
+        const view<const typename Case::in, any_layout> src(nullptr, made.src.extents,
+                                                            layout_of(made.src));
+        const view<typename Case::out, any_layout> dst(nullptr, made.dst.extents,
+                                                       layout_of(made.dst));
+        const auto planned = make_plan(backend, made.operation, src, dst, {"stages"});
+        if (planned.error().code() == errc::unsupported) return;
+        auto written = made.before;
+        EXPECT_TRUE(succeeds(
+            planned->run(made.source.data() + made.src.origin, written.data() + made.dst.origin)));
+        const std::string text = to_string(*planned);
+        EXPECT_TRUE(written == made.expected) << text;
+        in_pieces += text.find("each of 1 pieces") == std::string::npos;
+    });
+    detail::forced_tuning = nullptr;
+    return in_pieces;
+}
+
+TEST(RandomChains, InStagesPieceByPiece) {
+    EXPECT_GT(check_in_pieces(random_moving_case, 300, 512, 256), 50);
+    EXPECT_GT(check_in_pieces(random_widening_case, 100, 512, 256), 20);
+    EXPECT_GT(check_in_pieces(random_quantizing_case, 100, 512, 256), 20);
+    EXPECT_GT(check_in_pieces(random_accumulating_case, 100, 512, 512), 20);
+    spawning_executor threads{3};
+    EXPECT_GT(check_in_pieces(random_moving_case, 12, 200'000, 64 << 10, cpu.on(threads)), 0);
+}
+
+TEST(Chains, ThatOnePassIsBadAtAreNotIndexed) {
+    const auto expect_kernel = [](std::string_view kernel, const shape& in, const any_op& chain) {
+        SCOPED_TRACE(to_string(chain));
+        const shape out = *infer_shape(chain, in);
+        const numbers src = counting(in.count());
+        numbers found(as_size(out.count())), expected = found;
+        run(reference, chain, view(src, in), view(expected, out)).check();
+        const auto plan = *make_plan(cpu, chain, view(src, in), view(found, out));
+        EXPECT_EQ(plan.kernel_name(), kernel);
+        EXPECT_TRUE(succeeds(plan.run(src.data(), found.data())));
+        EXPECT_TRUE(found == expected);
+    };
+    const any_op shuffle = permute_op({1, 0}) | reshape_op({211, 307});
+    expect_kernel("stages", {211, 307}, shuffle | permute_op({1, 0}));
+    expect_kernel("stages", {211, 307},
+                  shuffle | shuffle | shuffle);  // NOLINT(misc-redundant-expression)
+
+    any_op pads;
+    for (int i = 0; i < 6; ++i) pads |= pad_op({1, 2, 1}, {2, 1, 1}, pad_mode::reflect);
+    expect_kernel("stitch", {5, 20, 100}, pads);
+    expect_kernel("stages", {5, 20, 100}, affine_op(2) | pads);
+    const numbers ones(6, 1);
+    expect_kernel("stitch", numbers(6, 4), pad_op(ones, ones, pad_mode::wrap));
+    expect_kernel("stitch", numbers(14, 2), roll_op({1}, counting(14)));
+    expect_kernel("stitch", {2, 150, 150},
+                  pad_op({0, 0, 0}, {0, 0, 149}) | reshape_op({2, -1}) |
+                      pad_op::constant({0, 150}, {0, 0}, 7) | reshape_op({2, 150, 300}) |
+                      slice_op({all, all, range{1}}));
 }
 
 TEST(Chains, TakeAnyNumberOfConversionsAlongAxes) {

@@ -2,6 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <numeric>
+
+#include <opslib/reshape.hpp>
 
 #include "threads/large_moves.hpp"
 #include "threads/spawning_executor.hpp"
@@ -57,6 +60,30 @@ TEST(Races, CallersOfOnePlan) {
         EXPECT_TRUE(dst == expected);
     });
     EXPECT_GT(threads.tasks_run, 0U);
+}
+
+// There is room for one piece, so the other callers make one pass.
+TEST(Races, CallersOfAPlanWithABuffer) {
+    const permute_op transpose({1, 0});
+    const auto chain =
+        transpose | reshape_op({61, 40}) | transpose | reshape_op({61, 40}) | transpose;
+    std::vector<element> src(std::size_t{61} * 40), expected(src.size());
+    std::iota(src.begin(), src.end(), 0);
+    const view from(std::as_const(src), {61, 40});
+    const view to(expected, {40, 61});
+    ASSERT_TRUE(run(reference, chain, from, to));
+
+    detail::tuning cramped = detail::generic_tuning;
+    cramped.staging_bytes = 64;
+    detail::forced_tuning = &cramped;
+    const auto plan = *make_plan(cpu, chain, from, to, {"stages"});
+    detail::forced_tuning = nullptr;
+    spawning_executor{4}.parallel_for(4, [&](std::size_t) {
+        for (int i = 0; i < 20; ++i) {
+            std::vector<element> dst(src.size());
+            EXPECT_TRUE(plan.run(src.data(), dst.data()) && dst == expected);
+        }
+    });
 }
 
 }  // namespace

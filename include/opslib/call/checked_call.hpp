@@ -120,9 +120,11 @@ private:
 
     static bool same_pairs(const shared<pair_table>& a, const shared<pair_table>& b) {
         if (a.get() == b.get()) return true;
-        return a && b && !a->list.empty() && a->list.size() == b->list.size() &&
-               std::memcmp(a->list.data(), b->list.data(),  // NOLINT: the bits are what counts
-                           a->list.size() * sizeof(coefficient_pair)) == 0;
+        if (!a || !b || a->list.size() != b->list.size()) return false;
+        for (std::size_t i = 0; i < a->list.size(); ++i)
+            if (!a->list[i].a.is_same_as(b->list[i].a) || !a->list[i].b.is_same_as(b->list[i].b))
+                return false;
+        return true;
     }
 
     arena memory_;

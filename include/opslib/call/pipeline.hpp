@@ -3,6 +3,7 @@
 #pragma once
 
 #include <opslib/core/heap_list.hpp>
+#include <opslib/core/held_list.hpp>
 #include <opslib/core/shared.hpp>
 #include <opslib/core/transfer.hpp>
 #include <opslib/numeric/formula.hpp>
@@ -35,19 +36,36 @@ struct step {
     // For `convert`.
     conversion rule{};
     std::size_t axis = no_axis;  // whose index chooses the pair
-    std::size_t first_pair = 0;  // in `pairs`
+    std::size_t pairs = 0;       // its position in the `pair_table`
 
     OPSLIB_INLINE constexpr step() = default;
     OPSLIB_COPYABLE(step);
 
     OPSLIB_INLINE void fields(auto& visit) {
-        visit(kind, in, out, after, mode, before, constant, rule, axis, first_pair);
+        visit(kind, in, out, after, mode, before, constant, rule, axis, pairs);
     }
 };
 
-// The coefficients of all the steps. Pipelines with the same ones share them.
+struct number;
+using coefficient_list = held_list<coefficient, number, 4>;
+
+// The coefficients of a step. Long lists are shared with its op.
+struct pair_list {
+    coefficient_list a;
+    coefficient_list b;  // zeros, if empty
+
+    OPSLIB_INLINE pair_list() = default;
+    OPSLIB_OWNING(pair_list);
+
+    OPSLIB_INLINE coefficient_pair operator[](index_t i) const {
+        const auto at = static_cast<std::size_t>(i);
+        return {a[at], b.size() == 0 ? coefficient{} : b[at]};
+    }
+};
+
+// Those of all the steps. Pipelines with the same ones share them.
 struct pair_table : counted {
-    heap_list<coefficient_pair> list;
+    heap_list<pair_list> list;
 
     OPSLIB_INLINE pair_table() = default;
     OPSLIB_OWNING(pair_table);
@@ -91,8 +109,8 @@ struct pipeline : transfer {
         return !steps.empty() && steps.back().rule.kind == formula::accumulate;
     }
 
-    OPSLIB_INLINE const coefficient_pair* pairs_of(const step& conversion) const {
-        return pairs->list.data() + conversion.first_pair;
+    OPSLIB_INLINE const pair_list& pairs_of(const step& conversion) const {
+        return pairs->list[conversion.pairs];
     }
 
     // Whether any of the source is needed. An empty one can still be padded.

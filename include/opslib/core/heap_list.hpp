@@ -70,6 +70,10 @@ public:
         return added != nullptr;
     }
 
+    OPSLIB_INLINE void reserve(std::size_t count) {
+        if (count > capacity_) grow(count);
+    }
+
     OPSLIB_INLINE void truncate(std::size_t size) { size_ = size; }
 
 private:

@@ -20,8 +20,8 @@ struct succession {
     index_t src;
 };
 
-// What goes through a buffer: see staging.hpp.
-enum class staging {
+// What goes through a buffer: see buffering.hpp.
+enum class buffering {
     none,
     rows,     // before they are read
     columns,  // before they are streamed
@@ -42,7 +42,7 @@ struct blocking {
     bool streams;           // if the destination's address allows
     bool columns_collide;   // in the sets of the first cache
     bool low_tiles;         // as in a panel
-    staging staged;
+    buffering buffered;
     bool prefetches_src;  // of the next patch
     bool prefetches_dst;
     lookahead soon;  // as in a panel

@@ -30,7 +30,7 @@ public:
 
     // The bytes that `make()` gave for these pairs and this type, if that was lately.
     template <class Make>
-    const std::byte* table_of(const coefficient_pair* pairs, dtype type, Make make) {
+    const std::byte* table_of(const pair_list* pairs, dtype type, Make make) {
         for (const table& known : tables_)
             if (known.pairs == pairs && known.type == type) return known.bytes;
         table& added = tables_[oldest_table_++ % std::size(tables_)];
@@ -45,14 +45,14 @@ private:
     };
 
     struct table {
-        const coefficient_pair* pairs;
+        const pair_list* pairs;
         dtype type;
         const std::byte* bytes;
     };
 
     const pipeline* last_;
     heap_list<shared<kept_pipeline>> pipelines_;
-    table tables_[max_tables] = {};
+    table tables_[4 * max_tables] = {};
     std::size_t oldest_table_ = 0;
 };
 

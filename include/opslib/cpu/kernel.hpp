@@ -113,7 +113,7 @@ struct kernel_choice {
 };
 
 // Kernels that take the same tasks. A file compiles only the families that its ops need.
-enum class family { moving, weaving, converting, picking, indexing, reference };
-inline constexpr std::size_t families = 6;
+enum class family { moving, weaving, converting, picking, staging, indexing, reference };
+inline constexpr std::size_t families = 7;
 
 }  // namespace opslib::detail

@@ -25,11 +25,12 @@ struct pick_elements_kernel;
 template <class V>
 struct pick_rows_kernel;
 struct pick_nests_kernel;
+template <class V>
+struct stitch_kernel;
 struct indexed_kernel;
 
 template <class... Kernels>
-    requires(sizeof...(Kernels) <= max_kernels)
-inline constexpr kernel kernel_table[] = {
+requires(sizeof...(Kernels) <= max_kernels) inline constexpr kernel kernel_table[] = {
     {Kernels::name, Kernels::planning, &Kernels::rate, &Kernels::prepare}...};
 
 template <class Arch, index_t Granule, template <class, index_t> class... Kernels>
@@ -52,13 +53,14 @@ template <class Arch, class V = registers_for<Arch>>
 inline constexpr kernel_list picking_kernels =
     kernel_table<pick_elements_kernel<V>, pick_rows_kernel<V>, pick_nests_kernel>;
 
-template <class Indexed = indexed_kernel>
-inline constexpr kernel_list indexing_kernels = kernel_table<Indexed>;
+template <class Arch>
+inline constexpr kernel_list indexing_kernels =
+    kernel_table<stitch_kernel<registers_for<Arch>>, dependent_t<indexed_kernel, Arch>>;
 
 // The largest power of two, up to 16, that divides the size of an element. `void` is any element.
 template <class T>
-inline constexpr index_t granule_of =
-    sizeof(T) % 16 == 0 ? 16 : as_index(sizeof(T) & (0 - sizeof(T)));
+inline constexpr index_t granule_of = sizeof(T) % 16 == 0 ? 16
+                                                          : as_index(sizeof(T) & (0 - sizeof(T)));
 template <>
 inline constexpr index_t granule_of<void> = 1;
 

@@ -170,6 +170,28 @@ OPSLIB_INLINE void copy_aligned(std::byte* to, const std::byte* from, index_t si
     move_edge(size - V::width, size - lane_bytes, size - done);
 }
 
+// Copies a cache line or more, and prefetches both sides. A short row is not worth aligning.
+template <class V>
+OPSLIB_INLINE void copy_row_ahead(std::byte* to, const std::byte* from, index_t size,
+                                  lookahead ahead, bool aligns) {
+    const auto each_line = [&](index_t done) {
+        prefetch_to_read(address_of(from + done, ahead.src));
+        prefetch_to_write(address_of(to + done, ahead.dst));
+    };
+    if (aligns) return copy_aligned<V>(to, from, size, each_line);
+    const std::byte* const last_from = from + (size - cache_line);
+    std::byte* const last_to = to + (size - cache_line);
+    OPSLIB_NO_UNROLL
+    for (; to < last_to; to = pinned(to + cache_line), from = pinned(from + cache_line)) {
+        each_line(0);
+        long_move<V>::move_line(to, from);
+    }
+    from = last_from;
+    to = last_to;
+    each_line(0);
+    long_move<V>::move_line(to, from);
+}
+
 // Streams whole lanes, so that the end of one run and the start of the next leave as one line.
 template <class V, class EachLine>
 OPSLIB_INLINE void stream_lanes(std::byte* to, const std::byte* from, index_t size,

@@ -21,14 +21,14 @@ struct panel {
     index_t src_pitch;  // between the rows if they lie evenly, else 0
     index_t strip;      // how many columns tiles finish before they go down
     // From a byte to one that is worth prefetching; 0 for none.
-    index_t dst_ahead;    // in the next patch
-    lookahead soon;       // for a later tile
-    bool aligns;          // vectors are aligned at the same rows in every column
-    bool whole_lines;     // each cache line of a column should be written at once
-    bool streaming;       // columns start and end with cache lines, or long elements with lanes
-    bool dense;           // the rows adjoin in the destination, and the columns in the source
-    bool low_tiles;       // the rows of a high one would collide in the first cache
-    bool staged = false;  // the rows are in the staging buffer
+    index_t dst_ahead;      // in the next patch
+    lookahead soon;         // for a later tile
+    bool aligns;            // vectors are aligned at the same rows in every column
+    bool whole_lines;       // each cache line of a column should be written at once
+    bool streaming;         // columns start and end with cache lines, or long elements with lanes
+    bool dense;             // the rows adjoin in the destination, and the columns in the source
+    bool low_tiles;         // the rows of a high one would collide in the first cache
+    bool buffered = false;  // the rows are in the buffering buffer
 
     panel rows_from(index_t first, index_t count) const {
         panel part = *this;

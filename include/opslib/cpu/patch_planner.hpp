@@ -1,4 +1,4 @@
-// Choosing a job's blocking: whether it streams, stages and prefetches, and the size of its
+// Choosing a job's blocking: whether it streams, buffers and prefetches, and the size of its
 // patches.
 #pragma once
 
@@ -13,8 +13,8 @@ inline constexpr index_t max_planned_rows = max_patch_rows - 2 * cache_line;
 
 // Each column has a page of the destination to itself, and the TLB must hold them all.
 inline constexpr index_t band_columns = 1024;
-// Staged columns write a dozen lines at each visit to a page, and can afford to miss it.
-inline constexpr index_t staged_band_columns = 4096;
+// Buffered columns write a dozen lines at each visit to a page, and can afford to miss it.
+inline constexpr index_t buffered_band_columns = 4096;
 
 // Whether more than `ways` of the first `count` positions of some loops share a set of the first
 // cache.
@@ -73,40 +73,40 @@ inline bool rows_collide(const nest& work, const matrix& shape, index_t count, i
 
 // Tiles can dodge the collisions of one side, by going across the rows or down the columns, as long
 // as the lowest tile's own rows fit. `unit` is the rows of a cache line.
-OPSLIB_INLINE bool needs_staged_rows(const nest& work, index_t unit, const blocking& plan) {
+OPSLIB_INLINE bool needs_buffered_rows(const nest& work, index_t unit, const blocking& plan) {
     if (work.element == lane_bytes) return false;
     if (!plan.columns_collide) return rows_collide(work, plan.shape, unit / 2, 8);
     return (work.element < 8 || plan.dst_alignment < cache_line) &&
            rows_collide(work, plan.shape, std::clamp<index_t>(unit, 16, 32), 7);
 }
 
-OPSLIB_INLINE staging choose_staging(const job& task, index_t unit, const blocking& plan) {
+OPSLIB_INLINE buffering choose_buffering(const job& task, index_t unit, const blocking& plan) {
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
     if (plan.streams)
         return plan.columns_collide || streams_queue_up(shape.of_columns(task.work)[0].dst)
-                   ? staging::columns
-                   : staging::none;
-    if (std::min(shape.rows, shape.columns) < unit) return staging::none;
+                   ? buffering::columns
+                   : buffering::none;
+    if (std::min(shape.rows, shape.columns) < unit) return buffering::none;
     // A smaller matrix is read in order, which leaves time for ordinary stores.
     if (task.policy.streams_lines && has_short_columns(plan, size) &&
         shape.rows <= max_planned_rows && shape.rows * plan.next_column.extent * size >= 256 << 10)
-        return staging::runs;
-    return needs_staged_rows(task.work, unit, plan) ? staging::rows : staging::none;
+        return buffering::runs;
+    return needs_buffered_rows(task.work, unit, plan) ? buffering::rows : buffering::none;
 }
 
 OPSLIB_INLINE void judge_collisions(const job& task, index_t unit, blocking& plan) {
     const nest& work = task.work;
     plan.columns_collide = plan.low_tiles = false;
-    plan.staged = staging::none;
+    plan.buffered = buffering::none;
     if (work.bytes() <= 32768 || !plan.mover.has_tiles) return;
     // Where ordinary stores have remedies, those pay even for sets that are only just full.
-    const index_t ways = task.policy.stages && !plan.streams ? 7 : 8;
+    const index_t ways = task.policy.buffers && !plan.streams ? 7 : 8;
     plan.columns_collide = sets_collide(plan.shape.of_columns(work), &odometer::dst, 32, ways);
-    if (!task.policy.stages || !plan.mover.can_stream || !plan.dense) return;
+    if (!task.policy.buffers || !plan.mover.can_stream || !plan.dense) return;
     plan.low_tiles = work.element == 4 && rows_collide(work, plan.shape, unit, 8);
-    plan.staged = choose_staging(task, unit, plan);
-    plan.streams |= plan.staged == staging::runs;
+    plan.buffered = choose_buffering(task, unit, plan);
+    plan.streams |= plan.buffered == buffering::runs;
 }
 
 // The distance in the source to a row some way down, or 0 if there are too few for that to pay.
@@ -122,14 +122,14 @@ OPSLIB_PLANNING constexpr index_t distance_down(list_view<const loop> rows, inde
 // Tiles that prefetch their own source need no help from the patch before.
 OPSLIB_INLINE void choose_prefetches(const job& task, bool reads_densely, blocking& plan) {
     const memory_policy& policy = task.policy;
-    const bool stages_rows = plan.staged == staging::rows;
-    plan.soon = plan.mover.has_tiles && !stages_rows ? policy.tiles : lookahead{};
+    const bool buffers_rows = plan.buffered == buffering::rows;
+    plan.soon = plan.mover.has_tiles && !buffers_rows ? policy.tiles : lookahead{};
     const bool by_patch = policy.prefetches_patches && plan.soon.src == 0;
     if (plan.soon.src != 0)
         plan.soon.src = distance_down(plan.shape.of_rows(task.work), plan.soon.src);
-    // Staging prefetches its own source, and leaves no runs that the processor would follow.
-    plan.prefetches_dst = by_patch || (stages_rows && task.level != residence::core);
-    plan.prefetches_src = by_patch && !stages_rows && reads_densely;
+    // Buffering prefetches its own source, and leaves no runs that the processor would follow.
+    plan.prefetches_dst = by_patch || (buffers_rows && task.level != residence::core);
+    plan.prefetches_src = by_patch && !buffers_rows && reads_densely;
 }
 
 struct patch_shape {
@@ -156,11 +156,11 @@ OPSLIB_INLINE patch_shape wanted_shape(const job& task, const blocking& plan) {
     if (size >= cache_line)
         return plan.streams ? streamed(64 * kib, 2 * kib)
                             : of_width(32 * kib, divide_up(8 * kib, size), 8);
-    if (plan.staged == staging::rows)
+    if (plan.buffered == buffering::rows)
         return {std::min<index_t>(512 / size, 128), std::max<index_t>(128 / size, 32)};
-    if (plan.staged != staging::none) {
-        patch_shape wanted = plan.staged == staging::runs ? streamed(64 * kib, 2 * kib)
-                             : size == 1                  ? streamed(64 * kib, 256)
+    if (plan.buffered != buffering::none) {
+        patch_shape wanted = plan.buffered == buffering::runs ? streamed(64 * kib, 2 * kib)
+                             : size == 1                      ? streamed(64 * kib, 256)
                                          : streamed(std::min(most, 144 * kib), 768);
         wanted.strip = cache_line / size;
         return wanted;
@@ -199,7 +199,7 @@ OPSLIB_INLINE void size_patches(patch_shape wanted, index_t unit, blocking& plan
     index_t rows = std::clamp(wanted.rows, unit, max_planned_rows);
     // Short columns stay whole, so that those which follow each other are written as one.
     if (plan.shape.rows <= std::min(2 * rows, max_planned_rows) && plan.next_column.distance == 1 &&
-        plan.staged != staging::rows)
+        plan.buffered != buffering::rows)
         rows = plan.shape.rows;
     plan.rows = partition::of(plan.shape.rows, rows, unit);
     plan.strip = round_up(wanted.strip, plan.mover.side);
@@ -231,11 +231,12 @@ OPSLIB_PLANNING inline void prepare_patches(job& task, const matrix& shape,
     choose_prefetches(task, span / std::max(2 * size, cache_line) <= shape.columns, plan);
     size_patches(wanted_shape(task, plan), unit, plan);
     // Narrow patches share the pages of the source.
-    const bool is_wide =
-        size >= cache_line || plan.soon.src != 0 || (plan.streams && plan.staged == staging::none);
+    const bool is_wide = size >= cache_line || plan.soon.src != 0 ||
+                         (plan.streams && plan.buffered == buffering::none);
     // Two threads that meet in a band share a line or two of each of its columns.
-    const index_t in_band = std::min(
-        plan.staged == staging::columns ? staged_band_columns : band_columns, work.bytes() / 4096);
+    const index_t in_band =
+        std::min(plan.buffered == buffering::columns ? buffered_band_columns : band_columns,
+                 work.bytes() / 4096);
     plan.band = is_wide ? 1 : std::max<index_t>(in_band / (shape.columns / plan.columns.parts), 1);
 
     task.read_run = shape.columns / plan.columns.parts * size;

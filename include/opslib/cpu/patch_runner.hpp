@@ -1,8 +1,8 @@
 // Running the patches of a matrix. While one moves, the next is prefetched.
 #pragma once
 
+#include <opslib/cpu/patch_buffer.hpp>
 #include <opslib/cpu/route.hpp>
-#include <opslib/cpu/staging.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -10,7 +10,7 @@ template <class V>
 class patch_runner {
 public:
     OPSLIB_INLINE patch_runner(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                               staging_buffer<V>* buffer)
+                               patch_buffer<V>* buffer)
         : plan_(task.notes<blocking>()),
           work_(task.work),
           src_(src),
@@ -20,7 +20,7 @@ public:
           column_lap_(lap_of(plan_.shape.of_columns(work_))),
           matrix_(first / (plan_.rows.parts * plan_.columns.parts)),
           batch_(plan_.shape.of_batch(work_), matrix_),
-          staging_(buffer) {
+          buffer_(buffer) {
         const index_t within = first % (plan_.rows.parts * plan_.columns.parts);
         band_start_ = round_down(within / plan_.rows.parts, plan_.band);
         const index_t in_band = within - band_start_ * plan_.rows.parts;
@@ -165,10 +165,11 @@ private:
 
     OPSLIB_NOINLINE void move_lines(panel& part, line_cursor& ahead) {
         if (part.columns < plan_.mover.side) return move_singly(part);
-        if (plan_.staged != staging::none && part.streaming)
-            return staging_->stream_through(plan_, part, ahead);
-        const bool staged = plan_.staged == staging::rows && part.columns >= plan_.columns.unit;
-        if (staged && !staging_->holds(part)) {
+        if (plan_.buffered != buffering::none && part.streaming)
+            return buffer_->stream_through(plan_, part, ahead);
+        const bool buffered =
+            plan_.buffered == buffering::rows && part.columns >= plan_.columns.unit;
+        if (buffered && !buffer_->holds(part)) {
             // Rounded down, so that the lower half is not left shorter than a tile.
             const index_t half =
                 std::max(round_down(part.rows / 2, plan_.rows.unit), plan_.rows.unit);
@@ -177,7 +178,7 @@ private:
             move_lines(part, ahead);
             return move_lines(lower, ahead);
         }
-        if (staged) staging_->stage_rows(part, plan_.prefetches_dst);
+        if (buffered) buffer_->buffer_rows(part, plan_.prefetches_dst);
         plan_.mover.move(part, ahead);
     }
 
@@ -262,24 +263,24 @@ private:
     row_range listed_rows_;
     index_t listed_length_ = 0;
     segment_list segments_;
-    staging_buffer<V>* staging_;  // null unless the plan is staged
+    patch_buffer<V>* buffer_;  // null unless the plan is buffered
 };
 
 template <class V>
 OPSLIB_NOINLINE void run_through(const job& task, const std::byte* src, std::byte* dst,
-                                 index_t first, index_t last, staging_buffer<V>* buffer) {
+                                 index_t first, index_t last, patch_buffer<V>* buffer) {
     const auto& plan = task.notes<blocking>();
     const index_t first_patch = first == 0 ? 0 : plan.patch_at(first);
     if (const index_t count = plan.patch_at(last) - first_patch; count > 0)
         patch_runner<V>(task, src, dst, first_patch, buffer).run(count);
 }
 
-// Only a staged job has the buffer on its stack.
-template <class V, bool Staged>
+// Only a buffered job has the buffer on its stack.
+template <class V, bool Buffered>
 void run_patches(const job& task, const std::byte* src, std::byte* dst, index_t first,
                  index_t last) {
-    if constexpr (Staged) {
-        staging_buffer<V> buffer;
+    if constexpr (Buffered) {
+        patch_buffer<V> buffer;
         run_through<V>(task, src, dst, first, last, &buffer);
     } else {
         run_through<V>(task, src, dst, first, last, nullptr);
@@ -288,7 +289,7 @@ void run_patches(const job& task, const std::byte* src, std::byte* dst, index_t 
 
 template <class V>
 job::runner* runner_of(const blocking& plan) {
-    return plan.staged == staging::none ? &run_patches<V, false> : &run_patches<V, true>;
+    return plan.buffered == buffering::none ? &run_patches<V, false> : &run_patches<V, true>;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

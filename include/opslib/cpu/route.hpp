@@ -36,7 +36,7 @@ OPSLIB_PLANNING inline route choose_route(const job& task, const std::byte* src,
     if (plan.src_alignment >= cache_line / 2)
         chosen.column_shift = shift_to_lines(plan.columns, src, size);
 
-    if (plan.staged == staging::runs) return {true, 0, 0, chosen.column_shift};
+    if (plan.buffered == buffering::runs) return {true, 0, 0, chosen.column_shift};
     const index_t lead = bytes_to_boundary(dst, cache_line);
     if (plan.streams && lead % lane_bytes == 0) {
         if (size >= cache_line) return {true};

@@ -222,7 +222,7 @@ OPSLIB_NOINLINE void move_tiles(const panel& given, line_cursor& ahead) {
     }
 }
 
-// The same for a staged panel, whose strips are one tile wide.
+// The same for a buffered panel, whose strips are one tile wide.
 template <class Tile>
 OPSLIB_NOINLINE void move_tiles_down(const panel& given) {
     const panel part = given;

@@ -24,6 +24,17 @@ inline constexpr row_lengths no_rows{};
 inline constexpr row_lengths mid_rows{1024, 2048};
 inline constexpr row_lengths big_rows{8193, max_index};
 
+// How rows are put together from parts, which take turns at a few rows each.
+struct row_joining {
+    index_t turn_bytes;
+    index_t bordered_bytes;  // of a turn with a narrow part, which costs more to start than to move
+    index_t bordered_rows;   // the least of such a turn
+    index_t lead_bytes;      // to the row that is prefetched
+    index_t longest_unaligned;  // of the parts whose stores are not worth aligning
+};
+inline constexpr row_joining long_turns{2048, 4096, 8, 4096, 0};
+inline constexpr row_joining short_turns{1024, 1024, 1, 2048, 2048};
+
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
     bool streams_runs;        // where writes run in order
@@ -33,14 +44,16 @@ struct memory_policy {
     lookahead passes;         // of a conversion; if zero in memory, chunks list their lines
     lookahead tiles;          // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_patches;  // while the one before moves; estimates then take the level as slow
-    bool stages;              // what collides in the first cache, or is too short to stream
+    bool buffers;             // what collides in the first cache, or is too short to stream
     row_lengths by_memcpy;    // rows that the C library copies faster
+    const row_joining* joining = &long_turns;
     const memory_costs* costs = &zen_core_costs;
 };
 
 struct tuning {
     std::string_view name;
     index_t cached_percent;  // of the last cache: a larger destination counts as being in memory
+    index_t staging_bytes;   // all the buffers between the stages of a chain; under 1 MiB
     memory_policy in_core;
     memory_policy in_cache;
     memory_policy in_memory;
@@ -48,20 +61,20 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    passes        tiles      patches stages memcpy
+    // streams       long rows     short rows    passes        tiles      patches buffers memcpy   joining
     // runs  lines    src   dst     src   dst     src   dst    src  dst
-    {"generic", 16,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
-    {"zen", 26,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &zen_memory_costs}},
-    {"xeon", 16,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &xeon_memory_costs}},
+    {"generic", 16, 640 << 10,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &xeon_memory_costs}},
+    {"zen", 26, 640 << 10,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &zen_memory_costs}},
+    {"xeon", 16, 896 << 10,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

@@ -64,13 +64,19 @@ inline void run_share(const job& task, const std::byte* src, std::byte* dst, ind
         task.run(task, src + task.work.src_offset, dst + task.work.dst_offset, first, last);
 }
 
-// Calls `body(share, shares)` for as many shares as a call that writes `bytes` is worth.
+// How many shares a call that writes `bytes` is worth.
+inline index_t shares_for(const workers& threads, index_t bytes) {
+    const index_t most = threads.executor ? bytes / least_bytes_per_task : 1;
+    if (most <= 1) return 1;
+    return as_index(
+        std::clamp<std::size_t>(threads.concurrency(threads.executor), 1, as_size(most)));
+}
+
+// Calls `body(share, shares)` for each of them.
 OPSLIB_PLANNING inline void share_out(const workers& threads, index_t bytes,
                                       callback<void(index_t, index_t)> body) {
-    index_t shares = threads.executor ? bytes / least_bytes_per_task : 1;
-    if (shares > 1)
-        shares = as_index(std::min(as_size(shares), threads.concurrency(threads.executor)));
-    if (shares <= 1) return body(0, 1);
+    const index_t shares = shares_for(threads, bytes);
+    if (shares == 1) return body(0, 1);
     run_each(threads, as_size(shares), [&](std::size_t share) { body(as_index(share), shares); });
 }
 

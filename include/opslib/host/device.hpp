@@ -49,6 +49,9 @@ struct host_device : host_kernels {
         job trial;
         start_job(residence_of(call.bytes_written()), choice, given.work, trial);
         trial.start_notes<request>() = {&given, nullptr, &choice, passes};
+        for (const kernel& staging : (*this)[family::staging])
+            if (given.kind == action::per_element && staging.rate(trial) < cannot)
+                emit(staging.name);
         for (const family next : families_for(given.kind)) {
             const kernel_list list = (*this)[next];
             cost costs[max_kernels];

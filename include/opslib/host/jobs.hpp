@@ -21,6 +21,29 @@ public:
           pipelines_(call.pipelines()),
           store_(call.first()) {}
 
+    // For the stages of a chain, whose pieces are much alike.
+    host_jobs(const Kernels& kernels, const pipeline& whole)
+        : kernels_(kernels),
+          bytes_(0),
+          level_(residence::core),
+          side_(shared_side::destination),
+          pipelines_(as_size(max_index)),
+          store_(whole) {}
+
+    // Jobs that were added together.
+    struct group {
+        std::size_t first = 0;
+        std::size_t end = 0;
+    };
+
+    // For the call's only pipeline, before its tasks are added.
+    void choose_way(const pipeline& only, task_budget& budget) {
+        if (kernels_.choose_way) kernels_.choose_way(kernels_, only, budget, staged_);
+    }
+
+    // Where the bytes of the next tasks will be.
+    void place(residence level) { level_ = level; }
+
     OPSLIB_PLANNING void add(const task& given) {
         binding on{tasks_++, given.origin.source, given.origin.destination};
         if (!given.constant.empty())
@@ -32,15 +55,15 @@ public:
             return;
         }
         // Each writes a part of the same cache lines.
-        in_bands_ |= given.kind == action::convert && pipelines_ > 1 &&
+        in_bands_ |= given.kind == action::convert && (pipelines_ > 1 || tasks_ > 1) &&
                      given.work.loops.size() > 1 &&
                      given.work.loops[0].extent * given.work.element < 4096;
         add_alone(given, on);
     }
 
     // Weaves the nests that abut, and gives each of the others its own kernel.
-    OPSLIB_PLANNING status finish() {
-        if (store_.failed()) return no_memory;
+    OPSLIB_PLANNING group end_group() {
+        if (store_.failed()) return {};
         // In a detour, each pipeline has a destination of its own.
         const auto shared_operand = [&](const waiting& each) {
             return side_ == shared_side::source ? each.on.source : each.on.destination;
@@ -69,6 +92,12 @@ public:
             else
                 add_alone({action::move, unused, plain_nest(first->work)}, first->on);
         }
+        waiting_.truncate(0);
+        return {std::exchange(grouped_, jobs_.size()), jobs_.size()};
+    }
+
+    OPSLIB_PLANNING status finish() {
+        end_group();
         const bool failed = waiting_.failed() || store_.failed() || jobs_.failed();
         waiting_ = {};
         recent_ = {};
@@ -77,6 +106,7 @@ public:
 
     // The last of its jobs, as an earlier one writes only padding.
     std::string_view kernel_of(std::size_t task_number) const {
+        if (staged_) return stages_name;
         std::string_view name;
         for (const bound_job& each : jobs_)
             for (const binding& on : each.on)
@@ -84,9 +114,11 @@ public:
         return name;
     }
 
-    std::string text() const {
+    std::string text() const { return (staged_ ? staged_->text() : std::string()) + text(all()); }
+
+    std::string text(group some) const {
         std::string lines;
-        for (const auto& [prepared, on] : jobs_) {
+        for (const auto& [prepared, on] : jobs_in(some)) {
             if (prepared->work.element != 0)
                 lines += text_of_job(*prepared);
             else if (prepared->kernel_name != reference_kernel && on.size() > 1)
@@ -99,13 +131,17 @@ public:
 
     // Null unless one job, on one thread, does all the work of a call with two operands.
     const job* only_job() const {
-        const bool alone = jobs_.size() == 1 && !kernels_.threads.executor;
+        const bool alone = jobs_.size() == 1 && !staged_ && !kernels_.threads.executor;
         return alone && first()->run && !jobs_[0].on[0].constant ? first() : nullptr;
     }
 
     using address_list = callback<std::byte*(std::size_t)>;
 
     void run(address_list address_of) const {
+        // Pieces may read more than they use, which in place another may be writing.
+        if (staged_ && address_of(0) != address_of(1) &&
+            staged_->try_to_run(address_of(0), address_of(1)))
+            return;
         if (!kernels_.threads.executor && !in_bands_) return run(address_of, 0, 1);
         share_out(kernels_.threads, bytes_, [&](index_t share, index_t shares) {
             // Jobs that share cache lines take turns, but none for a mere few lines.
@@ -118,10 +154,14 @@ public:
 
     // Runs one of `shares` equal parts of everything.
     void run(address_list address_of, index_t share, index_t shares) const {
+        run(all(), address_of, share, shares);
+    }
+
+    void run(group some, address_list address_of, index_t share, index_t shares) const {
         const std::byte* from[job::max_pairs];
         std::byte* to[job::max_pairs];
         index_t turn = 0;
-        for (const auto& [prepared, on] : jobs_) {
+        for (const auto& [prepared, on] : jobs_in(some)) {
             // Jobs of few units would all fall to the same shares.
             const index_t own = prepared->units < shares ? (share + turn++) % shares : share;
             const index_t first = share_start(prepared->units, own, shares);
@@ -162,11 +202,17 @@ private:
 
     struct shared_jobs : counted, recent_jobs {};
 
+    group all() const { return {0, jobs_.size()}; }
+    list_view<const bound_job> jobs_in(group some) const {
+        return {jobs_.data() + some.first, some.end - some.first};
+    }
+
     bool can_weave(const task& given) const {
         return (given.kind == action::move || given.kind == action::constant) &&
                !kernels_[family::weaving].empty() &&
                (!kernels_.forced || kernels_.forces(family::weaving)) && given.work.padding == 0 &&
-               row_form(nest_view(given.work), side_).is_short();
+               row_form(nest_view(given.work), side_).is_short() &&
+               (level_ == residence::core || kernels_.forced || reads_rows_in_order(given.work));
     }
 
     void bind(const job* prepared, list_view<const binding> on) {
@@ -178,7 +224,8 @@ private:
         const bool may_share = pipelines_ > few_pipelines && given.kind != action::per_element &&
                                given.work.padding == 0;
         if (may_share && !recent_) recent_ = share_new<shared_jobs>();
-        recent_jobs::entry* const like = may_share && recent_ ? &recent_->find(given) : nullptr;
+        recent_jobs::entry* const like =
+            may_share && recent_ ? &recent_->find(given, level_) : nullptr;
         if (like && like->made) {
             on.src_shift = given.work.src_offset - like->src_offset;
             on.dst_shift = given.work.dst_offset - like->dst_offset;
@@ -193,8 +240,14 @@ private:
         });
     }
 
+    // A border is not, nor is the pass that stands in for stages.
+    bool is_worth_planning(const task& given) const {
+        const index_t all = given.origin.count * given.origin.output_size;
+        return !staged_ && given.bytes() >= std::min<index_t>(all / 4, 64 << 10);
+    }
+
     void prepare(const task& given, job_sink emit) {
-        const kernel_choice movers = kernels_.movers(true);
+        const kernel_choice movers = kernels_.movers(is_worth_planning(given));
         const list_view<const family> able = host_kernels::families_for(given.kind);
         if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
         job made;
@@ -234,7 +287,9 @@ private:
     bool in_bands_ = false;
     job_store store_;
     heap_list<bound_job> jobs_;
+    shared<staged_run> staged_;
     // Until `finish`.
+    std::size_t grouped_ = 0;
     heap_list<waiting> waiting_;
     shared<shared_jobs> recent_;
 };

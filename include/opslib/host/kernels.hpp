@@ -1,12 +1,29 @@
 // The kernels that one call on host memory may use, and its threads.
 #pragma once
 
+#include <string>
+
 #include <opslib/core/backend.hpp>
 #include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/workers.hpp>
 
 namespace opslib::detail {
+
+inline constexpr std::string_view stages_name = "stages";
+
+// A faster way to run a chain than its one pass.
+struct staged_run : counted {
+    // False, with nothing written, if other runs have all its buffers.
+    virtual bool try_to_run(const std::byte* src, std::byte* dst) const = 0;
+    virtual std::string text() const = 0;
+
+    staged_run(const staged_run&) = delete;
+
+protected:
+    OPSLIB_INLINE staged_run() = default;
+    OPSLIB_INLINE ~staged_run() = default;
+};
 
 struct host_kernels {
     kernel_list lists[families] = {};  // empty for the families that the call does not need
@@ -16,6 +33,9 @@ struct host_kernels {
     workers threads;
     status (*check_indices)(const pipeline&, const std::byte*,
                             const job*) = nullptr;  // of a gather
+    // For a chain. It may lower the budget of the one pass, and plan stages.
+    void (*choose_way)(const host_kernels&, const pipeline&, task_budget&,
+                       shared<staged_run>&) = nullptr;
 
     OPSLIB_INLINE constexpr host_kernels() = default;
     OPSLIB_COPYABLE(host_kernels);

@@ -19,14 +19,14 @@ public:
     };
 
     // Gives the entry of a like task, or else one without a job, for the caller to complete.
-    OPSLIB_PLANNING entry& find(const auto& given) {
+    OPSLIB_PLANNING entry& find(const auto& given, residence level) {
         key_.truncate(0);
         packer put{key_};
         const auto& work = given.work;
-        put(work.element, work.run, work.padding, work.writes_zeros, work.loops);
+        put(level, work.element, work.run, work.padding, work.writes_zeros, work.loops);
         if (const auto* const full = given.with_tables) {
             put(full->loops, full->table_offset, full->first_step, given.origin.pairs.get());
-            for (const auto& each : given.origin.steps) put(each.rule, each.axis, each.first_pair);
+            for (const auto& each : given.origin.steps) put(each.rule, each.axis, each.pairs);
         }
         for (entry& known : entries_)
             if (known.made && !key_.failed() && !known.key.failed() &&

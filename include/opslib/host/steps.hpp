@@ -3,8 +3,10 @@
 
 #include <opslib/call/view_of.hpp>
 #include <opslib/cpu/kernels/indexed.hpp>
+#include <opslib/cpu/kernels/stitch.hpp>
 #include <opslib/cpu/kernels/weave.hpp>
 #include <opslib/host/plan.hpp>
+#include <opslib/host/stages.hpp>
 #include <opslib/reference/pipeline.hpp>
 #include <opslib/schedule/steps.hpp>
 
@@ -48,8 +50,13 @@ detail::host_result host_engine<Backend>::parts::plan_steps(const detail::host_k
     using namespace detail;
     return hold(schedule_steps<dependent_t<host_device, Backend>>(given, [&] {
         host_device device(kernels);
-        if constexpr (tuned<Backend>)
-            device[family::indexing] = indexing_kernels<dependent_t<indexed_kernel, Backend>>;
+        if constexpr (tuned<Backend>) {
+            device[family::indexing] = indexing_kernels<architecture_t<Backend>>;
+            if (given.kind == call_kind::chain) {
+                device[family::staging] = kernel_table<dependent_t<stages_kernel, Backend>>;
+                device.choose_way = &choose_way;
+            }
+        }
         device[family::reference] = kernel_table<dependent_t<linear_reference, Backend>,
                                                  pipeline_reference<steps_reference>>;
         return device;

@@ -51,6 +51,15 @@ struct row_form {
     }
 };
 
+// Whether going from row to row finds the source in order, or in whole cache lines.
+inline bool reads_rows_in_order(const nest& work) {
+    if (work.element >= 64) return true;
+    const bool has_short_row =
+        !work.loops.empty() && work.loops[0].extent <= row_form::max_elements;
+    return reads_in_order(work) ||
+           (has_short_row && work.loops.size() > 1 && reads_in_order(work, 1));
+}
+
 constexpr index_t offset_on(shared_side side, const nest_view& work) {
     return side == shared_side::source ? work.src_offset : work.dst_offset;
 }

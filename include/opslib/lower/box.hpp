@@ -26,6 +26,19 @@ struct box {
     index_t origin[max_columns] = {};
     heap_list<box_loop> loops;
 
+    box() = default;
+    // All of the destination's window.
+    OPSLIB_PLANNING explicit box(const index_map& map) : columns(map.columns()) {
+        loops.reserve(map.extents.size() + 2);
+        for (std::size_t c = 0; c < columns; ++c) origin[c] = map.column(c).constant();
+        for (std::size_t axis = 0; axis < map.extents.size(); ++axis) {
+            if (map.extents[axis] == 1) continue;
+            box_loop level{map.extents[axis], {}};
+            for (std::size_t c = 0; c < columns; ++c) level.stride[c] = map.column(c).factor(axis);
+            loops.push_back(level);
+        }
+    }
+
     // Keeps `count` indices of a loop from `first` on.
     void narrow(std::size_t which, index_t first, index_t count) {
         for (std::size_t c = 0; c < columns; ++c)

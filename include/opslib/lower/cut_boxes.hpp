@@ -2,54 +2,10 @@
 // of the index map is linear on each.
 #pragma once
 
-#include <numeric>
-
 #include <opslib/core/callback.hpp>
-#include <opslib/lower/box.hpp>
+#include <opslib/lower/linear_stretch.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// A term on the stretch of its argument where a box starts: its argument has `room_below` and
-// `room_above` there, and each step of a loop uses some of that up.
-class linear_stretch {
-public:
-    linear_stretch(const term& rule, index_t argument) : rule_(rule) {
-        if (rule.kind == term_kind::quotient) {
-            room_below = (argument % rule.bound + rule.bound) % rule.bound;
-            room_above = rule.bound - 1 - room_below;
-            value = (argument - room_below) / rule.bound;
-        } else if (argument < 0) {
-            room_above = -1 - argument;
-            value = -argument;
-        } else if (rule.kind == term_kind::guard && argument >= rule.bound) {
-            room_below = argument - rule.bound;
-            value = 1;
-        } else {
-            room_below = argument;
-            if (rule.kind == term_kind::guard) room_above = rule.bound - 1 - argument;
-        }
-    }
-
-    index_t drift(index_t stride) const {
-        return rule_.kind == term_kind::quotient ? stride % rule_.bound : stride;
-    }
-    // The term's stride in a loop in which its argument has `stride`.
-    index_t slope(index_t stride) const {
-        return rule_.kind == term_kind::quotient ? stride / rule_.bound : value == 0 ? 0 : -stride;
-    }
-    // After how many steps of a loop a quotient is at the same place in a stretch.
-    index_t period(index_t stride) const {
-        return rule_.kind == term_kind::quotient ? rule_.bound / std::gcd(rule_.bound, stride)
-                                                 : max_index;
-    }
-
-    index_t value = 0;  // for a guard, nonzero outside
-    index_t room_below = max_index;
-    index_t room_above = max_index;
-
-private:
-    const term& rule_;
-};
 
 using table_nest_sink = callback<bool(table_nest&)>;
 
@@ -59,16 +15,7 @@ public:
         : call_(call), map_(map), terms_(map.terms.size()), budget_(budget), emit_(emit) {}
 
     OPSLIB_PLANNING bool run() {
-        box whole;
-        whole.columns = map_.columns();
-        for (std::size_t c = 0; c < whole.columns; ++c) whole.origin[c] = map_.column(c).constant();
-        for (std::size_t axis = 0; axis < map_.extents.size(); ++axis) {
-            if (map_.extents[axis] == 1) continue;
-            box_loop level{map_.extents[axis], {}};
-            for (std::size_t c = 0; c < whole.columns; ++c)
-                level.stride[c] = map_.column(c).factor(axis);
-            whole.loops.push_back(level);
-        }
+        box whole(map_);
         return resolve(whole, 0);
     }
 
@@ -82,13 +29,7 @@ private:
             const linear_stretch here(map_.terms[t], part.origin[t]);
             if (map_.terms[t].kind == term_kind::guard && here.value != 0)
                 return finish(part, map_.terms[t].step + 1);
-            for (std::size_t c = t + 1; c < part.columns; ++c) {
-                part.origin[c] = add_product(part.origin[c], map_.weight(t, c), here.value);
-                for (box_loop& level : part.loops)
-                    level.stride[c] = add_product(level.stride[c], map_.weight(t, c),
-                                                  here.slope(level.stride[t]));
-            }
-            part.clear_column(t);
+            substitute(map_, t, here, part);
         }
         return finish(part, 0);
     }
@@ -112,29 +53,6 @@ private:
                 return false;
         }
         return !part.loops.failed();
-    }
-
-    struct crossing {
-        std::size_t steepest;  // the loop that drifts most
-        index_t fitting;       // how many of its indices stay in the stretch; 1 if none does
-        bool at_start;         // no cut would align the box better with the stretches
-    };
-
-    static crossing first_crossing(const box& part, std::size_t t, linear_stretch here) {
-        const auto drift = [&](std::size_t i) { return here.drift(part.loops[i].stride[t]); };
-        std::size_t steepest = 0;
-        for (std::size_t i = 0; i < part.loops.size(); ++i)
-            if (magnitude(drift(i)) > magnitude(drift(steepest))) steepest = i;
-        for (std::size_t i = 0; i < part.loops.size(); ++i)
-            if (i != steepest)
-                (drift(i) < 0 ? here.room_below : here.room_above) -=
-                    magnitude(drift(i)) * (part.loops[i].extent - 1);
-        if (here.room_below < 0 || here.room_above < 0) return {steepest, 1, true};
-        const index_t pace = magnitude(drift(steepest));
-        if (pace == 0) return {steepest, max_index, true};
-        if (drift(steepest) < 0) std::swap(here.room_below, here.room_above);
-        return {steepest, std::min(here.room_above / pace, max_index - 1) + 1,
-                here.room_below < pace};
     }
 
     // A loop that drifts and goes through two periods or more, or else the number of loops.

@@ -6,13 +6,14 @@
 
 #include <opslib/call/steps.hpp>
 #include <opslib/lower/nest.hpp>
+#include <opslib/lower/reshape_groups.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 inline constexpr std::size_t max_variables = 63;
 
 // `sum + factor * term`. Forms wrap around, which is harmless because their values never do.
-constexpr index_t add_product(index_t sum, index_t factor, index_t term) {
+OPSLIB_INLINE constexpr index_t add_product(index_t sum, index_t factor, index_t term) {
     using word = std::uint64_t;
     return static_cast<index_t>(static_cast<word>(sum) +
                                 static_cast<word>(factor) * static_cast<word>(term));
@@ -20,33 +21,36 @@ constexpr index_t add_product(index_t sum, index_t factor, index_t term) {
 
 class form {
 public:
-    form() : form(0) {}
-    explicit form(index_t constant) { factors_.push_back(constant); }
+    OPSLIB_INLINE form() { set(0); }
+    OPSLIB_INLINE explicit form(index_t constant) { set(constant); }
+    OPSLIB_COPYABLE(form);
 
-    static form variable(std::size_t which) {
-        form made;
-        made.reach(which + 2);
-        made.factors_.back() = 1;
-        return made;
-    }
-
-    std::size_t variables() const { return factors_.size() - 1; }
-    index_t constant() const { return factors_[0]; }
-    index_t factor(std::size_t which) const {
+    OPSLIB_INLINE std::size_t variables() const { return factors_.size() - 1; }
+    OPSLIB_INLINE index_t constant() const { return factors_[0]; }
+    OPSLIB_INLINE index_t factor(std::size_t which) const {
         return which + 1 < factors_.size() ? factors_[which + 1] : 0;
     }
 
-    OPSLIB_NOINLINE form plus(index_t times, const form& other) const {
-        form sum = *this;
-        sum.reach(other.factors_.size());
+    OPSLIB_INLINE void set(index_t constant) {
+        resize(factors_, 1);
+        factors_[0] = constant;
+    }
+    OPSLIB_INLINE void add(index_t constant) {
+        factors_[0] = add_product(factors_[0], 1, constant);
+    }
+    OPSLIB_INLINE void add_variable(index_t times, std::size_t which) {
+        reach(which + 2);
+        factors_[which + 1] = add_product(factors_[which + 1], 1, times);
+    }
+    OPSLIB_PLANNING void add(index_t times, const form& other) {
+        reach(other.factors_.size());
         for (std::size_t i = 0; i < other.factors_.size(); ++i)
-            sum.factors_[i] = add_product(sum.factors_[i], times, other.factors_[i]);
-        return sum;
+            factors_[i] = add_product(factors_[i], times, other.factors_[i]);
     }
 
 private:
-    void reach(std::size_t size) {
-        while (given_size(factors_) < size) factors_.push_back(0);
+    OPSLIB_INLINE void reach(std::size_t size) {
+        while (factors_.size() < size) factors_.push_back(0);
     }
 
     inline_list<index_t, max_variables + 1> factors_;
@@ -80,39 +84,47 @@ class index_map {
 public:
     // The call must not be empty.
     OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
-        for (std::size_t axis = 0; axis < extents.size(); ++axis)
-            index_[axis] = form::variable(axis);
+        terms.reserve(8);
+        start_at_result();
         go_through(call.to);
-        dst_ = offset_in(call.dst, call.output_size);
-        for (std::size_t axis = 0; axis < extents.size(); ++axis)
-            index_[axis] = form::variable(axis);
+        add_offset_in(call.dst, call.output_size, outputs_[1]);
+        start_at_result();
         walk_back(call);
         if (is_complete()) find_needed_terms();
     }
+
+    index_map(const index_map&) = delete;
 
     // False if the pipeline has too many terms, or memory ran out.
     bool is_complete() const { return !too_large_ && !terms.failed(); }
 
     // The columns are the arguments of the terms, the offsets in bytes into the source and the
     // destination, and the index into each of the first `max_tables` tables.
-    std::size_t columns() const { return terms.size() + 2 + max_tables; }
-    const form& column(std::size_t which) const {
-        if (which < terms.size()) return terms[which].argument;
-        which -= terms.size();
-        return which == 0 ? src_ : which == 1 ? dst_ : tables_[which - 2];
+    OPSLIB_INLINE std::size_t columns() const { return terms.size() + 2 + max_tables; }
+    OPSLIB_INLINE const form& column(std::size_t which) const {
+        return which < terms.size() ? terms[which].argument : outputs_[which - terms.size()];
     }
 
     // The factor of a term's value in a column.
-    index_t weight(std::size_t position, std::size_t which) const {
+    OPSLIB_INLINE index_t weight(std::size_t position, std::size_t which) const {
         return column(which).factor(extents.size() + position);
     }
 
-    bool needs(std::size_t position) const { return (needed_ >> position & 1U) != 0; }
+    OPSLIB_INLINE bool needs(std::size_t position) const { return (needed_ >> position & 1U) != 0; }
+
+    bool needs_terms() const { return needed_ != 0; }
 
     shape extents;
     heap_list<term> terms;  // each depends only on those before it
 
 private:
+    void start_at_result() {
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            index_[axis].set(0);
+            index_[axis].add_variable(1, axis);
+        }
+    }
+
     void walk_back(const pipeline& call) {
         for (std::size_t position = call.steps.size(); position-- > 0;) {
             const step& last = call.steps[position];
@@ -122,107 +134,130 @@ private:
                 case step_kind::pad: undo_pad(last, position); break;
                 case step_kind::convert:
                     if (last.axis != no_axis && table_at(call, position) < max_tables)
-                        tables_[table_at(call, position)] = index_[last.axis];
+                        outputs_[2 + table_at(call, position)] = index_[last.axis];
             }
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
         go_through(call.from);
-        src_ = offset_in(call.src, call.element_size);
+        add_offset_in(call.src, call.element_size, outputs_[0]);
     }
 
     void find_needed_terms() {
         for (std::size_t t = terms.size(); t-- > 0;) {
             bool needed = terms[t].kind == term_kind::guard;
             for (std::size_t c = t + 1; c < columns(); ++c) needed |= weight(t, c) != 0;
-            if (!needed) terms[t].argument = form();
+            if (!needed) terms[t].argument.set(0);
             needed_ |= std::uint64_t{needed} << t;
         }
     }
 
-    form add_term(term_kind kind, const form& argument, index_t bound, std::size_t position = 0) {
+    // Gives its variable.
+    OPSLIB_PLANNING std::size_t add_term(term_kind kind, const form& argument, index_t bound,
+                                         std::size_t position = 0) {
         const std::size_t variable = extents.size() + terms.size();
-        too_large_ |= variable >= max_variables;
-        if (too_large_) return form();
-        terms.push_back({kind, argument, bound, position});
-        return form::variable(variable);
+        term* const added = variable < max_variables ? terms.append() : nullptr;
+        too_large_ |= !added;
+        if (!added) return 0;
+        added->kind = kind;
+        added->argument = argument;
+        added->bound = bound;
+        added->step = position;
+        return variable;
     }
 
-    form quotient(const form& value, index_t divisor) {
-        return divisor == 1 ? value : add_term(term_kind::quotient, value, divisor);
+    void take_remainder(form& value, index_t divisor) {
+        value.add_variable(-divisor, add_term(term_kind::quotient, value, divisor));
     }
-    form remainder(const form& value, index_t divisor) {
-        return value.plus(-divisor, quotient(value, divisor));
+    std::size_t shortfall(const form& value) { return add_term(term_kind::deficit, value, 0); }
+    std::size_t excess(const form& value, index_t most) {
+        form room(most);
+        room.add(-1, value);
+        return shortfall(room);
     }
-    form shortfall(const form& value) { return add_term(term_kind::deficit, value, 0); }
-    form excess(const form& value, index_t most) { return shortfall(form(most).plus(-1, value)); }
 
-    void go_through(const window& view) {
-        form source[max_rank];
+    OPSLIB_PLANNING void go_through(const window& view) {
         for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
-            source[axis] = form(view.origin[axis]);
+            before_[axis].set(view.origin[axis]);
         for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
             if (const window_axis& along = view.axes[axis]; along.source != no_axis)
-                source[along.source] = source[along.source].plus(along.step, index_[axis]);
-        for (std::size_t axis = 0; axis < view.origin.size(); ++axis) index_[axis] = source[axis];
+                before_[along.source].add(along.step, index_[axis]);
+        std::swap(index_, before_);
     }
 
-    form offset_in(const geometry& tensor, index_t element_size) {
-        form offset;
+    OPSLIB_PLANNING void add_offset_in(const geometry& tensor, index_t element_size, form& offset) {
         for (const block& inner : tensor.blocks) {
+            if (inner.size == 1) continue;
             form& index = index_[inner.axis];
-            const form outer = quotient(index, inner.size);
-            offset = offset.plus(inner.stride, index.plus(-inner.size, outer));
-            index = outer;
+            const std::size_t outer = add_term(term_kind::quotient, index, inner.size);
+            index.add_variable(-inner.size, outer);
+            offset.add(add_product(0, inner.stride, element_size), index);
+            index.set(0);
+            index.add_variable(1, outer);
         }
         for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
-            offset = offset.plus(tensor.axes[axis].stride, index_[axis]);
-        return form().plus(element_size, offset);
+            offset.add(add_product(0, tensor.axes[axis].stride, element_size), index_[axis]);
     }
 
-    // Every quotient is taken of the one position, so that each can fall away by itself.
-    void undo_reshape(const step& reshape) {
-        form position;
-        for (std::size_t axis = 0; axis < reshape.out.size(); ++axis)
-            position = index_[axis].plus(reshape.out[axis], position);
-        form outer;
-        index_t inside = reshape.in.count();
-        for (std::size_t axis = 0; axis < reshape.in.size(); ++axis) {
-            inside /= reshape.in[axis];
-            const form here = reshape.in[axis] == 1 ? outer : quotient(position, inside);
-            index_[axis] = here.plus(-reshape.in[axis], outer);
-            outer = here;
+    // Every quotient is taken of a group's one position, so that each can fall away by itself.
+    OPSLIB_PLANNING void undo_reshape(const step& reshape) {
+        for (reshape_group group; group.advance(reshape);) {
+            form position;
+            index_t inside = 1;
+            for (std::size_t axis = group.end_out; axis-- > group.first_out;
+                 inside *= reshape.out[axis])
+                position.add(inside, index_[axis]);
+            std::size_t outer = max_variables;
+            for (std::size_t axis = group.first_in; axis < group.end_in; ++axis) {
+                form& index = before_[axis];
+                index.set(0);
+                if (reshape.in[axis] == 1) continue;
+                inside /= reshape.in[axis];
+                if (outer != max_variables) index.add_variable(-reshape.in[axis], outer);
+                if (inside == 1)
+                    index.add(1, position);
+                else
+                    index.add_variable(1, outer = add_term(term_kind::quotient, position, inside));
+            }
         }
+        std::swap(index_, before_);
     }
 
-    void undo_pad(const step& pad, std::size_t position) {
+    OPSLIB_PLANNING void undo_pad(const step& pad, std::size_t position) {
         for (std::size_t axis = 0; axis < pad.in.size(); ++axis) {
             const index_t extent = pad.in[axis];
             if (pad.out[axis] == extent) continue;
             form& index = index_[axis];
-            index = index.plus(-1, form(pad.before[axis]));
+            index.add(-pad.before[axis]);
             if (extent == 1 && repeats_elements(pad.mode)) {
-                index = form();
+                index.set(0);
                 continue;
             }
+            const index_t before = pad.before[axis], after = pad.out[axis] - extent - before;
+            // The indices past each end go back so many steps for each of theirs.
+            const auto fold = [&](index_t steps) {
+                if (before != 0) index.add_variable(steps, shortfall(index));
+                if (after != 0) index.add_variable(-steps, excess(index, extent - 1));
+            };
             switch (pad.mode) {
                 case pad_mode::constant: add_term(term_kind::guard, index, extent, position); break;
-                case pad_mode::wrap: index = remainder(index, extent); break;
-                case pad_mode::edge:
-                    index = index.plus(1, shortfall(index));
-                    index = index.plus(-1, excess(index, extent - 1));
-                    break;
+                case pad_mode::wrap: take_remainder(index, extent); break;
+                case pad_mode::edge: fold(1); break;
                 case pad_mode::reflect:
-                    index = remainder(index, 2 * extent - 2);
-                    index = index.plus(-2, excess(index, extent - 1));
+                    if (before < extent && after < extent) {
+                        fold(2);
+                        break;
+                    }
+                    take_remainder(index, 2 * extent - 2);
+                    index.add_variable(-2, excess(index, extent - 1));
             }
         }
     }
 
-    form src_;
-    form dst_;
-    form tables_[max_tables];
+    form outputs_[2 + max_tables];
     std::uint64_t needed_ = 0;
-    form index_[max_rank];  // into the tensor that the walk back has reached
+    form indices_[2][max_rank];
+    form* index_ = indices_[0];   // into the tensor that the walk back has reached
+    form* before_ = indices_[1];  // room for the next
     bool too_large_ = false;
 };
 

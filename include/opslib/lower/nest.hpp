@@ -93,6 +93,13 @@ constexpr bool continues(const table_loop& inner, const table_loop& outer) {
     return continues(static_cast<const loop&>(inner), outer);
 }
 
+// Whether every step of a loop writes the same values.
+constexpr bool only_repeats(const table_loop& level) {
+    for (const index_t stride : level.table)
+        if (stride != 0) return false;
+    return level.src == 0;
+}
+
 // Starts a nest `steps` further along a loop.
 template <class Nest, class Loop>
 constexpr void shift(Nest& work, const Loop& level, index_t steps) {

@@ -97,9 +97,10 @@ private:
         const index_t position = align();
         const index_t count = converts.axis == no_axis ? 1 : converts.out[converts.axis];
         if (count == 0) return position;  // its pairs would start where the next step's do
-        const auto [known, is_new] = tables_.try_emplace(call.pairs_of(converts), position);
+        const auto [known, is_new] = tables_.try_emplace(&call.pairs_of(converts), position);
         if (!is_new) return known->second;
-        for (const coefficient_pair& pair : list_view(call.pairs_of(converts), as_size(count))) {
+        for (index_t i = 0; i < count; ++i) {
+            const coefficient_pair pair = call.pairs_of(converts)[i];
             for (const coefficient& number : {pair.a, pair.b}) {
                 append(static_cast<Work>(number.real));
                 if (is_complex(converts.rule.from)) append(static_cast<Work>(number.imaginary));
@@ -109,7 +110,7 @@ private:
     }
 
     std::vector<std::byte> bytes_;
-    std::map<const coefficient_pair*, index_t> tables_;  // which pipelines share
+    std::map<const pair_list*, index_t> tables_;  // which pipelines share
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <opslib/call/steps.hpp>
-#include <opslib/ops/held_list.hpp>
 
 namespace opslib {
 class quantization;
@@ -13,8 +12,6 @@ namespace opslib::detail {
 OPSLIB_INLINE constexpr coefficient held_as(const number& given) {
     return {given.real, given.imaginary};
 }
-
-using coefficient_list = held_list<coefficient, number, 4>;
 
 // The `a` and `b` of a formula: one pair for the whole tensor, or one for each index of an axis.
 struct coefficients {
@@ -58,28 +55,38 @@ inline std::string text_with_type(std::string_view name, dtype type) {
 inline constexpr status huge_zero_point{errc::invalid_argument,
                                         "a zero point overflows a 64-bit index"};
 
-template <class Work>
-status check_quantization(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
-    const auto scale = static_cast<Work>(pair.a.real);
-    // By its bits, since -ffast-math takes every number for finite.
-    const bool is_finite = (~nearest_bits<binary64>(scale) & binary64::infinity) != 0;
-    if (!is_finite || (rule.kind == formula::quantize && scale == 0))
-        return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
-                         scale == 0 ? "0" : "not finite");
-    const dtype type = rule.kind == formula::quantize ? rule.to : rule.from;
+inline bool is_value_of(dtype type, double value) {
     std::byte stored[max_number_size];
-    store_number(type, pair.b.real, stored);
-    if (load_number(type, stored).real != pair.b.real)
-        return {errc::invalid_argument, "zero point {} is not a value of the quantised type", i};
-    return {};
+    store_number(type, value, stored);
+    return load_number(type, stored).real == value;
 }
 
-inline status check_pair(const conversion& rule, const coefficient_pair& pair, std::size_t i) {
-    if (!is_complex(rule.from) && (pair.a.imaginary != 0 || pair.b.imaginary != 0))
-        return {errc::invalid_argument, "coefficient {} is complex, but the elements are real", i};
-    if (rule.kind != formula::quantize && rule.kind != formula::dequantize) return {};
-    return works_in_double(rule) ? check_quantization<double>(rule, pair, i)
-                                 : check_quantization<float>(rule, pair, i);
+// There may be millions, so a zero point is looked at only where it changes.
+OPSLIB_NOINLINE inline status check_pairs(const conversion& rule, const pair_list& pairs) {
+    const bool is_real = !is_complex(rule.from), in_double = works_in_double(rule);
+    const bool quantizes = rule.kind == formula::quantize;
+    const bool is_scale = quantizes || rule.kind == formula::dequantize;
+    std::uint64_t valid_zero_point = 0;
+    for (index_t i = 0; i < as_index(pairs.a.size()); ++i) {
+        const auto [a, b] = pairs[i];
+        if (is_real && (a.imaginary != 0 || b.imaginary != 0))
+            return {errc::invalid_argument, "coefficient {} is complex, but the elements are real",
+                    i};
+        if (!is_scale) continue;
+        const double scale = in_double ? a.real : static_cast<float>(a.real);
+        // By its bits, since -ffast-math takes every number for finite.
+        const bool is_finite =
+            (~__builtin_bit_cast(std::uint64_t, scale) & binary64::infinity) != 0;
+        if (!is_finite || (quantizes && scale == 0))
+            return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
+                             is_finite ? "0" : "not finite");
+        const auto zero_point = __builtin_bit_cast(std::uint64_t, b.real);
+        if (zero_point != valid_zero_point && !is_value_of(quantizes ? rule.to : rule.from, b.real))
+            return {errc::invalid_argument, "zero point {} is not a value of the quantised type",
+                    i};
+        valid_zero_point = zero_point;
+    }
+    return {};
 }
 
 OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
@@ -121,13 +128,12 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
     call.steps.back().axis = axis;
     if (!call.pairs) call.pairs = share_new<pair_table>();
     if (!call.pairs) return no_memory;
-    call.steps.back().first_pair = call.pairs->list.size();
-    coefficient_pair* const pairs = call.pairs->list.append(given.a.size());
-    if (call.pairs->list.failed()) return no_memory;
-    for (std::size_t i = 0; i < given.a.size(); ++i) {
-        pairs[i] = {given.a[i], given.b.size() == 0 ? coefficient{} : given.b[i]};
-        if (const status valid = check_pair(rule, pairs[i], i); !valid) return valid;
-    }
+    call.steps.back().pairs = call.pairs->list.size();
+    pair_list* const pairs = call.pairs->list.append();
+    if (!pairs) return no_memory;
+    pairs->a = given.a;
+    pairs->b = given.b;
+    if (const status valid = check_pairs(rule, *pairs); !valid) return valid;
     call.output_type = rule.to;
     call.output_size = size_of(rule.to);
     view.cover(extents);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <opslib/core/held_list.hpp>
 #include <opslib/core/printer.hpp>
 #include <opslib/ops/copy_op.hpp>
-#include <opslib/ops/held_list.hpp>
 #include <opslib/ops/slice_op.hpp>  // programs may count on it
 #include <opslib/schedule/steps.hpp>
 
@@ -120,8 +120,9 @@ public:
 
     /// The first view is the source.
     template <detail::backend Backend, detail::tensor_view... Views>
-        requires(sizeof...(Views) > 1 && detail::alike_on<Backend, Views...>)
-    OPSLIB_INLINE status run(const Backend& backend, const Views&... tensors) const {
+    requires(sizeof...(Views) > 1 && detail::alike_on<Backend, Views...>) OPSLIB_INLINE status
+        run(const Backend& backend, const Views&... tensors)
+    const {
         return detail::run_split(backend, std::get<0>(std::tie(tensors...)),
                                  detail::views_between<1, 0>(tensors...), axis_, copy_op{});
     }

@@ -138,13 +138,18 @@ private:
     }
 
     bool for_each_task(task_sink emit) const {
-        const auto budget_for = [&](const pipeline& next) { return device_.budget_for(next); };
+        const auto budget_for = [&](const pipeline& next) {
+            return &next == &call_.first() ? first_budget_ : device_.budget_for(next);
+        };
         return detail::for_each_task(call_, others_, budget_for, emit);
     }
 
     status prepare(std::string_view forced) {
         const pipeline& first = call_.first();
         in_place_ = call_.pipelines() == 1;
+        first_budget_ = device_.budget_for(first);
+        if constexpr (requires { jobs_.choose_way(first, first_budget_); })
+            if (call_.pipelines() == 1) jobs_.choose_way(first, first_budget_);
         const bool may_replan = in_place_ && first.is_linear() && first.has_blocks();
         std::size_t count = 0;
         index_t most = 0;
@@ -238,6 +243,7 @@ private:
     lowering* others_;
     typename Device::jobs jobs_;
     sorting_room room_;
+    task_budget first_budget_{};
     std::size_t main_task_ = no_task;
     std::string_view kernel_name_ = reference_kernel;
     bool in_place_ = false;  // if its source and destination start together

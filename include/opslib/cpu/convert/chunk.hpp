@@ -44,7 +44,7 @@ struct chunk_shape {
     const job* zeros = nullptr;  // writes the padding that `deliver` cannot
 
     bool streams = false;
-    lookahead ahead{};  // for the first pass and the last
+    lookahead ahead{};               // for the first pass and the last
     list_view<const index_t> lines;  // for a `line_queue`
     index_t pace = 0;
 

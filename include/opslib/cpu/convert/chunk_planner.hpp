@@ -47,6 +47,7 @@ private:
         if (cut_.buffers_input && request_.work.first_step == 0)
             chunk_.fetch = mover(in, cut_.src.size);
         if (cut_.buffers_output && accumulates()) chunk_.recall = mover(held, cut_.dst.size);
+        for (const loop& level : request_.copies) out.loops.push_back(level);
         out.run = request_.work.run;
         out.padding = request_.work.padding;
         if (cut_.buffers_output) chunk_.deliver = mover(out, cut_.dst.size);
@@ -56,12 +57,12 @@ private:
         const job* moving = nullptr;
         work.element = element;
         simplify(work);
-        // Movers may prefetch, but never stream. A chunk is too small to be staged.
+        // Movers may prefetch, but never stream. A chunk is too small to be buffered.
         const auto keep = [&](const job& task) {
             (task.work.writes_zeros ? chunk_.zeros : moving) = store_.keep(task);
         };
         for_each_job(work, std::min(request_.level, residence::shared),
-                     {request_.movers, nullptr, true}, keep);
+                     {request_.movers, nullptr, request_.reused}, keep);
         return moving;
     }
 
@@ -159,9 +160,10 @@ private:
         chunk_runs written(request_.work, cut_, cut_.dst);
         written.only_ends = chunk_.streams;
         const index_t reads = read.lines();
-        const index_t writes = streams_all() ? 0 : written.lines();
+        const index_t writes = streams_all() || !request_.copies.empty() ? 0 : written.lines();
         index_t rounds = 0;
-        for (const bound_pass& each : sequence_) rounds += divide_up(chunk_.count, each.code->round);
+        for (const bound_pass& each : sequence_)
+            rounds += divide_up(chunk_.count, each.code->round);
         const index_t groups = (reads + writes) / line_queue::group;
         if (groups > 2 * rounds) return;  // a line or so for each element: nothing hides that
         index_t* const offsets = store_.keep<index_t>(as_size(reads + writes));

@@ -26,14 +26,15 @@ struct side {
 
 class chunking {
 public:
-    OPSLIB_PLANNING chunking(const conversion_request& request, list_view<const bound_pass> sequence)
+    OPSLIB_PLANNING chunking(const conversion_request& request,
+                             list_view<const bound_pass> sequence)
         : src(request.work, &loop::src, sequence.front().in_size),
           dst(request.work, &loop::dst, sequence.back().out_size),
           partial(request.work.run / dst.size),
           work_(request.work) {
-        choose_buffers(sequence.back().accumulates());
-        lists_lines = request.level == residence::memory &&
-                      (policy_for(request.level).passes.src == 0 || buffers_input || buffers_output);
+        choose_buffers(sequence.back().accumulates(), !request.copies.empty());
+        lists_lines =
+            request.level == residence::memory && policy_for(request.level).passes.src == 0;
         grow();
         for (std::size_t i = 0; i < work_.loops.size(); ++i) even_out(i);
     }
@@ -47,7 +48,7 @@ public:
     index_t partial;
     bool buffers_input = false;
     bool buffers_output = false;
-    bool lists_lines = false;  // of the next chunk, to prefetch them
+    bool lists_lines = false;    // of the next chunk, to prefetch them
     index_t extents[max_loops];  // of a whole chunk
 
 private:
@@ -64,11 +65,12 @@ private:
     }
 
     // The narrower type is the cheaper to rearrange.
-    void choose_buffers(bool accumulates) {
+    void choose_buffers(bool accumulates, bool has_copies) {
         const index_t enough = std::min(max_round, work_.count());
         const bool from_constant = work_.first_step != 0;
-        if (!from_constant && partial == 0 && row_length(dst, src) >= enough) return;
-        const bool writes_rows = partial == 0 && row_length(dst, dst) >= enough;
+        const bool may_write = partial == 0 && !has_copies;
+        if (!from_constant && may_write && row_length(dst, src) >= enough) return;
+        const bool writes_rows = may_write && row_length(dst, dst) >= enough;
         const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
         buffers_input = !reads_rows || (writes_rows && src.size <= dst.size);
         buffers_output = !writes_rows || !buffers_input;

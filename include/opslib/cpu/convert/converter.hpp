@@ -90,7 +90,7 @@ private:
     static constexpr bool computes = Rule.kind != formula::cast;
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
-                                     Rule.work == dtype::f32 && sizeof(to) == 1;
+                                       Rule.work == dtype::f32 && sizeof(to) == 1;
 
     OPSLIB_INLINE static vector broadcast(const std::byte* number) {
         work part[parts];

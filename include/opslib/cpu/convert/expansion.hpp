@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/convert/chunk.hpp>
-#include <opslib/cpu/primitives.hpp>
+#include <opslib/cpu/moves.hpp>
 #include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -57,6 +57,17 @@ private:
         for (index_t run = first / extent % runs; count > 0; run = 0, outer.advance()) {
             const std::byte* const base = a + outer.table[user.table] * Size;
             for (; run < runs && count > 0; ++run, i = 0) {
+                if (i == 0 && extent * Size <= overshoot) {
+                    // All but the last, which goes the usual way.
+                    const index_t whole = std::min(runs - run, count / extent) - 1;
+                    if (whole > 0) {
+                        write_short_runs<Size>(to, base + run * pitch, from_b,
+                                               {extent, step, pitch}, whole);
+                        to += whole * extent * Size;
+                        count -= whole * extent;
+                        run += whole;
+                    }
+                }
                 const index_t length = extent - i < count ? extent - i : count;
                 const std::byte* const from = base + run * pitch + i * step;
                 write_run<Size>(to, from, step, length);
@@ -67,22 +78,55 @@ private:
         }
     }
 
+    struct run_shape {
+        index_t extent;
+        index_t step;   // from pair to pair
+        index_t pitch;  // from run to run
+    };
+
+    template <index_t Size>
+    OPSLIB_INLINE static void write_short_runs(std::byte* to, const std::byte* from, index_t from_b,
+                                               run_shape each, index_t count) {
+        const index_t bytes = each.extent * Size;
+        const auto repeat = [&](auto width) {
+            OPSLIB_NO_UNROLL
+            for (index_t run = 0; run < count; ++run) {
+                spread_out<Size, width>(to + run * bytes, from + run * each.pitch);
+                spread_out<Size, width>(to + run * bytes + to_b, from + run * each.pitch + from_b);
+            }
+        };
+        if (each.step == 0 && bytes <= lane_bytes) return repeat(constant<lane_bytes>{});
+        if (each.step == 0) return repeat(constant<overshoot>{});
+        for (index_t i = 0; i < each.extent; ++i) {
+            OPSLIB_NO_UNROLL
+            for (index_t run = 0; run < count; ++run) {
+                const std::byte* const pair = from + i * each.step + run * each.pitch;
+                std::memcpy(to + i * Size + run * bytes, pair, Size);
+                std::memcpy(to + i * Size + run * bytes + to_b, pair + from_b, Size);
+            }
+        }
+    }
+
+    // Fills some lanes with one number.
+    template <index_t Size, index_t Bytes>
+    OPSLIB_INLINE static void spread_out(std::byte* to, const std::byte* from) {
+        std::conditional_t<Size == lane_bytes, vector_type<std::uint64_t, lane_bytes>::type,
+                           unsigned_of_size<Size>>
+            one;
+        std::memcpy(&one, from, Size);
+        const auto many = one + typename vector_type<unsigned_of_size<Size>, lane_bytes>::type{};
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < Bytes; k += lane_bytes) std::memcpy(to + k, &many, lane_bytes);
+    }
+
     template <index_t Size>
     OPSLIB_INLINE static void write_run(std::byte* to, const std::byte* from, index_t step,
                                         index_t length) {
-        if constexpr (Size < lane_bytes) {
-            if (step == 0) {
-                unsigned_of_size<Size> one;
-                std::memcpy(&one, from, Size);
-                const auto many = one + typename vector_type<decltype(one), lane_bytes>::type{};
-                OPSLIB_NO_UNROLL
-                for (index_t done = 0; done < length * Size; done += overshoot) {
-                    OPSLIB_UNROLL
-                    for (index_t k = 0; k < overshoot; k += lane_bytes)
-                        std::memcpy(to + done + k, &many, lane_bytes);
-                }
-                return;
-            }
+        if (step == 0) {
+            OPSLIB_NO_UNROLL
+            for (index_t done = 0; done < length * Size; done += overshoot)
+                spread_out<Size, overshoot>(to + done, from);
+            return;
         }
         OPSLIB_NO_UNROLL
         for (index_t i = 0; i < length; ++i) std::memcpy(to + i * Size, from + i * step, Size);

@@ -48,8 +48,8 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
 }
 
 // Quantises to bytes without dividing, which is slow. A product with the reciprocal, in fixed point
-// with 16 bits of fraction, is within `margin` of every quotient that does not saturate. So it rounds
-// as that does, unless it is as near a tie. NaN, and what overflows, look like a tie too.
+// with 16 bits of fraction, is within `margin` of every quotient that does not saturate. So it
+// rounds as that does, unless it is as near a tie. NaN, and what overflows, look like a tie too.
 class fixed_point_quotient {
 public:
     OPSLIB_INLINE fixed_point_quotient(floats scale, floats zero_point)

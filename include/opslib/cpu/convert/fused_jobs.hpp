@@ -114,8 +114,7 @@ private:
         const table_loop& pixels = work_.loops[repeats ? 1 : 0];
         const index_t pitch = pixels.src;
         if (pair_stride(finest) != 0 || pair_stride(pixels) != 0 || pitch == 0 ||
-            (pitch == only_.in_size && !repeats) ||
-            pixels.extent * times < round_)
+            (pitch == only_.in_size && !repeats) || pixels.extent * times < round_)
             return false;
 
         // A lane has four elements, whose bytes in all the planes must fit one load.
@@ -248,7 +247,8 @@ private:
         const index_t step = across.src / size;
         const index_t least = divide_up(side - std::min(inner_span, side), step) + 1;
         const index_t strip = std::max(
-            round_up(divide_up(across.extent, divide_up(across.extent * step, widest)), side), least);
+            round_up(divide_up(across.extent, divide_up(across.extent * step, widest)), side),
+            least);
         const auto [strips, last_strip] = parts_of(across, strip, least);
         columns.back().extent = strips.extent == 1 ? last_strip : std::max(strip, last_strip);
         const index_t width = (columns.back().extent - 1) * step + inner_span;

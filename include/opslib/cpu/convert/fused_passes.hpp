@@ -33,7 +33,8 @@ public:
             if (row_bytes >= tile_bytes) {
                 OPSLIB_UNROLL
                 for (index_t line = 0; line < tile_bytes; line += cache_line)
-                    prefetch(coming_row + as_size(std::min(fetched, row_bytes - tile_bytes) + line));
+                    prefetch(coming_row +
+                             as_size(std::min(fetched, row_bytes - tile_bytes) + line));
                 fetched += tile_bytes;
                 if (fetched >= row_bytes) fetched = 0, coming_row += as_size(band.src_pitch);
             } else {

@@ -1,6 +1,6 @@
-// Vectors of numbers, as wide as the file's flags allow up to 32 bytes. xsimd rounds, clamps, selects
-// and converts them. Intrinsics do what it lacks: changing the width of elements, halves, and a
-// minimum that keeps NaN. All that conversions know of instruction sets stays in this file.
+// Vectors of numbers, as wide as the file's flags allow up to 32 bytes. xsimd rounds, clamps,
+// selects and converts them. Intrinsics do what it lacks: changing the width of elements, halves,
+// and a minimum that keeps NaN. All that conversions know of instruction sets stays in this file.
 #pragma once
 
 #include <limits>

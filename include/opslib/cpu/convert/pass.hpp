@@ -47,7 +47,7 @@ struct pass_rows {
     index_t src_pitch;
     index_t dst_pitch;
     lookahead ahead;  // from a byte to one that is worth prefetching
-    bool streaming;     // only for rows that are aligned to a lane
+    bool streaming;   // only for rows that are aligned to a lane
     row_coefficients pairs;
 };
 
@@ -119,6 +119,13 @@ struct pass_rule {
     dtype to;
     formula kind = formula::cast;
     bool varies = false;  // takes a pair for each element, not one for each row
+
+    // A `pass_list` is in this order.
+    OPSLIB_INLINE constexpr int rank() const {
+        const int types =
+            (static_cast<int>(work) * 32 + static_cast<int>(from)) * 32 + static_cast<int>(to);
+        return (types * 16 + static_cast<int>(kind)) * 2 + (varies ? 1 : 0);
+    }
 };
 
 struct pass {

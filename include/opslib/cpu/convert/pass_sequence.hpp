@@ -12,6 +12,9 @@ struct conversion_request {
     const table_nest& work;
     kernel_list movers;  // for the sizes of the pipeline's input and output
     residence level;
+    bool reused;
+    // Loops that only repeat, and are not in `work`: a chunk is converted once for all of them.
+    list_view<const loop> copies = {};
 };
 
 inline constexpr std::size_t no_table = max_tables;
@@ -90,12 +93,16 @@ private:
     }
 
     OPSLIB_PLANNING const pass* find(const pass_rule& wanted) const {
-        for (const pass& candidate : passes_)
-            if (const auto& [from, work, to, kind, varies] = candidate.rule;
-                from == wanted.from && work == wanted.work && to == wanted.to &&
-                kind == wanted.kind && varies == wanted.varies)
-                return &candidate;
-        return nullptr;
+        std::size_t low = 0;
+        for (std::size_t high = passes_.size(); low < high;) {
+            const std::size_t middle = (low + high) / 2;
+            if (passes_[middle].rule.rank() < wanted.rank())
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        const bool found = low < passes_.size() && passes_[low].rule.rank() == wanted.rank();
+        return found ? &passes_[low] : nullptr;
     }
 
     // Makes `open` do the work of `next` too, if it can.
@@ -146,7 +153,7 @@ private:
     // All jobs of a call share a table, which ends in a round of zeros for passes to read.
     void keep_coefficients(const fused& rule, bound_pass& added) {
         const step& converts = call_.steps[rule.step];
-        const coefficient_pair* const pairs = call_.pairs_of(converts);
+        const pair_list& pairs = call_.pairs_of(converts);
         const index_t count = rule.varies ? converts.out[converts.axis] : 1;
         const index_t size = added.pair_size;
         added.to_b = count * size;
@@ -155,26 +162,28 @@ private:
             std::byte* const a = store_.keep<std::byte>(as_size(2 * added.to_b + spare));
             if (!a) return a;
             std::memset(a + 2 * added.to_b, 0, as_size(spare));
-            for (index_t i = 0; i < count; ++i) {
-                store_coefficient(rule.work, pairs[i].a, a + i * size);
-                store_coefficient(rule.work, pairs[i].b, a + i * size + added.to_b);
-            }
+            (needs_double(rule.work) ? store_pairs<double> : store_pairs<float>)(pairs, count, size,
+                                                                                 a);
             return a;
         };
-        added.a = rule.varies ? store_.table_of(pairs, rule.work, make) : make();
+        added.a = rule.varies ? store_.table_of(&pairs, rule.work, make) : make();
         if (added.a && rule.varies) added.a += work_.table_offset[added.table] * size;
     }
 
-    OPSLIB_INLINE static void store_coefficient(dtype work, const coefficient& value,
-                                                std::byte* to) {
-        const auto store_parts = [&]<class Part>(Part real, Part imaginary) {
+    template <class Part>
+    static void store_pairs(const pair_list& pairs, index_t count, index_t size, std::byte* a) {
+        const auto store = [&](const coefficient& value, std::byte* to) {
+            const auto real = static_cast<Part>(value.real);
             std::memcpy(to, &real, sizeof real);
-            if (is_complex(work)) std::memcpy(to + sizeof real, &imaginary, sizeof real);
+            if (size == sizeof real) return;
+            const auto imaginary = static_cast<Part>(value.imaginary);
+            std::memcpy(to + sizeof real, &imaginary, sizeof real);
         };
-        if (needs_double(work))
-            store_parts(value.real, value.imaginary);
-        else
-            store_parts(static_cast<float>(value.real), static_cast<float>(value.imaginary));
+        for (index_t i = 0; i < count; ++i) {
+            const coefficient_pair pair = pairs[i];
+            store(pair.a, a + i * size);
+            store(pair.b, a + (count + i) * size);
+        }
     }
 
     pass_list passes_;

@@ -101,8 +101,8 @@ private:
     }
 
     // Takes what is less than a round through the same code, by way of temporaries.
-    OPSLIB_NOINLINE void run_with_tails(const bound_pass& next, const pass& code, const pass_rows& part,
-                                        index_t whole) {
+    OPSLIB_NOINLINE void run_with_tails(const bound_pass& next, const pass& code,
+                                        const pass_rows& part, index_t whole) {
         pass_rows body = part;
         body.count = whole;
         if (whole != 0) code.run(body, ahead_);

@@ -63,23 +63,56 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
     if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
 }
 
+// One light pass along rows is as quick as a copy.
+inline bool converts_once_for_copies(const table_nest& work, list_view<const bound_pass> sequence) {
+    if (work.first_step != 0 || work.padding != 0 || sequence.back().accumulates() ||
+        work.loops.empty())
+        return false;
+    const table_loop& row = work.loops[0];
+    return sequence.size() > 1 || row.src != sequence[0].in_size || row.extent < 4 * max_round ||
+           sequence[0].code->rule.kind == formula::quantize;
+}
+
+// Leaves part of a long loop, for threads to share.
+OPSLIB_PLANNING inline void take_copies(table_nest& work, loop_list& copies) {
+    constexpr index_t enough = 32;
+    for (std::size_t i = 0; i < work.loops.size() && count_of(copies) < enough;) {
+        table_loop& level = work.loops[i];
+        if (!only_repeats(level)) {
+            ++i;
+            continue;
+        }
+        index_t taken = std::min(level.extent, 4 * enough);
+        while (level.extent % taken != 0) --taken;
+        if (taken < 8 || level.dst < 4096) taken = level.extent;
+        copies.push_back({taken, 0, level.dst});
+        level = scaled(level, taken);
+        level.extent /= taken;
+        if (level.extent == 1) erase(work.loops, i);
+    }
+}
+
 OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     const auto [given, kept, movers, passes] = task.notes<detail::request>();
     const table_nest& work = *given->with_tables;
     job_store& store = *kept;
-    conversion_request request{given->origin, work, movers->kernels, task.level};
+    conversion_request request{given->origin, work, movers->kernels, task.level, task.reused};
     const list_view<const bound_pass> sequence = sequence_planner(passes, request, store).plan();
     if (sequence.empty()) return;
     // The call's level goes by what it writes, and a narrowing one reads more.
     index_t bytes = work.count() / 2;
-    if (!multiply(bytes, sequence.front().in_size + sequence.back().out_size))
-        bytes = max_index;
+    if (!multiply(bytes, sequence.front().in_size + sequence.back().out_size)) bytes = max_index;
     request.level = std::max(request.level, residence_of(bytes));
     task.level = request.level;
     if (sequence.size() == 1 && fused_planner(request, sequence[0], task, store).take()) return;
+    table_nest distinct = work;
+    loop_list copies;
+    if (converts_once_for_copies(work, sequence)) take_copies(distinct, copies);
+    const conversion_request chunked{request.call,  distinct,    request.movers,
+                                     request.level, task.reused, copies};
     auto& plan = task.start_notes<conversion_notes>();
     plan.sequence = sequence;
-    plan_chunks(request, chunking(request, sequence), plan, store);
+    plan_chunks(chunked, chunking(chunked, sequence), plan, store);
     task.run = &chunk_runner::run;
     for (const loop& level : plan.outer) task.units *= level.extent;
 }

@@ -18,7 +18,7 @@ void transpose_elements(const panel& part, line_cursor& ahead) {
     const bool fits =
         bytes >= cache_line && (rest == 0 || rest > V::width || bytes > 4 * cache_line);
     if constexpr (Size < lane_bytes)
-        if (part.staged && bytes >= cache_line) return move_tiles_down<high>(part);
+        if (part.buffered && bytes >= cache_line) return move_tiles_down<high>(part);
     if (fits && ((Size >= 4 && !part.low_tiles) || part.whole_lines))
         return (part.src_pitch != 0 ? move_tiles<high, even_rows>
                                     : move_tiles<high, listed_rows>)(part, ahead);
@@ -92,7 +92,7 @@ struct transpose_kernel {
             vector = fits ? 2.4 : 4.4;
         }
         if (shape.row_loops > 1) vector += 0.5;
-        vector += plan.staged != staging::none ? 0.4 : plan.columns_collide ? 1.45 : 0;
+        vector += plan.buffered != buffering::none ? 0.4 : plan.columns_collide ? 1.45 : 0;
         const cost across =
             as_cost(divide_up(shape.columns, side)) * (as_cost(side) * vector + 1.7);
         return as_cost(down) * (across + 3.3 * as_cost(plan.columns.parts));

@@ -13,7 +13,7 @@ public:
     static void run(const job& task, const std::byte* const* sources,
                     std::byte* const* destinations, index_t first, index_t last) {
         const weave& work = task.notes<weave>();
-        weaver state(work, task.policy.streams_runs);
+        weaver state(work, task.policy);
         const list_view<const loop> outer = row_form(work.nests[0], work.side).rows;
         const index_t height = outer[0].extent;
         const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
@@ -45,24 +45,31 @@ private:
         loop within;
         loop down;
         loop across;
-        std::byte* target = nullptr;  // of the batch: in the buffer, if staged
-        bool staged = false;
+        std::byte* target = nullptr;  // of the batch: in the buffer, if buffered
+        bool buffered = false;
     };
 
-    weaver(const weave& work, bool streams)
-        : work_(work), streams_(streams), joins_(work.side == shared_side::destination) {
+    weaver(const weave& work, const memory_policy& policy)
+        : work_(work),
+          streams_(policy.streams_runs),
+          longest_unaligned_(policy.joining->longest_unaligned),
+          joins_(work.side == shared_side::destination) {
         const auto rows_in = [&](index_t bytes) {
             return std::max<index_t>(std::min(bytes, weave::max_row_bytes) / work.row_bytes, 1);
         };
         const auto is_border = [&](const nest_view& part) {
             return row_form(part, work.side).bytes < cache_line;
         };
-        // A border costs more to start than to move.
+        const row_joining& turns = *policy.joining;
         const bool has_border = is_border(work.nests[0]) || is_border(work.nests[work.size - 1]);
-        step_ = rows_in(has_border ? std::max(8 * work.row_bytes, page) : page / 2);
+        step_ = rows_in(has_border
+                            ? std::max(turns.bordered_rows * work.row_bytes, turns.bordered_bytes)
+                            : turns.turn_bytes);
         // Each destination streams about a page at a time.
-        batch_ = std::max(step_, rows_in(joins_ ? page : page * as_index(work.size)));
-        lead_ = std::max(step_, rows_in(page));
+        batch_ = std::max(step_, rows_in(!streams_ ? weave::max_row_bytes
+                                         : joins_  ? page
+                                                   : page * as_index(work.size)));
+        lead_ = std::max(step_, rows_in(turns.lead_bytes));
     }
 
     OPSLIB_NOINLINE void start(const std::byte* const* sources, std::byte* const* destinations,
@@ -91,21 +98,22 @@ private:
     OPSLIB_INLINE void run_batch(index_t row, index_t rows) {
         const bool streams = streams_;
         std::byte* const joined = members_[0].dst + row * members_[0].down.dst;
-        const bool stages_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
-        std::byte* room = stages_all ? in_phase(buffer_, joined) : buffer_;
+        const bool buffers_all = streams && joins_ && members_[0].down.dst == work_.row_bytes;
+        std::byte* room = buffers_all ? in_phase(buffer_, joined) : buffer_;
         for (member& part : list_view(members_, work_.size)) {
             std::byte* const dst = part.dst + row * part.down.dst;
-            part.staged = stages_all || (streams && !joins_ && part.down.dst == part.bytes);
-            part.target = !part.staged ? dst : joins_ ? room : in_phase(room, dst);
-            if (part.staged) room = part.target + (joins_ ? 1 : rows) * part.bytes;
+            part.buffered = buffers_all || (streams && !joins_ && part.down.dst == part.bytes);
+            part.target = !part.buffered ? dst : joins_ ? room : in_phase(room, dst);
+            if (part.buffered) room = part.target + (joins_ ? 1 : rows) * part.bytes;
         }
         for (index_t done = 0; done < rows; done += step_)
             for (const member& part : list_view(members_, work_.size))
                 move(part, part.src + (row + done) * part.down.src,
                      part.target + done * part.down.dst, std::min(step_, rows - done));
-        if (stages_all) return flush(joined, members_[0].target, rows * work_.row_bytes);
+        if (buffers_all) return flush(joined, members_[0].target, rows * work_.row_bytes);
         for (const member& part : list_view(members_, streams ? work_.size : 0))
-            if (part.staged) flush(part.dst + row * part.down.dst, part.target, rows * part.bytes);
+            if (part.buffered)
+                flush(part.dst + row * part.down.dst, part.target, rows * part.bytes);
     }
 
     OPSLIB_INLINE void move(const member& part, const std::byte* src, std::byte* dst,
@@ -113,8 +121,8 @@ private:
         const loop down{rows, part.down.src, part.down.dst};
         const index_t size = part.element;
         if (part.within.extent == 1 && size >= cache_line)
-            return move_runs(src, dst, size, down, lead_ * down.src,
-                             part.staged ? 0 : lead_ * down.dst);
+            return move_runs(src, dst, size, down,
+                             {lead_ * down.src, part.buffered ? 0 : lead_ * down.dst});
         if (part.within.extent > 3 && part.within.src == 0 && lane_bytes % size == 0) {
             for (index_t i = 0, count = part.within.extent; i < rows; ++i)
                 repeat_row<V>{size}({src + i * down.src, dst + i * down.dst, count, {}});
@@ -145,16 +153,11 @@ private:
         }
     }
 
-    OPSLIB_INLINE static void move_runs(const std::byte* src, std::byte* dst, index_t size,
-                                        loop down, index_t src_ahead, index_t dst_ahead) {
-        for (index_t i = 0; i < down.extent; ++i) {
-            const std::byte* const from = src + i * down.src;
-            std::byte* const to = dst + i * down.dst;
-            copy_aligned<V>(to, from, size, [&](index_t done) {
-                prefetch(address_of(from, src_ahead + done));
-                prefetch(address_of(to, dst_ahead + done));
-            });
-        }
+    OPSLIB_INLINE void move_runs(const std::byte* src, std::byte* dst, index_t size, loop down,
+                                 lookahead ahead) const {
+        const bool aligns = size > longest_unaligned_;
+        for (index_t i = 0; i < down.extent; ++i)
+            copy_row_ahead<V>(dst + i * down.dst, src + i * down.src, size, ahead, aligns);
     }
 
     // The first place from `room` on that lies in its cache line as `dst` does.
@@ -173,6 +176,7 @@ private:
     member members_[weave::max_nests];
     const weave& work_;
     bool streams_;
+    index_t longest_unaligned_;
     bool joins_;
     index_t step_;   // rows that a member moves in its turn
     index_t batch_;  // rows between flushes

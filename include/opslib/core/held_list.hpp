@@ -1,6 +1,7 @@
 // A list of any length that an op holds.
 #pragma once
 
+#include <cstring>
 #include <initializer_list>
 
 #include <opslib/core/heap_list.hpp>
@@ -25,6 +26,10 @@ class held_list {
     // First, or Clang 14 cannot call it in a constant.
     template <class R>
     OPSLIB_INLINE constexpr void append(R& given) {
+        if constexpr (std::ranges::sized_range<R>)
+            if (const auto size = static_cast<std::size_t>(std::ranges::size(given));
+                size > Few && !std::is_constant_evaluated())
+                reserve(size - Few);
         for (const Given value : given) {
             if (size_ < Few)
                 few_[size_] = held_as(value);
@@ -39,8 +44,8 @@ public:
     OPSLIB_INLINE constexpr held_list() = default;
     OPSLIB_INLINE constexpr held_list(std::initializer_list<Given> given) { append(given); }
     template <std::ranges::input_range R>
-        requires std::convertible_to<std::ranges::range_reference_t<R>, Given>
-    OPSLIB_INLINE constexpr held_list(R&& given) {
+    requires std::convertible_to<std::ranges::range_reference_t<R>,
+                                 Given> OPSLIB_INLINE constexpr held_list(R&& given) {
         append(given);
     }
     OPSLIB_COPYABLE(held_list);
@@ -58,7 +63,18 @@ public:
         return i < Few ? few_[i] : rest_[i - Few];
     }
 
+    // Bit for bit.
+    OPSLIB_INLINE bool is_same_as(const held_list& other) const {
+        return size_ == other.size_ && std::memcmp(few_, other.few_, sizeof few_) == 0 &&  // NOLINT
+               (rest_ == other.rest_ || std::memcmp(rest_, other.rest_, stored_ * sizeof(T)) == 0);
+    }
+
 private:
+    OPSLIB_INLINE void reserve(std::size_t count) {
+        owner_ = share_new<shared_values<T>>();
+        if (owner_) static_cast<shared_values<T>&>(*owner_).values.reserve(count);
+    }
+
     OPSLIB_INLINE void store(const T& value) {
         if (!owner_) owner_ = share_new<shared_values<T>>();
         if (!owner_) return;

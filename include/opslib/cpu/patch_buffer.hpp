@@ -11,14 +11,14 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 template <class V>
-class staging_buffer {
+class patch_buffer {
 public:
     static bool holds(const panel& part) {
         return part.rows * pitch_for(part.columns * part.element) <= size;
     }
 
     // Makes a dense panel, whose rows are a cache line or more, read from the buffer.
-    OPSLIB_NOINLINE void stage_rows(panel& part, bool prefetches) {
+    OPSLIB_NOINLINE void buffer_rows(panel& part, bool prefetches) {
         const index_t length = part.columns * part.element;
         const index_t pitch = pitch_for(length);
         // The next patch continues these rows.
@@ -44,14 +44,14 @@ public:
         part.src = pinned(bytes_, -left);
         part.row_src = offsets_;
         part.src_pitch = pitch;
-        part.staged = true;
+        part.buffered = true;
     }
 
     // Moves a dense panel, a group of columns at a time.
     OPSLIB_NOINLINE void stream_through(const blocking& plan, const panel& whole,
                                         line_cursor& ahead) {
         const index_t length = whole.rows * whole.element;
-        set_pitch(plan.staged == staging::runs ? length : pitch_for(length));
+        set_pitch(plan.buffered == buffering::runs ? length : pitch_for(length));
         // Half the buffer leaves room in the first cache for the source, whose lines are read
         // whole.
         const index_t unit = plan.columns.unit;

@@ -1,0 +1,192 @@
+// Choosing where to cut a chain into stages, and how each stage runs.
+#pragma once
+
+#include <opslib/cpu/chain_cost.hpp>
+#include <opslib/cpu/processor.hpp>
+#include <opslib/lower/stage.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+enum class pass_way { nests, stitched, indexed };
+
+// One pass between two points of a pipeline.
+struct pass_estimate {
+    std::size_t first = 0;
+    std::size_t last = 0;
+    cost time = 0;
+    pass_way way = pass_way::nests;
+};
+
+class cut_search {
+public:
+    // The search recurses, so the length of a chain is limited.
+    static bool can_take(const pipeline& whole) {
+        for (const step& each : whole.steps)
+            if (each.in.count() == 0) return false;
+        return whole.count != 0 && !whole.steps.empty() && whole.steps.size() <= 32;
+    }
+
+    OPSLIB_PLANNING explicit cut_search(const pipeline& whole)
+        : whole_(whole), last_(last_point(whole)) {
+        const index_t bytes = std::min(whole.count, whole.src.count) * whole.element_size +
+                              whole.count * whole.output_size;
+        tensor_price_ = policy_for(residence_of(bytes / 2)).costs->copied_byte;
+        buffer_price_ = policy_for(residence::core).costs->copied_byte;
+        copying_ = tensor_price_ * as_cost(bytes);
+        if (!at_.append(last_ + 1)) return;
+        for (const window_axis& axis : whole.to.axes)
+            at_[last_].axes.push_back({0, axis.extent, 0});
+        walk_regions_back(whole, at_.data());
+        one_pass = estimate(0, last_);
+    }
+
+    bool failed() const { return at_.failed() || known_.failed() || stages.failed() || failed_; }
+
+    // Sets `stages`, and gives their time. With `must_cut` they are two or more, if that can be.
+    OPSLIB_PLANNING cost choose_stages(bool must_cut) {
+        best_ = one_pass.time;
+        return choose(one_pass, must_cut);
+    }
+
+    bool has_cuts() const {
+        for (std::size_t point = 1; !failed() && point < last_; ++point)
+            if (is_cut(point)) return true;
+        return false;
+    }
+
+    pass_estimate one_pass;
+    heap_list<pass_estimate> stages;
+
+private:
+    static bool is_whole(const window& view, const shape& extents) {
+        if (view.axes.size() != extents.size()) return false;
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            const auto [extent, step, source] = view.axes[axis];
+            if (extent != extents[axis] || (extent != 1 && (source != axis || step != 1)))
+                return false;
+        }
+        return true;
+    }
+
+    // Not where a stage would only copy, nor at a tensor of which little is used.
+    bool is_cut(std::size_t point) const {
+        if (at_[point].count() / 64 > whole_.count) return false;
+        const std::size_t k = point / 2;
+        const bool changes = !is_whole(window_at(whole_, k),
+                                       k == 0 ? whole_.src.extents() : whole_.steps[k - 1].out);
+        if (point % 2 == 1) return changes;
+        const step& before = whole_.steps[k - 1];
+        return before.kind != step_kind::reshape && before.rule.kind != formula::accumulate &&
+               (changes || k < whole_.steps.size());
+    }
+
+    cost bytes_at(std::size_t point) const {
+        // Nothing is read that is not written, however far apart it lies.
+        const region& part = at_[point == 0 ? 1 : point];
+        const index_t count =
+            point == 0 ? std::min({part.count(), at_[0].count(), whole_.count}) : part.count();
+        return as_cost(count) * as_cost(element_size_at(whole_, point));
+    }
+    cost price_at(std::size_t point) const {
+        return point == 0 || point == last_ ? tensor_price_ : buffer_price_;
+    }
+
+    // No pass between two points takes less.
+    cost least_for(std::size_t first, std::size_t last) const {
+        return price_at(first) * bytes_at(first) + price_at(last) * bytes_at(last);
+    }
+
+    OPSLIB_PLANNING pass_estimate estimate(std::size_t first, std::size_t last) {
+        for (const pass_estimate& known : known_)
+            if (known.first == first && known.last == last) return known;
+        const bool is_all = first == 0 && last == last_;
+        if (!is_all) {
+            part_.cut(whole_, first, last);
+            failed_ |= part_.own.failed();
+            if (failed_) return {first, last, cannot};
+            part_.aim(at_.data());
+        }
+        const pipeline& own = is_all ? whole_ : part_.own;
+        const byte_prices prices{price_at(first), price_at(last),
+                                 is_all ? (tensor_price_ + buffer_price_) / 2 : buffer_price_};
+        pass_estimate found{first, last, as_cost(own.count) * (own.pairs ? 150 : 50),
+                            pass_way::indexed};
+        const index_map map(own);
+        effort_ += 3000;
+        if (map.is_complete() && fits_tables(own)) {
+            // Each piece has to plan its nests anew, unless it is like another.
+            const index_t most =
+                is_all ? std::clamp<index_t>(static_cast<index_t>(copying_ / 8000), 32, 1024) : 27;
+            bool asks_nests = true;
+            if (map.needs_terms()) {
+                const separable_map runs(map, own.output_size, separable_map::sample);
+                effort_ += 4000;
+                if (has_few_runs(own, runs)) {
+                    asks_nests = runs.product_of_runs <= as_cost(4 * most);
+                    if (!own.pairs)
+                        found = {first, last, cost_by_stitching(own, runs, prices),
+                                 pass_way::stitched};
+                }
+            }
+            index_t nests = 0;
+            const cost time = asks_nests ? cost_by_nests(own, map, prices, most, nests) : cannot;
+            effort_ += 1200 * as_cost(nests);
+            if (time < found.time) found = {first, last, time, pass_way::nests};
+        }
+        known_.push_back(found);
+        return found;
+    }
+
+    // Searching may take a fraction of the time that is at stake.
+    bool may_go_on() const { return effort_ < std::max(best_ / 4, 40e3); }
+
+    // Takes the best single cut, and then cuts each side again.
+    OPSLIB_PLANNING cost choose(pass_estimate all, bool must_cut) {
+        // Each stage also has its overhead, and the estimates are rough.
+        constexpr cost margin = 1.1;
+        inline_list<std::size_t, 64> points;
+        for (std::size_t point = all.first + 1; point < all.last; ++point)
+            if (is_cut(point)) points.push_back(point);
+        sort_loops(points.begin(), points.end(),
+                   [&](std::size_t point) { return bytes_at(point); });
+
+        pass_estimate best[2];
+        cost least = must_cut ? cannot : all.time * margin;
+        for (const std::size_t point : points) {
+            const cost second_at_least = least_for(point, all.last);
+            const cost at_least = least_for(all.first, point) + second_at_least;
+            if (!must_cut && (1.4 * at_least > all.time || !may_go_on())) break;
+            const pass_estimate first = estimate(all.first, point);
+            if (first.time + second_at_least >= least) continue;
+            const pass_estimate second = estimate(point, all.last);
+            if (first.time + second.time >= least) continue;
+            least = first.time + second.time;
+            best[0] = first;
+            best[1] = second;
+            if (all.first == 0 && all.last == last_) best_ = std::min(best_, least);
+        }
+        const std::size_t before = stages.size();
+        if (best[1].last != 0) {
+            cost time = choose(best[0], false);
+            time += choose(best[1], false);
+            if (must_cut || time * margin < all.time) return time;
+        }
+        stages.truncate(before);
+        stages.push_back(all);
+        return all.time;
+    }
+
+    const pipeline& whole_;
+    std::size_t last_;
+    cost tensor_price_ = 0;
+    cost buffer_price_ = 0;
+    cost copying_ = 0;
+    heap_list<region> at_;
+    stage part_;
+    heap_list<pass_estimate> known_;
+    cost effort_ = 0;  // the cycles spent so far
+    cost best_ = 0;
+    bool failed_ = false;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA

@@ -1,0 +1,183 @@
+// Cutting a pipeline's result into pieces, so that what lies between its stages fits a cache.
+#pragma once
+
+#include <opslib/core/callback.hpp>
+#include <opslib/lower/simplify.hpp>
+#include <opslib/lower/stage.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+// Stages write to two buffers in turn.
+struct buffer_bytes {
+    index_t each[2] = {};
+
+    index_t sum() const { return each[0] + each[1]; }
+};
+
+class piece_cutter {
+public:
+    // Takes the regions of a piece's points and the buffers that it needs. False stops the cutting.
+    using sink = callback<bool(const region*, const buffer_bytes&)>;
+
+    // `cuts` are the points between the stages. A piece needs up to a quarter of `most` bytes, or
+    // all of them where smaller ones would have short runs, or more if it cannot be cut.
+    piece_cutter(const pipeline& whole, list_view<const std::size_t> cuts, index_t most)
+        : whole_(whole), cuts_(cuts), most_(most), last_(last_point(whole)) {
+        at_.append(last_ + 1);
+        for (std::size_t axis = 0; axis < whole.to.axes.size(); ++axis) order_.push_back(axis);
+        sort_loops(order_.begin(), order_.end(), [&](std::size_t axis) {
+            return -magnitude(stride_of(whole.dst, whole.to.axes[axis]));
+        });
+    }
+
+    // False if `emit` stopped it, or memory ran out.
+    OPSLIB_PLANNING bool run(sink emit) {
+        if (at_.failed()) return false;
+        region all;
+        for (const window_axis& axis : whole_.to.axes) all.axes.push_back({0, axis.extent, 0});
+        heap_list<uncut> waiting;
+        waiting.push_back({all, measure_of(all)});
+        if (waiting.failed()) return false;
+        least_work_ = waiting.back().found.work;
+        while (!waiting.empty()) {
+            const uncut next = waiting.back();
+            waiting.truncate(waiting.size() - 1);
+            if (!cut_in_two(next, waiting)) {
+                work_ += next.found.work;
+                at_[last_] = next.part;
+                walk_regions_back(whole_, at_.data());
+                if (!emit(at_.data(), next.found.buffers)) return false;
+            }
+        }
+        return !waiting.failed();
+    }
+
+    // How many times the work of the uncut stages the pieces take.
+    double waste() const { return work_ / least_work_; }
+
+private:
+    struct measure {
+        buffer_bytes buffers;
+        double work = 0;  // bytes, and what their runs cost in bytes
+    };
+
+    struct uncut {
+        region part;
+        measure found;
+    };
+
+    struct halving {
+        std::size_t axis = no_axis;
+        index_t first_count = 0;
+        measure halves[2];
+        double added_work = 0;
+        double freed = 0;  // bytes of the buffers, in the mean of the halves
+    };
+
+    static double as_real(index_t count) { return static_cast<double>(count); }
+
+    // The elements of a region that lie in a row, if its tensor has these strides.
+    static index_t run_in(const geometry& tensor, const region& part) {
+        index_t run = 1;
+        for (const block& inner : tensor.blocks)
+            if (part.axes[inner.axis].count >= inner.size) run *= inner.size;
+        for (index_t before = 0; before != run;) {
+            before = run;
+            for (std::size_t axis = 0; axis < part.axes.size(); ++axis)
+                if (magnitude(tensor.axes[axis].stride) == run)
+                    run *= divide_up(part.axes[axis].count, tensor.block_extent(axis));
+        }
+        return run;
+    }
+
+    OPSLIB_PLANNING measure measure_of(const region& part) {
+        constexpr double bytes_for_a_run = 192, bytes_for_a_row = 24;
+        at_[last_] = part;
+        walk_regions_back(whole_, at_.data());
+        measure found;
+        const auto add_tensor = [&](const geometry& tensor, const region& taken, index_t size) {
+            found.work += as_real(taken.count()) *
+                          (as_real(size) + bytes_for_a_run / as_real(run_in(tensor, taken)));
+        };
+        add_tensor(whole_.src, at_[0], whole_.element_size);
+        add_tensor(whole_.dst, stage::written(whole_, part), whole_.output_size);
+        for (std::size_t i = 0; i < cuts_.size(); ++i) {
+            const region& held = at_[cuts_[i]];
+            const index_t size = element_size_at(whole_, cuts_[i]);
+            index_t& bytes = found.buffers.each[i % 2];
+            bytes = std::max(bytes, round_up(held.count() * size, 64));
+            const index_t row = held.axes.empty() ? 1 : held.axes.back().count;
+            found.work += as_real(held.count()) * (as_real(size) + bytes_for_a_row / as_real(row));
+        }
+        return found;
+    }
+
+    static region part_of(region part, std::size_t axis, index_t first, index_t count) {
+        part.axes[axis].first += first;
+        part.axes[axis].count = count;
+        return part;
+    }
+
+    // Long axes are halved at a multiple of 64, which suits vectors, cache lines and blocks, and
+    // makes most pieces alike.
+    halving halve(const region& part, const measure& found, std::size_t axis) {
+        const index_t count = part.axes[axis].count;
+        const index_t unit = count >= 128 ? 64 : count >= 32 ? 16 : 1;
+        halving made{axis, round_up(count / 2, unit), {}};
+        made.halves[0] = measure_of(part_of(part, axis, 0, made.first_count));
+        made.halves[1] =
+            measure_of(part_of(part, axis, made.first_count, count - made.first_count));
+        made.added_work = made.halves[0].work + made.halves[1].work - found.work;
+        made.freed = as_real(found.buffers.sum()) -
+                     as_real(made.halves[0].buffers.sum() + made.halves[1].buffers.sum()) / 2;
+        return made;
+    }
+
+    OPSLIB_PLANNING halving best_halving(const region& part, const measure& found) {
+        const double bytes = as_real(found.buffers.sum());
+        const auto price = [&](const halving& way) {
+            return (way.added_work + found.work / 32) / way.freed;
+        };
+        halving best;
+        for (const std::size_t axis : order_) {
+            if (part.axes[axis].count == 1) continue;
+            const halving tried = halve(part, found, axis);
+            if (tried.freed < bytes / 8) continue;
+            if (best.axis == no_axis || price(tried) < price(best)) best = tried;
+            if (best.freed > 0.4 * bytes && best.added_work < found.work / 32) break;
+        }
+        if (best.axis != no_axis || found.buffers.sum() <= most_) return best;
+        // Where an axis wraps several times, only a short stretch of it needs less.
+        for (const std::size_t axis : order_)
+            if (const index_t sample = part.axes[axis].count / 16; sample != 0)
+                if (2 * measure_of(part_of(part, axis, 0, sample)).buffers.sum() <
+                    found.buffers.sum())
+                    return halve(part, found, axis);
+        return best;
+    }
+
+    // Gives false, or adds the second half and then the first.
+    OPSLIB_PLANNING bool cut_in_two(const uncut& next, heap_list<uncut>& waiting) {
+        const auto& [part, found] = next;
+        if (found.buffers.sum() <= most_ / 4) return false;
+        const halving way = best_halving(part, found);
+        if (way.axis == no_axis ||
+            (found.buffers.sum() <= most_ && way.added_work > found.work / 8))
+            return false;
+        const index_t rest = part.axes[way.axis].count - way.first_count;
+        waiting.push_back({part_of(part, way.axis, way.first_count, rest), way.halves[1]});
+        waiting.push_back({part_of(part, way.axis, 0, way.first_count), way.halves[0]});
+        return true;
+    }
+
+    const pipeline& whole_;
+    list_view<const std::size_t> cuts_;
+    index_t most_;
+    std::size_t last_;
+    inline_list<std::size_t, max_rank> order_;  // the result's axes, the destination's widest first
+    heap_list<region> at_;
+    double least_work_ = 1;
+    double work_ = 0;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
