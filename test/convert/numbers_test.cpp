@@ -249,10 +249,8 @@ std::vector<detail::pass> own_passes(detail::pass_list all, dtype from,
     const detail::wanted_passes wanted(types, true);
     std::vector<detail::pass> own;
     for (const detail::pass_rule& rule : std::span(wanted.rules, wanted.count))
-        for (const auto& [has, round, run] : all)
-            if (has.from == rule.from && has.work == rule.work && has.to == rule.to &&
-                has.kind == rule.kind && has.varies == rule.varies)
-                own.push_back({has, round, run});
+        for (const detail::pass& has : all)
+            if (has.rule.rank() == rule.rank()) own.push_back(has);
     return own;
 }
 

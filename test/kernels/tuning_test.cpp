@@ -115,7 +115,7 @@ TEST_P(EveryTuning, TakesAFewColumnsOfWholeLinesAsRuns) {
     EXPECT_EQ(chosen(4, {32, 12, 512, 32}, {index_t{512} * 384, 32, 384, 1}), "gather");
 }
 
-// Blocks shift to the source's cache lines, and a staged one that is then too large is halved.
+// Blocks shift to the source's cache lines, and a buffered one that is then too large is halved.
 TEST_P(EveryTuning, TransposesRowsThatLieAPageApart) {
     constexpr index_t pitch = 4096;
     constexpr index_t columns = 312;

@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 struct fused_notes {
     const bound_pass* only;
-    // The first goes from part to part of a row. A unit is one step of it.
+    // If a row has parts, the first goes from one to the next. A unit is one step of it.
     list_view<const table_loop> outer;
     table_offsets origin;
     index_t part;       // elements of a row at a time
@@ -290,7 +290,8 @@ private:
                                        const table_loop* strips = nullptr) {
         const auto [parts, last] = parts_of(row, part, least);
         inline_list<table_loop, max_loops> outer;
-        outer.push_back(parts);
+        const bool is_all = std::popcount(taken_) == as_index(work_.loops.size());
+        if (parts.extent > 1 || strips || is_all) outer.push_back(parts);
         if (strips) outer.push_back(*strips);
         for (std::size_t i = 0; i < work_.loops.size(); ++i)
             if (!is_taken(i)) outer.push_back(work_.loops[i]);
@@ -298,7 +299,7 @@ private:
         auto& plan = task_.start_notes<fused_notes>();
         plan.only = &only_;
         plan.outer = store_.keep_copy(outer.data(), outer.size());
-        plan.part = part;
+        plan.part = parts.extent > 1 || strips ? part : last;
         plan.last_part = last;
         return plan;
     }
@@ -309,9 +310,9 @@ private:
         const auto on_side = [&](index_t wanted, index_t streams, index_t loop::*stride) {
             wanted = std::min(wanted, std::max<index_t>(8192 / streams, 4 * cache_line));
             const index_t bytes = row.extent * magnitude(row.*stride);
-            if (bytes > 4 * wanted || plan.outer.size() < 2)
+            if (bytes > 4 * wanted || plan.part < row.extent || task_.units == 1)
                 return row.*stride < 0 ? -wanted : wanted;
-            return divide_up(wanted, bytes) * plan.outer[1].*stride;
+            return divide_up(wanted, bytes) * plan.outer[0].*stride;
         };
         return {on_side(policy_.passes.src, src_streams, &loop::src),
                 on_side(policy_.passes.dst, dst_streams, &loop::dst)};

@@ -21,46 +21,48 @@ class tile_pass {
     static constexpr index_t depth = rule::round * rule::in_size / V::width;
     static constexpr index_t column_bytes = rule::round * rule::out_size;
 
+    static constexpr index_t tile_rows = V::width / rule::in_size;
+    static constexpr index_t most_tiles = rule::in_size == 1 ? 1 : cache_line / lane_bytes;
+
 public:
     static void run(const pass_tiles& given) {
         const pass_tiles band = given;
-        std::uintptr_t coming_row = band.coming_src;
+        // Tiles side by side use up each line of the source before another can evict it.
+        const index_t width = band.columns < most_tiles * side ? side : most_tiles * side;
         const index_t row_bytes = band.columns * rule::in_size;
+        std::uintptr_t coming_row = band.coming_src;
         index_t fetched = 0;
-        for (index_t done = 0; done < band.columns; done += side) {
-            // In the order of the addresses, which the memory serves best.
-            constexpr index_t tile_bytes = rule::round * lane_bytes;
-            if (row_bytes >= tile_bytes) {
-                OPSLIB_UNROLL
-                for (index_t line = 0; line < tile_bytes; line += cache_line)
-                    prefetch(coming_row +
-                             as_size(std::min(fetched, row_bytes - tile_bytes) + line));
-                fetched += tile_bytes;
-                if (fetched >= row_bytes) fetched = 0, coming_row += as_size(band.src_pitch);
-            } else {
+        typename V::vector columns[most_tiles * side][depth];
+        for (index_t done = 0; done < band.columns; done += width) {
+            const index_t first = std::min(done, band.columns - width);
+            OPSLIB_NO_UNROLL
+            for (index_t k = 0; k < depth; ++k) {
+                const std::byte* const top =
+                    band.src + first * rule::in_size + k * tile_rows * band.src_pitch;
                 OPSLIB_NO_UNROLL
-                for (index_t line = 0; line < tile_bytes; line += cache_line) {
-                    prefetch(coming_row + as_size(fetched));
-                    fetched += cache_line;
-                    if (fetched >= row_bytes) fetched = 0, coming_row += as_size(band.src_pitch);
+                for (index_t column = 0; column < width; column += side) {
+                    even_rows rows(top + column * rule::in_size, band.src_pitch);
+                    typename V::vector tile[side];
+                    rows.load<V>(tile);
+                    transpose_lanes<rule::in_size>(tile);
+                    OPSLIB_UNROLL
+                    for (index_t i = 0; i < side; ++i) columns[column + i][k] = tile[i];
                 }
             }
-
-            const index_t first = std::min(done, band.columns - side);
-            typename V::vector columns[side][depth];
-            even_rows rows(band.src + first * rule::in_size, band.src_pitch);
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < depth; ++k) {
-                typename V::vector tile[side];
-                rows.load<V>(tile);
-                transpose_lanes<rule::in_size>(tile);
-                OPSLIB_UNROLL
-                for (index_t i = 0; i < side; ++i) columns[i][k] = tile[i];
-            }
             OPSLIB_NO_UNROLL
-            for (index_t i = done - first; i < side; ++i)
+            for (index_t i = done - first; i < width; ++i) {
+                // In the order of the addresses, which the memory serves best.
+                constexpr index_t bytes = rule::round * rule::in_size;
+                OPSLIB_UNROLL
+                for (index_t line = 0; line < bytes; line += cache_line)
+                    prefetch(coming_row + as_size(fetched + line));
+                if ((fetched += bytes) >= row_bytes) {
+                    fetched = 0;
+                    coming_row += as_size(band.src_pitch);
+                }
                 convert_column(band, band.places[first + i],
                                reinterpret_cast<const std::byte*>(columns[i]));
+            }
         }
     }
 
@@ -76,7 +78,7 @@ private:
             const index_t kept = band.rows_done * rule::out_size;
             if (kept != 0) std::memcpy(aside, dst, column_bytes);
             rounds.convert(column, kept != 0 ? aside : dst);
-            if (kept != 0) copy_bytes<V>(dst + kept, aside + kept, column_bytes - kept);
+            if (kept != 0) std::memcpy(dst + kept, aside + kept, as_size(column_bytes - kept));
         } else {
             rounds.convert(column, dst);
         }
