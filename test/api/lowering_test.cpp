@@ -68,7 +68,10 @@ TEST(IndexMap, GivesEachPadModeItsTerms) {
     EXPECT_EQ(terms(pad_mode::constant), std::tuple(1U, 0U, 0U));
     EXPECT_EQ(terms(pad_mode::wrap), std::tuple(0U, 1U, 0U));
     EXPECT_EQ(terms(pad_mode::edge), std::tuple(0U, 0U, 2U));
-    EXPECT_EQ(terms(pad_mode::reflect), std::tuple(0U, 1U, 1U));
+    EXPECT_EQ(terms(pad_mode::reflect), std::tuple(0U, 0U, 2U));
+    // Only a pad that passes the far end is periodic.
+    const index_map far(pipeline_of(pad_op({5, 0}, {0, 0}, pad_mode::reflect), {5, 4}));
+    EXPECT_EQ(needed_terms(far, term_kind::quotient), 1U);
 }
 
 TEST(IndexMap, FollowsATableThroughLaterSteps) {

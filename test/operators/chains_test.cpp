@@ -134,6 +134,15 @@ TEST(Chains, ThatOnePassIsBadAtAreNotIndexed) {
                       slice_op({all, all, range{1}}));
 }
 
+// The first runs are long, and all the others short.
+TEST(Chains, WithTooManyRunsAfterAPadAreNotStitched) {
+    const auto chain = permute_op({1, 0}) | reshape_op({-1}) | pad_op({40'000}, {1});
+    const view<float> from(nullptr, {3, 100'000}), to(nullptr, {340'001});
+    const auto able = *kernels_for(cpu, chain, from, to);
+    EXPECT_EQ(std::ranges::count(able, "stitch"), 0);
+    EXPECT_NE(able.front(), "indexed");
+}
+
 TEST(Chains, TakeAnyNumberOfConversionsAlongAxes) {
     const auto both = affine_op::along(0, {1, 2}) | affine_op::along(1, {1, 1}, {0, 1});
     const std::vector<float> in{1, 1, 1, 1};

@@ -26,8 +26,9 @@ public:
         return whole.count != 0 && !whole.steps.empty() && whole.steps.size() <= 32;
     }
 
-    OPSLIB_PLANNING explicit cut_search(const pipeline& whole)
-        : whole_(whole), last_(last_point(whole)) {
+    // It cuts only where the elements are multiples of `granule` bytes.
+    OPSLIB_PLANNING cut_search(const pipeline& whole, index_t granule)
+        : whole_(whole), granule_(granule), last_(last_point(whole)) {
         const index_t bytes = std::min(whole.count, whole.src.count) * whole.element_size +
                               whole.count * whole.output_size;
         tensor_price_ = policy_for(residence_of(bytes / 2)).costs->copied_byte;
@@ -70,7 +71,9 @@ private:
 
     // Not where a stage would only copy, nor at a tensor of which little is used.
     bool is_cut(std::size_t point) const {
-        if (at_[point].count() / 64 > whole_.count) return false;
+        if (at_[point].count() / 64 > whole_.count ||
+            element_size_at(whole_, point) % granule_ != 0)
+            return false;
         const std::size_t k = point / 2;
         const bool changes = !is_whole(window_at(whole_, k),
                                        k == 0 ? whole_.src.extents() : whole_.steps[k - 1].out);
@@ -177,6 +180,7 @@ private:
     }
 
     const pipeline& whole_;
+    index_t granule_;
     std::size_t last_;
     cost tensor_price_ = 0;
     cost buffer_price_ = 0;

@@ -48,10 +48,11 @@ struct host_device : host_kernels {
         const kernel_choice choice = movers(true);
         job trial;
         start_job(residence_of(call.bytes_written()), choice, given.work, trial);
-        trial.start_notes<request>() = {&given, nullptr, &choice, passes};
+        trial.start_notes<staging_request>() = {&given.origin, granule};
         for (const kernel& staging : (*this)[family::staging])
             if (given.kind == action::per_element && staging.rate(trial) < cannot)
                 emit(staging.name);
+        trial.start_notes<request>() = {&given, nullptr, &choice, passes};
         for (const family next : families_for(given.kind)) {
             const kernel_list list = (*this)[next];
             cost costs[max_kernels];

@@ -37,8 +37,9 @@ public:
     };
 
     // For the call's only pipeline, before its tasks are added.
-    void choose_way(const pipeline& only, task_budget& budget) {
-        if (kernels_.choose_way) kernels_.choose_way(kernels_, only, budget, staged_);
+    status choose_way(const pipeline& only, task_budget& budget) {
+        return kernels_.choose_way ? kernels_.choose_way(kernels_, only, budget, staged_)
+                                   : status();
     }
 
     // Where the bytes of the next tasks will be.
@@ -254,7 +255,8 @@ private:
         start_job(level_, movers, given.work, made);
         made.start_notes<request>() = {&given, &store_, &movers, kernels_.passes};
         for (const family next : able) {
-            if (const kernel* const chosen = best_kernel({kernels_[next], nullptr, true}, made)) {
+            const kernel* const forced = kernels_.forces(next) ? kernels_.forced : nullptr;
+            if (const kernel* const chosen = best_kernel({kernels_[next], forced, true}, made)) {
                 prepare_job(*chosen, made);
                 return emit(made);
             }

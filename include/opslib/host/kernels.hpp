@@ -12,6 +12,11 @@ namespace opslib::detail {
 
 inline constexpr std::string_view stages_name = "stages";
 
+struct staging_request {
+    const pipeline* whole;
+    index_t granule;
+};
+
 // A faster way to run a chain than its one pass.
 struct staged_run : counted {
     // False, with nothing written, if other runs have all its buffers.
@@ -27,6 +32,7 @@ protected:
 
 struct host_kernels {
     kernel_list lists[families] = {};  // empty for the families that the call does not need
+    index_t granule = 1;               // of the sizes of element that the moving kernels take
     const kernel* forced = nullptr;
     family forced_family = family::moving;
     pass_list passes;
@@ -34,8 +40,8 @@ struct host_kernels {
     status (*check_indices)(const pipeline&, const std::byte*,
                             const job*) = nullptr;  // of a gather
     // For a chain. It may lower the budget of the one pass, and plan stages.
-    void (*choose_way)(const host_kernels&, const pipeline&, task_budget&,
-                       shared<staged_run>&) = nullptr;
+    status (*choose_way)(const host_kernels&, const pipeline&, task_budget&,
+                         shared<staged_run>&) = nullptr;
 
     OPSLIB_INLINE constexpr host_kernels() = default;
     OPSLIB_COPYABLE(host_kernels);

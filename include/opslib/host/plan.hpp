@@ -86,6 +86,7 @@ template <class Backend, class In, class Out>
 detail::host_kernels plan<Backend, In, Out>::kernels(const Backend& backend) {
     detail::host_kernels made;
     made[detail::family::moving] = engine::moving(detail::constant<detail::granule_of<In>>{});
+    made.granule = detail::granule_of<In>;
     made.threads = detail::threads_of(backend);
     return made;
 }

@@ -44,8 +44,8 @@ public:
                    !failed_;
         };
         if (!cutter.run(add_piece)) return false;
-        // A large buffer is no faster than a tensor.
         is_uncut_ = slot_bytes_ > all_bytes;
+        // A large buffer is no faster than a tensor.
         if (cutter.waste() * (is_uncut_ ? 2 : 1) > most_waste) return false;
 
         if (whole_.pads()) {
@@ -61,23 +61,19 @@ public:
 
     bool try_to_run(const std::byte* src, std::byte* dst) const override {
         const index_t pieces = as_index(pieces_.size());
-        std::size_t held[most_slots];
-        index_t count = 0;
-        const index_t wanted = std::min(shares_for(kernels_.threads, bytes_written()), pieces);
-        for (std::size_t slot = 0; slot < as_size(slots_) && count < wanted; ++slot)
-            if (!__atomic_exchange_n(&taken_[slot], true, __ATOMIC_ACQUIRE)) held[count++] = slot;
+        const lease held(*this, std::min(shares_for(kernels_.threads, bytes_written()), pieces));
+        const index_t count = held.count;
         if (count == 0) return false;
 
         const auto run_share = [&](std::size_t share) {
             std::byte* const room = memory_.data() + bytes_to_boundary(memory_.data(), cache_line) +
-                                    as_index(held[share]) * slot_bytes_;
+                                    held.slots[share] * slot_bytes_;
             for (index_t i = share_start(pieces, as_index(share), count);
                  i < share_start(pieces, as_index(share) + 1, count); ++i)
                 run_piece(as_size(i), src, dst, room, is_uncut_);
         };
         count == 1 ? run_share(0) : run_each(kernels_.threads, as_size(count), run_share);
-        for (const std::size_t slot : list_view(held, as_size(count)))
-            __atomic_store_n(&taken_[slot], false, __ATOMIC_RELEASE);
+
         jobs_.run(
             padding_, [&](std::size_t) { return dst; }, 0, 1);
         return true;
@@ -97,6 +93,24 @@ private:
 
     static constexpr index_t most_slots = 16;
     static constexpr std::size_t most_pieces = 1 << 20;
+
+    // Some of the free slots, until it ends: an executor may throw.
+    struct lease {
+        const staged_chain& owner;
+        index_t slots[most_slots];
+        index_t count = 0;
+
+        lease(const staged_chain& chain, index_t wanted) : owner(chain) {
+            for (index_t slot = 0; slot < owner.slots_ && count < wanted; ++slot)
+                if (!__atomic_exchange_n(&owner.taken_[slot], true, __ATOMIC_ACQUIRE))
+                    slots[count++] = slot;
+        }
+        lease(const lease&) = delete;
+        ~lease() {
+            while (count > 0)
+                __atomic_store_n(&owner.taken_[slots[--count]], false, __ATOMIC_RELEASE);
+        }
+    };
 
     struct piece {
         index_t src;
@@ -189,37 +203,41 @@ private:
     bool failed_ = false;
 };
 
-// Chooses among nests, `stitch` and stages for a chain. What fails for want of memory is only
-// slower.
-OPSLIB_PLANNING inline void choose_way(const host_kernels& kernels, const pipeline& whole,
-                                       task_budget& budget, shared<staged_run>& staged) {
+// Chooses among nests, `stitch` and stages for a chain. Unless stages are forced, a want of memory
+// only makes it slower.
+OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipeline& whole,
+                                         task_budget& budget, shared<staged_run>& staged) {
     constexpr index_t least_bytes = 32 << 10;
     const bool forced = kernels.forces(family::staging);
-    if (!cut_search::can_take(whole) || (kernels.forced && !forced)) return;
-    if (!forced && (whole.count * std::max(whole.element_size, whole.output_size) < least_bytes ||
-                    (whole.steps.size() == 1 && whole.pairs)))
-        return;
-    cut_search search(whole);
-    if (search.failed()) return;
-    const cost time = search.choose_stages(forced);
-    if (!search.failed() && search.stages.size() > 1) {
+    const bool is_small =
+        whole.count * std::max(whole.element_size, whole.output_size) < least_bytes;
+    const bool only_converts = whole.steps.size() == 1 && whole.pairs;
+    if (!cut_search::can_take(whole) || (!forced && (kernels.forced || is_small || only_converts)))
+        return {};
+    cut_search search(whole, kernels.granule);
+    const cost time = search.failed() ? cannot : search.choose_stages(forced);
+    if (search.failed()) return forced ? no_memory : status();
+    if (search.stages.size() > 1) {
         const shared<staged_chain> made = share_new<staged_chain>(kernels, whole);
         const double most_waste = forced ? cannot : search.one_pass.time / time;
         if (made && made->plan({search.stages.data(), search.stages.size()}, most_waste))
             staged = made;
+        else if (forced)
+            return no_memory;
     }
     const pass_way way = search.one_pass.way;
     if (way == pass_way::stitched || (way == pass_way::indexed && staged)) budget.nests = 0;
+    return {};
 }
 
+// `choose_way` plans it, beside the jobs of one pass. Its notes in `rate` are a `staging_request`.
 struct stages_kernel {
     static constexpr std::string_view name = stages_name;
     static constexpr cost planning = 0;
 
-    // `choose_way` plans it, beside the jobs of one pass.
     static cost rate(const job& task) {
-        const pipeline& whole = task.notes<request>().given->origin;
-        return cut_search::can_take(whole) && cut_search(whole).has_cuts() ? 0 : cannot;
+        const auto [whole, granule] = task.notes<staging_request>();
+        return cut_search::can_take(*whole) && cut_search(*whole, granule).has_cuts() ? 0 : cannot;
     }
     static void prepare(job&) {}
 };

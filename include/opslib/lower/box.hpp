@@ -29,7 +29,8 @@ struct box {
     box() = default;
     // All of the destination's window.
     OPSLIB_PLANNING explicit box(const index_map& map) : columns(map.columns()) {
-        loops.reserve(map.extents.size() + 2);
+        loops.reserve(as_size(std::count_if(map.extents.begin(), map.extents.end(),
+                                            [](index_t extent) { return extent != 1; })));
         for (std::size_t c = 0; c < columns; ++c) origin[c] = map.column(c).constant();
         for (std::size_t axis = 0; axis < map.extents.size(); ++axis) {
             if (map.extents[axis] == 1) continue;

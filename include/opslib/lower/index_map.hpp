@@ -84,7 +84,6 @@ class index_map {
 public:
     // The call must not be empty.
     OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
-        terms.reserve(8);
         start_at_result();
         go_through(call.to);
         add_offset_in(call.dst, call.output_size, outputs_[1]);
@@ -155,6 +154,7 @@ private:
     OPSLIB_PLANNING std::size_t add_term(term_kind kind, const form& argument, index_t bound,
                                          std::size_t position = 0) {
         const std::size_t variable = extents.size() + terms.size();
+        terms.reserve(4);
         term* const added = variable < max_variables ? terms.append() : nullptr;
         too_large_ |= !added;
         if (!added) return 0;

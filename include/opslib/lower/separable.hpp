@@ -33,7 +33,8 @@ public:
 
     bool failed() const { return whole_.loops.failed() || runs.failed(); }
 
-    // Estimates, where only a sample is listed.
+    bool is_whole = true;
+    // Estimates, unless it is whole.
     double sum_of_runs = 0;
     double product_of_runs = 1;
 
@@ -140,12 +141,13 @@ private:
         std::copy_n(whole_.origin, terms_, start);
         start[terms_] = start[terms_ + 1] = 0;
         std::fill_n(index, own.size(), 0);
-        index_t listed = 0, found = 0;
+        index_t listed = 0, found = 0, listed_by_half = 0;
         while (listed < count && found < most_runs_ && !runs.failed()) {
             for (index_t done = 0; done < along.extent && found < most_runs_; ++found) {
                 const index_run next = run_at(columns, start, along, done);
                 done += next.extent;
                 listed += next.extent;
+                if (found < most_runs_ / 2) listed_by_half = listed;
                 if (runs.size() == first || !lengthen(runs.back(), next)) runs.push_back(next);
             }
             for (std::size_t k = 1; k < own.size(); ++k) {
@@ -158,8 +160,12 @@ private:
             }
         }
         ends_.push_back(runs.size());
-        const double all =
-            static_cast<double>(found) * static_cast<double>(count) / static_cast<double>(listed);
+        auto all = static_cast<double>(found);
+        is_whole &= listed == count;
+        // A group may start with the long runs of a pad, so the rest goes by the later ones.
+        if (listed != count && !runs.failed())
+            all += all / 2 * static_cast<double>(count - listed) /
+                   static_cast<double>(listed - listed_by_half);
         sum_of_runs += all;
         product_of_runs *= all;
     }
@@ -217,10 +223,13 @@ private:
     inline_list<std::size_t, max_loops> ends_;      // of each group in `runs`
 };
 
-// Whether listing all the runs is quick beside moving the elements.
+// So many are quick to list, beside moving the elements.
+inline index_t few_runs_for(const pipeline& whole) {
+    return std::clamp<index_t>(whole.count / 128, 512, 32768);
+}
+
 inline bool has_few_runs(const pipeline& whole, const separable_map& map) {
-    return !map.failed() && map.sum_of_runs <= static_cast<double>(std::clamp<index_t>(
-                                                   whole.count / 128, 512, 32768));
+    return !map.failed() && map.sum_of_runs <= static_cast<double>(few_runs_for(whole));
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

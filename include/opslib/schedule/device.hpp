@@ -9,7 +9,8 @@
 // - `submit(op, addresses, body)`, which gives `body(submission&)`, blamed on the op.
 //
 // Its `jobs` are made from (device, call), and have `add(task)`, `finish()`, which gives a status,
-// `kernel_of(the task's number)` and `text()`.
+// `kernel_of(the task's number)` and `text()`. They may have `choose_way(pipeline, budget)`, which
+// comes first for a call with one pipeline.
 //
 // Its `submission` is one run. A `location` is a checked address, to which bytes can be added.
 // - `resolve(operands)`, `at(number)`, `position_of(location)`, `check_indices`;

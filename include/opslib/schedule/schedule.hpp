@@ -149,7 +149,7 @@ private:
         in_place_ = call_.pipelines() == 1;
         first_budget_ = device_.budget_for(first);
         if constexpr (requires { jobs_.choose_way(first, first_budget_); })
-            if (call_.pipelines() == 1) jobs_.choose_way(first, first_budget_);
+            if (call_.pipelines() == 1 && !jobs_.choose_way(first, first_budget_)) return no_memory;
         const bool may_replan = in_place_ && first.is_linear() && first.has_blocks();
         std::size_t count = 0;
         index_t most = 0;

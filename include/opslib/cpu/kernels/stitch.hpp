@@ -4,6 +4,7 @@
 #pragma once
 
 #include <opslib/cpu/job_store.hpp>
+#include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/cpu/moves.hpp>
 #include <opslib/lower/conversions.hpp>
 #include <opslib/lower/separable.hpp>
@@ -321,9 +322,12 @@ struct stitch_kernel {
         const pipeline& whole = asked.given->origin;
         const index_map map(whole);
         if (!map.is_complete()) return asked.store->fail();
-        const separable_map runs(map, whole.output_size, max_index);
+        const separable_map runs(map, whole.output_size, 16 * few_runs_for(whole));
         if (runs.failed()) return asked.store->fail();
-        stitch_planner<V>(whole, *asked.store).plan(runs, task);
+        if (runs.is_whole) return stitch_planner<V>(whole, *asked.store).plan(runs, task);
+        // The sample misled.
+        task.kernel_name = indexed_kernel::name;
+        indexed_kernel::prepare(task);
     }
 };
 
