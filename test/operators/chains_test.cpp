@@ -111,10 +111,13 @@ TEST(Chains, ThatOnePassIsBadAtAreNotIndexed) {
         const numbers src = counting(in.count());
         numbers found(as_size(out.count())), expected = found;
         run(reference, chain, view(src, in), view(expected, out)).check();
-        const auto plan = *make_plan(cpu, chain, view(src, in), view(found, out));
-        EXPECT_EQ(plan.kernel_name(), kernel);
-        EXPECT_TRUE(succeeds(plan.run(src.data(), found.data())));
-        EXPECT_TRUE(found == expected);
+        for (const std::string_view forced : {kernel, std::string_view()}) {
+            const auto plan = *make_plan(cpu, chain, view(src, in), view(found, out), {forced});
+            EXPECT_TRUE(plan.kernel_name() == "stitch" || plan.kernel_name() == "stages") << plan;
+            std::ranges::fill(found, -1);
+            EXPECT_TRUE(succeeds(plan.run(src.data(), found.data())));
+            EXPECT_TRUE(found == expected);
+        }
     };
     const any_op shuffle = permute_op({1, 0}) | reshape_op({211, 307});
     expect_kernel("stages", {211, 307}, shuffle | permute_op({1, 0}));

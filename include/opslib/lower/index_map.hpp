@@ -21,8 +21,8 @@ OPSLIB_INLINE constexpr index_t add_product(index_t sum, index_t factor, index_t
 
 class form {
 public:
-    OPSLIB_INLINE form() { set(0); }
-    OPSLIB_INLINE explicit form(index_t constant) { set(constant); }
+    OPSLIB_INLINE constexpr form() { set(0); }
+    OPSLIB_INLINE constexpr explicit form(index_t constant) { set(constant); }
     OPSLIB_COPYABLE(form);
 
     OPSLIB_INLINE std::size_t variables() const { return factors_.size() - 1; }
@@ -31,7 +31,7 @@ public:
         return which + 1 < factors_.size() ? factors_[which + 1] : 0;
     }
 
-    OPSLIB_INLINE void set(index_t constant) {
+    OPSLIB_INLINE constexpr void set(index_t constant) {
         resize(factors_, 1);
         factors_[0] = constant;
     }

@@ -22,14 +22,20 @@ using number_arch_base = xsimd::sse4_1;
 using number_arch_base = decltype(kernel_architecture<xsimd::default_arch>());
 #endif
 
+#if defined(__SSE2__)
 // Being of this namespace, it keeps files for different processors from sharing xsimd's functions.
 struct number_arch : number_arch_base {};
+#else
+using number_arch = number_arch_base;  // xsimd's NEON takes no derived architecture
+#endif
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
 
+#if defined(__SSE2__)
 namespace xsimd::types {
 XSIMD_DECLARE_SIMD_REGISTER_ALIAS(opslib::detail::number_arch, opslib::detail::number_arch_base);
 }
+#endif
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -42,7 +42,13 @@ constexpr bool is_shortcut(const pass_rule& rule) {
     return false;
 }
 
-// Fused passes are compiled for only the commonest rules: 45 for all types, and none that varies.
+#if defined(__OPTIMIZE__)
+inline constexpr bool is_optimised = true;
+#else
+inline constexpr bool is_optimised = false;  // so fusing would only lengthen the build
+#endif
+
+// Fused passes are compiled for only the commonest rules, and none that varies.
 constexpr bool has_tiles(const pass_rule& rule) {
     using enum dtype;
     const auto& [from, work, to, kind, varies] = rule;
@@ -79,7 +85,7 @@ constexpr bool has_pixels(const pass_rule& rule) {
 template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
     pass made{Rule, converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr};
-    if constexpr (Shortcuts && !Rule.varies) {
+    if constexpr (Shortcuts && is_optimised && !Rule.varies) {
         constexpr bool looks_up = number_registers::has_lookup;
         if constexpr (has_tiles(Rule)) made.tiles = &tile_pass<Rule>::run;
         if constexpr (looks_up && has_planes(Rule)) made.planes = &plane_pass<Rule>::run;
