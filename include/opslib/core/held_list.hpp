@@ -44,8 +44,8 @@ public:
     OPSLIB_INLINE constexpr held_list() = default;
     OPSLIB_INLINE constexpr held_list(std::initializer_list<Given> given) { append(given); }
     template <std::ranges::input_range R>
-    requires std::convertible_to<std::ranges::range_reference_t<R>,
-                                 Given> OPSLIB_INLINE constexpr held_list(R&& given) {
+        requires std::convertible_to<std::ranges::range_reference_t<R>, Given>
+    OPSLIB_INLINE constexpr held_list(R&& given) {
         append(given);
     }
     OPSLIB_COPYABLE(held_list);

@@ -30,7 +30,8 @@ struct stitch_kernel;
 struct indexed_kernel;
 
 template <class... Kernels>
-requires(sizeof...(Kernels) <= max_kernels) inline constexpr kernel kernel_table[] = {
+    requires(sizeof...(Kernels) <= max_kernels)
+inline constexpr kernel kernel_table[] = {
     {Kernels::name, Kernels::planning, &Kernels::rate, &Kernels::prepare}...};
 
 template <class Arch, index_t Granule, template <class, index_t> class... Kernels>
@@ -59,8 +60,8 @@ inline constexpr kernel_list indexing_kernels =
 
 // The largest power of two, up to 16, that divides the size of an element. `void` is any element.
 template <class T>
-inline constexpr index_t granule_of = sizeof(T) % 16 == 0 ? 16
-                                                          : as_index(sizeof(T) & (0 - sizeof(T)));
+inline constexpr index_t granule_of =
+    sizeof(T) % 16 == 0 ? 16 : as_index(sizeof(T) & (0 - sizeof(T)));
 template <>
 inline constexpr index_t granule_of<void> = 1;
 

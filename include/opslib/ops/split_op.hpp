@@ -120,9 +120,8 @@ public:
 
     /// The first view is the source.
     template <detail::backend Backend, detail::tensor_view... Views>
-    requires(sizeof...(Views) > 1 && detail::alike_on<Backend, Views...>) OPSLIB_INLINE status
-        run(const Backend& backend, const Views&... tensors)
-    const {
+        requires(sizeof...(Views) > 1 && detail::alike_on<Backend, Views...>)
+    OPSLIB_INLINE status run(const Backend& backend, const Views&... tensors) const {
         return detail::run_split(backend, std::get<0>(std::tie(tensors...)),
                                  detail::views_between<1, 0>(tensors...), axis_, copy_op{});
     }
