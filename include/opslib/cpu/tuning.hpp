@@ -35,6 +35,17 @@ struct row_joining {
 inline constexpr row_joining long_turns{2048, 4096, 8, 4096, 0};
 inline constexpr row_joining short_turns{1024, 1024, 1, 2048, 2048};
 
+// The conversions that rearrange inside their pass. Others move a chunk and then convert it.
+struct fusing {
+    bool tiles;
+    bool planes;
+    bool repeats;
+    index_t least_channels;  // of the pixels that are made from planes
+};
+inline constexpr fusing all_fused{true, true, true, 0};
+inline constexpr fusing tiles_fused{true, false, false, 17};
+inline constexpr fusing repeats_fused{false, false, true, 17};
+
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
     bool streams_runs;        // where writes run in order
@@ -47,6 +58,7 @@ struct memory_policy {
     bool buffers;             // what collides in the first cache, or is too short to stream
     row_lengths by_memcpy;    // rows that the C library copies faster
     const row_joining* joining = &long_turns;
+    const fusing* fuses = &all_fused;
     const memory_costs* costs = &zen_core_costs;
 };
 
@@ -61,20 +73,20 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    passes        tiles      patches buffers memcpy   joining
+    // streams       long rows     short rows    passes        tiles      patches buffers memcpy    joining       fuses
     // runs  lines    src   dst     src   dst     src   dst    src  dst
     {"generic", 16, 640 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &all_fused,     &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &all_fused,     &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &all_fused,     &xeon_memory_costs}},
     {"zen", 26, 640 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &tiles_fused,   &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &tiles_fused,   &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &repeats_fused, &zen_memory_costs}},
     {"xeon", 16, 896 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &all_fused,     &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &all_fused,     &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &all_fused,     &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

@@ -114,7 +114,6 @@ private:
                 count * (src.size + dst.size) >= least_bytes)
                 return;
             std::size_t i = reading.bytes < writing.bytes ? reading.along : writing.along;
-            if (i == max_loops) i = reading.along;
             if (i == max_loops) i = first_unfinished();
             if (i == max_loops) return;
             const index_t others = count / extents[i];

@@ -49,8 +49,8 @@ private:
                     prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, ahead.dst);
                     out.store(dst);
                 } else {
-                    Rule.kind != formula::accumulate&& rows.streaming ? out.stream(dst)
-                                                                      : out.store(dst);
+                    constexpr bool may_stream = Rule.kind != formula::accumulate;
+                    (may_stream && rows.streaming) ? out.stream(dst) : out.store(dst);
                     keep_pace(queue);
                 }
                 place += round;

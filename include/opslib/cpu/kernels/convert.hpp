@@ -4,7 +4,7 @@
 
 #include <opslib/cpu/convert/chunk_planner.hpp>
 #include <opslib/cpu/convert/chunk_runner.hpp>
-#include <opslib/cpu/convert/fused_jobs.hpp>
+#include <opslib/cpu/convert/fused_planner.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 

@@ -1,79 +1,11 @@
-// The nests that a fused pass can take, and running them.
+// The nests that a fused pass can take, and their jobs.
 #pragma once
 
 #include <opslib/cpu/convert/chunking.hpp>
-#include <opslib/lower/odometer.hpp>
+#include <opslib/cpu/convert/fused_runners.hpp>
+#include <opslib/cpu/patch_planner.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-struct fused_notes {
-    const bound_pass* only;
-    // If a row has parts, the first goes from one to the next. A unit is one step of it.
-    list_view<const table_loop> outer;
-    table_offsets origin;
-    index_t part;       // elements of a row at a time
-    index_t last_part;  // which also takes a rest that is less than a round
-
-    // With the fields that are the same for every unit.
-    pass_planes planes;
-    pass_pixels pixels;
-    pass_tiles tiles;
-
-    // For tiles. The second of the outer loops goes from strip to strip of columns.
-    index_t last_columns;
-};
-
-// Calls `body(at, a, count)` for each unit, with its pair and the elements of its row.
-template <class Body>
-OPSLIB_INLINE void for_each_unit(const fused_notes& plan, index_t first, index_t last, Body body) {
-    const bound_pass& only = *plan.only;
-    for (table_odometer at(plan.outer, first, plan.origin); first++ < last;)
-        body(at, only.a + (only.table == no_table ? 0 : at.table[only.table] * only.pair_size),
-             at.is_last(0) ? plan.last_part : plan.part);
-}
-
-template <auto Rows, auto Pass>
-void run_fused_rows(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                    index_t last) {
-    const auto& plan = task.notes<fused_notes>();
-    auto row = plan.*Rows;
-    for_each_unit(plan, first, last, [&](table_odometer& at, const std::byte* a, index_t count) {
-        row.src = src + at.src;
-        row.dst = dst + at.dst;
-        row.a = a;
-        row.count = count;
-        (plan.only->code->*Pass)(row);
-        at.advance();
-    });
-}
-
-inline void run_fused_tiles(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                            index_t last) {
-    const auto& plan = task.notes<fused_notes>();
-    const index_t round = plan.part;
-    const index_t size = plan.only->out_size;
-    pass_tiles band = plan.tiles;
-    for_each_unit(plan, first, last, [&](table_odometer& at, const std::byte* a, index_t rows) {
-        band.src = src + at.src;
-        band.dst = dst + at.dst;
-        band.a = a;
-        band.columns = at.is_last(1) ? plan.last_columns : plan.tiles.columns;
-        band.rows_done = 0;
-        at.advance();
-        if (const index_t rest = rows - round; rest != 0) {
-            band.coming_src = address_of(band.src, rest * band.src_pitch);
-            band.dst_ahead = round * size;
-            plan.only->code->tiles(band);
-            band.src += rest * band.src_pitch;
-            band.dst += rest * size;
-            band.rows_done = round - rest;
-        }
-        band.coming_src = address_of(src, at.src);
-        // A column's first line is mostly the last of the band before.
-        band.dst_ahead = at.dst - (band.dst - dst) + std::min(round * size, cache_line) - 1;
-        plan.only->code->tiles(band);
-    });
-}
 
 // Each `take_` prepares the job and gives true, or changes nothing.
 class fused_planner {
@@ -140,7 +72,7 @@ private:
         const index_t end = high + std::max<index_t>(last_pixel, 0);
         if (high - low > room || end - lowest < lane_bytes || magnitude(pitch) >= cache_line)
             return false;
-        if (policy_.streams_runs && !repeats) return false;
+        if (!(repeats ? policy_.fuses->repeats : policy_.fuses->planes)) return false;
 
         plane_lookups* const lookups = store_.keep<plane_lookups>();
         auto* const listed = store_.keep<plane_lookups::plane>(as_size(count));
@@ -191,7 +123,7 @@ private:
         const bool has_network = pixels.dst == channels * size && (channels <= 4 || channels == 8);
         if (!has_network && channels * size < lane_bytes) return false;
         if (pair_stride(planes) == 0 && only_.code->tiles && channels > 2 * round_) return false;
-        if (policy_.streams_runs && channels <= 4) return false;
+        if (channels < policy_.fuses->least_channels) return false;
 
         taken_ = 1;
         take(i);
@@ -241,7 +173,8 @@ private:
             take(i);
         }
         if (span < side || columns.empty()) return false;
-        if (policy_.streams_runs && used == span) return false;
+        // The moving kernels have nothing quick for gaps.
+        if (used == span && (!policy_.fuses->tiles || wants_buffering(rows, columns))) return false;
 
         const table_loop across = columns.back();
         const index_t step = across.src / size;
@@ -268,6 +201,13 @@ private:
         plan.tiles.to_b = only_.to_b;
         task_.run = &run_fused_tiles;
         return true;
+    }
+
+    bool wants_buffering(loop rows, list_view<const table_loop> columns) const {
+        loop_list across;
+        for (const loop& level : columns) across.push_back(level);
+        return policy_.buffers && (sets_collide({&rows, 1}, &odometer::src, round_, 8) ||
+                                   sets_collide(across, &odometer::dst, 32, 8));
     }
 
     column_place place_of(const table_offsets& at) const {
