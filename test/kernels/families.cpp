@@ -50,6 +50,8 @@ void rotations_and_crops(index_t most, const case_sink& emit) {
             emit(made_dense({m, n}, {-1, m}));
             emit(made_dense({m, n}, {-1, -m - 1}));
             emit(made_dense({m, n}, {2, 2 * m}));
+            emit(made_dense({m, n}, {-5, 5 * m + 1}));
+            emit(made_dense({3, m, n}, {1, 4, -4 * m}));
             emit(strided_copy({m, n}, {1, m + 3}, {n + 1, 1}));
             emit(strided_copy({m, n}, {1, m}, {detail::round_up(n, 64), 1}));
             emit(permuted({2, m, n}, {0, 2, 1}));
@@ -235,6 +237,8 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(made_dense({side, side}, {1, 0}));
     emit(made_dense({side, side / 2}, {side, 2}));
     emit(made_dense({side, side}, {1, -side}));
+    emit(made_dense({side / 2, side}, {2, side}));
+    emit(made_dense({3, side / 4, side}, {1, 4, side}));
     emit(made_dense({side, side / 3, 3}, {side, 3, -1}));
     emit(made_dense({count / 4, 3}, {4, 1}));
     emit(made_dense({count / 7, 7}, {1, 0}));

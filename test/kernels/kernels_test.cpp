@@ -178,6 +178,7 @@ TEST(Kernels, DoNotReadWideGapsBetweenRows) {
                 check_copy({n, rows}, {1, down}, n);
             for (const index_t step : {1, -1, 2, -3, 4})
                 check_copy({5, n}, {down, step}, (n - 1) * std::abs(step) + 1);
+            check_copy({n, 17}, {3, down}, 3 * n - 2);
             check_copy({3, 5, n}, {1, down, 3}, 3 * n);
             check_copy({3, 5, n}, {1, down, 4}, 4 * n - 1);
             check_copy({5, n, 3}, {down, 4, -1}, 4 * n - 1);

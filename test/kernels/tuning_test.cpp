@@ -104,6 +104,10 @@ TEST_P(EveryTuning, ChoosesTheKernelThatIsMadeForAShape) {
     }
 }
 
+TEST_P(EveryTuning, TransposesPixelsWithoutTheirAlpha) {
+    EXPECT_EQ(chosen(1, {3, 960, 540}, {1, 4, index_t{4} * 960}), "transpose");
+}
+
 // In the destination's order, each row would come from another page.
 TEST_P(EveryTuning, ChoosesBlocksForShortRowsFarApartInMemory) {
     EXPECT_EQ(chosen(4, {2300, 380, 32}, {32, index_t{2300} * 32, 1}), "blocks");

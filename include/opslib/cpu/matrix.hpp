@@ -23,6 +23,12 @@ struct matrix {
     constexpr list_view<const loop> of_columns(const nest& work) const {
         return list_view(work.loops).from(row_loops).first(column_loops);
     }
+    // The bytes of the source from the first column to the end of the last.
+    constexpr index_t span(const nest& work) const {
+        index_t bytes = work.element;
+        for (const loop& level : of_columns(work)) bytes += level.src * (level.extent - 1);
+        return bytes;
+    }
     constexpr list_view<const loop> of_batch(const nest& work) const {
         return list_view(work.loops).from(row_loops + column_loops);
     }
@@ -82,16 +88,18 @@ private:
 // Rows that are contiguous in the destination and columns that are contiguous in the source. Long
 // reads matter more than long writes. Either may be left at 1.
 //
-// Small matrices are put side by side, if their columns are a whole number of `tile`s.
-OPSLIB_PLANNING constexpr matrix arrange_transposition(nest& work, index_t tile = 0) {
+// Small matrices are put side by side, if their columns are a whole number of `tile`s. Up to `gap`
+// bytes may lie between columns.
+OPSLIB_PLANNING constexpr matrix arrange_transposition(nest& work, index_t tile = 0,
+                                                       index_t gap = 0) {
     matrix_builder builder(work);
     const matrix& shape = builder.shape();
     const auto grow_rows = [&] {
         return shape.rows * work.element < matrix_builder::long_enough && builder.extend_rows();
     };
     const auto grow_columns = [&] {
-        const index_t run = shape.columns * work.element;
-        return run < matrix_builder::long_enough && builder.extend_columns(run, run);
+        const index_t run = shape.span(work);
+        return run < matrix_builder::long_enough && builder.extend_columns(run, run + gap);
     };
     const auto rows_first = [&] {
         const index_t row_bytes = shape.columns * work.element;

@@ -29,6 +29,34 @@ void transpose_elements(const panel& part, line_cursor& ahead) {
     move_tiles<element_tile<typename V::narrow, Size, 1>, listed_rows>(part, ahead);
 }
 
+// For columns with gaps between them, which are transposed too. They go to the place of the last
+// column, which is written after them.
+template <class V, index_t Size>
+void transpose_with_gaps(const panel& whole, line_cursor& ahead) {
+    constexpr index_t side = lane_bytes / Size;
+    constexpr index_t most = 256;
+    index_t column_src[most], column_dst[most];
+    panel part = whole;
+    part.column_src = column_src;
+    part.column_dst = column_dst;
+    const index_t* const from = whole.column_src;
+    const index_t* const to = whole.column_dst;
+    const index_t last = whole.columns - 1;
+    const index_t last_tile = from[last] + Size - lane_bytes, place_of_gaps = to[last];
+    for (index_t next = 0; next <= last;) {
+        index_t listed = 0;
+        for (; listed < most && next <= last; listed += side) {
+            const index_t first = std::min(from[next], last_tile);
+            column_src[listed] = first;
+            std::fill_n(column_dst + listed, side, place_of_gaps);
+            for (; next <= last && from[next] < first + lane_bytes; ++next)
+                column_dst[as_size(listed) + as_size(from[next] - first) / Size] = to[next];
+        }
+        part.columns = listed;
+        transpose_elements<V, Size>(part, ahead);
+    }
+}
+
 template <class V>
 constexpr bool fits_pixel_tiles(index_t size, index_t rows, index_t columns) {
     return rows * size >= V::width / 2 * 3 && columns * size >= 24;
@@ -61,26 +89,45 @@ struct transpose_kernel {
                 lane_bytes / size, true, true};
     }
 
-    static matrix arrange(nest& work) {
-        return arrange_transposition(
-            work, lane_bytes % work.element == 0 ? lane_bytes / work.element : 0);
+    static bool has_tiles(const matrix& shape, const panel_mover& mover) {
+        return mover.move &&
+               std::min(shape.rows, shape.columns) >= std::max<index_t>(mover.side, 2);
+    }
+
+    // False if the nest is no transposition. Gaps are taken in only where there is no other way.
+    OPSLIB_PLANNING static bool plan(job& task) {
+        nest& work = task.work;
+        const index_t size = work.element;
+        panel_mover mover = mover_for(size);
+        const nest given = work;
+        matrix shape = arrange_transposition(work, lane_bytes % size == 0 ? mover.side : 0);
+        if (!has_tiles(shape, mover)) {
+            mover.can_stream = false;
+            mover.move = for_size<panel_function, Granule, 1, 2, 4>(
+                size, [](auto bytes) { return &transpose_with_gaps<V, bytes>; });
+            if (!mover.move) return false;
+            shape = arrange_transposition(work = given, 0, cache_line - 1);
+            if (!has_tiles(shape, mover) ||
+                alignment_of(shape.of_columns(work), &loop::src, size) != size)
+                return false;
+        }
+        prepare_patches(task, shape, mover);
+        return true;
     }
 
     OPSLIB_PLANNING static cost rate(const job& task) {
-        const index_t size = task.work.element;
-        const panel_mover mover = mover_for(size);
-        if (!only_moves(task.work) || !mover.move) return cannot;
+        if (!only_moves(task.work) || !mover_for(task.work.element).move) return cannot;
         job trial = task.unprepared();
-        const matrix shape = arrange(trial.work);
-        if (std::min(shape.rows, shape.columns) < std::max<index_t>(mover.side, 2)) return cannot;
-        prepare_patches(trial, shape, mover);
-        return as_cost(count_of(shape.of_batch(trial.work))) *
-                   tiles_cost(trial.notes<blocking>(), size) +
+        if (!plan(trial)) return cannot;
+        const auto& planned = trial.notes<blocking>();
+        return as_cost(count_of(planned.shape.of_batch(trial.work))) *
+                   tiles_cost(planned, trial.work) +
                blocking_cost(trial);
     }
 
     // Of one matrix, counted in tiles that are one vector high.
-    OPSLIB_PLANNING static cost tiles_cost(const blocking& plan, index_t size) {
+    OPSLIB_PLANNING static cost tiles_cost(const blocking& plan, const nest& work) {
+        const index_t size = work.element;
         const matrix& shape = plan.shape;
         const index_t side = plan.mover.side;
         const index_t height = V::width / lane_bytes * side;
@@ -93,13 +140,18 @@ struct transpose_kernel {
         }
         if (shape.row_loops > 1) vector += 0.5;
         vector += plan.buffered != buffering::none ? 0.4 : plan.columns_collide ? 1.45 : 0;
-        const cost across =
-            as_cost(divide_up(shape.columns, side)) * (as_cost(side) * vector + 1.7);
-        return as_cost(down) * (across + 3.3 * as_cost(plan.columns.parts));
+        const bool has_gaps = plan.mover.move != mover_for(size).move;
+        const index_t tiles = has_gaps
+                                  ? std::min(divide_up(shape.span(work), lane_bytes), shape.columns)
+                                  : divide_up(shape.columns, side);
+        const cost across = as_cost(tiles) * (as_cost(side) * vector + 1.7);
+        const cost listing =
+            has_gaps ? as_cost((8 * tiles + 2 * shape.columns) * plan.rows.parts) : 0;
+        return as_cost(down) * (across + 3.3 * as_cost(plan.columns.parts)) + listing;
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
-        prepare_patches(task, arrange(task.work), mover_for(task.work.element));
+        plan(task);
         task.run = runner_of<V>(task.notes<blocking>());
     }
 };
