@@ -1,6 +1,7 @@
 opslib_add_test(api UNITY
-  SOURCES allocations.cpp conformance_test.cpp custom_ops_test.cpp lowering_test.cpp ops_test.cpp
-          planner_test.cpp promises_test.cpp several_tensors_test.cpp values_test.cpp
+  SOURCES allocations.cpp conformance_test.cpp custom_ops_test.cpp lowering_test.cpp
+          narrow_rows_test.cpp ops_test.cpp planner_test.cpp promises_test.cpp
+          several_tensors_test.cpp values_test.cpp
   LIBRARIES opslib_sanitized_kernels)
 
 # Without sanitizers, which enlarge frames and allocations.

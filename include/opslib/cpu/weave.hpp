@@ -15,7 +15,8 @@ struct weave {
     const nest_view* nests;
     std::size_t size;
     shared_side side;
-    index_t row_bytes;  // of all the nests together
+    index_t row_bytes;    // of all the nests together
+    bool has_one_source;  // beside constants
 };
 
 }  // namespace opslib::detail

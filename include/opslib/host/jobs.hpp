@@ -264,17 +264,35 @@ private:
         store_.fail();  // the budget admits only tasks that have a kernel
     }
 
+    // A weave is slow to start on a plane of rows, so a low one trades places with the next loop if
+    // the cache holds both.
+    void lengthen_planes(nest_view& work) {
+        const list_view<const loop> rows = row_form(work, side_).rows;
+        if (rows.size() < 2 || rows[0].extent >= 16 || rows[1].extent <= 2 * rows[0].extent ||
+            rows[1].extent * magnitude(side_ == shared_side::source ? rows[1].src : rows[1].dst) >
+                256 << 10)
+            return;
+        loop* const loops = store_.keep<loop>(work.loops.size());
+        if (!loops) return;
+        loop* const end = std::copy(work.loops.begin(), work.loops.end(), loops);
+        std::swap(*(end - rows.size()), *(end - rows.size() + 1));
+        work.loops = {loops, work.loops.size()};
+    }
+
     void add_weave(list_view<const waiting> members, index_t row_bytes) {
         nest_view* const nests = store_.keep<nest_view>(members.size());
         binding* const on = store_.keep<binding>(members.size());
         if (!nests || !on) return;
+        bool has_one_source = true;
         for (std::size_t i = 0; i < members.size(); ++i) {
             nests[i] = members[i].work;
+            lengthen_planes(nests[i]);
             on[i] = members[i].on;
+            has_one_source &= on[i].source == on[0].source;
         }
         job made;
         start_job(level_, {}, nest(), made);
-        made.start_notes<weave>() = {nests, members.size(), side_, row_bytes};
+        made.start_notes<weave>() = {nests, members.size(), side_, row_bytes, has_one_source};
         prepare_job(kernels_[family::weaving][0], made);
         jobs_.push_back({store_.keep(made), {on, members.size()}});
         in_bands_ |= level_ != residence::core;

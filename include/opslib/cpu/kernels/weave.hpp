@@ -2,9 +2,24 @@
 #pragma once
 
 #include <opslib/cpu/kernels/repeat.hpp>
-#include <opslib/cpu/weave.hpp>
+#include <opslib/cpu/weave_lookups.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
+
+struct weave_notes : weave {
+    weave_lookups lookups;  // kept only as far as `rows`, if that is 0
+
+    bool has_border() const {
+        return std::min(row_form(nests[0], side).bytes, row_form(nests[size - 1], side).bytes) <
+               cache_line;
+    }
+    // Putting such rows together in a buffer costs more than streaming saves.
+    bool is_too_fine_to_stream() const {
+        constexpr index_t least = 512;
+        if (side == shared_side::source) return row_bytes < least * as_index(size);
+        return has_border() && row_bytes < least && lookups.rows == 0;
+    }
+};
 
 // Everything is inlined: passing a struct to a call waits for every store that missed the cache.
 template <class V>
@@ -12,8 +27,9 @@ class weaver {
 public:
     static void run(const job& task, const std::byte* const* sources,
                     std::byte* const* destinations, index_t first, index_t last) {
-        const weave& work = task.notes<weave>();
+        const auto& work = task.notes<weave_notes>();
         weaver state(work, task.policy);
+        if (work.lookups.rows != 0) state.fill_fixed(sources);
         const list_view<const loop> outer = row_form(work.nests[0], work.side).rows;
         const index_t height = outer[0].extent;
         const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
@@ -49,7 +65,7 @@ private:
         bool buffered = false;
     };
 
-    weaver(const weave& work, const memory_policy& policy)
+    weaver(const weave_notes& work, const memory_policy& policy)
         : work_(work),
           streams_(policy.streams_runs),
           longest_unaligned_(policy.joining->longest_unaligned),
@@ -57,12 +73,8 @@ private:
         const auto rows_in = [&](index_t bytes) {
             return std::max<index_t>(std::min(bytes, weave::max_row_bytes) / work.row_bytes, 1);
         };
-        const auto is_border = [&](const nest_view& part) {
-            return row_form(part, work.side).bytes < cache_line;
-        };
         const row_joining& turns = *policy.joining;
-        const bool has_border = is_border(work.nests[0]) || is_border(work.nests[work.size - 1]);
-        step_ = rows_in(has_border
+        step_ = rows_in(work.has_border()
                             ? std::max(turns.bordered_rows * work.row_bytes, turns.bordered_bytes)
                             : turns.turn_bytes);
         // Each destination streams about a page at a time.
@@ -70,6 +82,8 @@ private:
                                          : joins_  ? page
                                                    : page * as_index(work.size)));
         lead_ = std::max(step_, rows_in(turns.lead_bytes));
+        if (work.lookups.rows != 0)
+            batch_ = round_down(batch_, work.lookups.rows * weave_lookups::cells_at_once);
     }
 
     OPSLIB_NOINLINE void start(const std::byte* const* sources, std::byte* const* destinations,
@@ -86,6 +100,36 @@ private:
                            form.rows[0],
                            form.rows.size() > 1 ? form.rows[1] : loop{}};
         }
+    }
+
+    OPSLIB_NOINLINE void fill_fixed(const std::byte* const* sources) {
+        std::memset(fixed_, 0, sizeof fixed_);
+        std::byte* to = fixed_;
+        for (std::size_t i = 0; i < work_.size; ++i) {
+            const nest_view& whole = work_.nests[i];
+            const row_form form(whole, work_.side);
+            if (is_same_in_all_rows(form))
+                move_columns<any_move>(sources[i] + whole.src_offset, to, whole.element,
+                                       form.within, {work_.lookups.rows, 0, work_.row_bytes});
+            to += form.bytes;
+        }
+    }
+
+    // Gives how many of the rows it has written.
+    OPSLIB_NOINLINE index_t look_up(index_t row, index_t rows) const {
+        const weave_lookups& table = work_.lookups;
+        const index_t at_once = table.rows * weave_lookups::cells_at_once;
+        const index_t pitch = work_.row_bytes;
+        const index_t last =
+            std::min(rows, members_[0].down.extent - table.spare_rows - row) - at_once;
+        if (last < 0) return 0;
+        if constexpr (V::has_lookup) {
+            for (index_t done = 0; done < last + at_once; done += at_once)
+                look_up_cells<V>(table, members_, row + std::min(done, last), fixed_,
+                                 members_[0].target + std::min(done, last) * pitch,
+                                 table.rows * pitch);
+        }
+        return last + at_once;
     }
 
     OPSLIB_INLINE void next_plane() {
@@ -106,7 +150,8 @@ private:
             part.target = !part.buffered ? dst : joins_ ? room : in_phase(room, dst);
             if (part.buffered) room = part.target + (joins_ ? 1 : rows) * part.bytes;
         }
-        for (index_t done = 0; done < rows; done += step_)
+        for (index_t done = work_.lookups.rows == 0 ? 0 : look_up(row, rows); done < rows;
+             done += step_)
             for (const member& part : list_view(members_, work_.size))
                 move(part, part.src + (row + done) * part.down.src,
                      part.target + done * part.down.dst, std::min(step_, rows - done));
@@ -174,7 +219,8 @@ private:
     // Rows that stream are put together here, and leave as whole lines.
     alignas(cache_line) std::byte buffer_[weave::max_row_bytes + weave::max_nests * cache_line];
     member members_[weave::max_nests];
-    const weave& work_;
+    alignas(lane_bytes) std::byte fixed_[weave_lookups::max_bytes];
+    const weave_notes& work_;
     bool streams_;
     index_t longest_unaligned_;
     bool joins_;
@@ -191,7 +237,15 @@ struct weave_kernel {
     static cost rate(const job&) { return 0; }
 
     static void prepare(job& task) {
-        const weave& work = task.notes<weave>();
+        const weave work = task.notes<weave>();
+        auto& notes = task.start_notes<weave_notes>();
+        static_cast<weave&>(notes) = work;
+        if (V::has_lookup) weave_lookups_maker(work, notes.lookups).make();
+        if (notes.lookups.rows == 0) task.notes_size = sizeof(weave) + sizeof notes.lookups.rows;
+        if (task.policy.streams_runs && notes.is_too_fine_to_stream()) {
+            task.policy.streams_runs = false;
+            task.policy.joining = &short_turns;
+        }
         task.units = count_of(row_form(work.nests[0], work.side).rows);
         task.run_jointly = &weaver<V>::run;
     }
