@@ -144,7 +144,7 @@ suite split_suite(arena& memory, const std::string& name, const std::vector<list
 
     const column size{"KiB_in_all",
                       [](const measurement& row) {
-                          return static_cast<double>(2 * row.task.dst_bytes / kibibyte);
+                          return 2 * static_cast<double>(row.task.dst_bytes) / kibibyte;
                       },
                       0};
     const column fraction = ratio_column("opslib", "opslib", "memcpy");

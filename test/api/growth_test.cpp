@@ -7,6 +7,7 @@
 
 #include <opslib/accumulate.hpp>
 #include <opslib/affine.hpp>
+#include <opslib/broadcast.hpp>
 #include <opslib/cast.hpp>
 #include <opslib/concat.hpp>
 #include <opslib/conjugate.hpp>
@@ -287,6 +288,10 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
         expect_kernels_fit(threads, turn, from, to);
         expect_kernels_fit(threads, turn | accumulate_op(2, 1), from, to);
         expect_kernels_fit(threads, pad_op({1, -2}, {-1, 2}) | scaled_turn, from, to);
+        // Each chunk is transposed to all its copies.
+        expect_kernels_fit(threads, broadcast_op({4, side, side / 4}) | affine_op(2) | affine_op(3),
+                           view(a, {side, side / 4}),
+                           view(out, {4, side, side / 4}, *blocked::parse("acb")));
         expect_kernels_fit(threads, copy_op{}, view(a, {1, 29, side / 16, 1024}),
                            view<float, nChw16c>(out, {1, 29, side / 16, 1024}));
 

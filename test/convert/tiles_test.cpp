@@ -112,7 +112,8 @@ TEST(Layouts, WideTransposesGoInBands) {
                      {{&instruction_sets().back(), residence::memory, 7}});
 }
 
-// Gives `check` a conversion for each rule that has the fused pass, with pairs along an axis.
+// Gives `check` a conversion for each rule that has the fused pass, with pairs along an axis,
+// under the tunings that fuse differently.
 template <class Pass, class Check>
 void for_fused(Pass detail::pass::*fused, Check check) {
     int rules = 0;
@@ -121,18 +122,22 @@ void for_fused(Pass detail::pass::*fused, Check check) {
         const detail::pass_rule rule = code.rule;
         const bool has_pairs =
             rule.kind == affine || rule.kind == quantize || rule.kind == dequantize;
-        check(rule.from, [&](index_t axis, index_t count) {
-            return has_pairs ? easy(rule.kind, rule.from, rule.to, axis, count)
-                             : easy(rule.kind, rule.from, rule.to);
-        });
+        for (const detail::tuning* tuning : {&detail::xeon_tuning, &detail::zen_tuning}) {
+            detail::forced_tuning = tuning;
+            check(rule.from, [&](index_t axis, index_t count) {
+                return has_pairs ? easy(rule.kind, rule.from, rule.to, axis, count)
+                                 : easy(rule.kind, rule.from, rule.to);
+            });
+        }
         ++rules;
     }
+    detail::forced_tuning = nullptr;
     if (rules == 0) GTEST_SKIP() << "These instruction sets have no fused passes.";
 }
 
 TEST(Fused, TilesOfEveryRule) {
     for_fused(&detail::pass::tiles, [](dtype from, auto along) {
-        for (const index_t rows : {32, 70})
+        for (const index_t rows : {32, 70, 150})
             for (const index_t columns : {16, 37})
                 expect_agreement_at_any_level(
                     {from, {2, rows, columns}, {along(2, columns)}, {}, "acb"});
@@ -297,8 +302,10 @@ TEST(RandomRecipes, AgreeWithTheReference) {
         SCOPED_TRACE(seed);
         random_recipe source(seed);
         const recipe call = source.draw();
+        detail::forced_tuning = &detail::tunings[seed % std::size(detail::tunings)];
         expect_agreement_at_any_level(call, detail::as_size(source.below(2) * source.below(17)));
     }
+    detail::forced_tuning = nullptr;
 }
 
 }  // namespace

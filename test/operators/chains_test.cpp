@@ -89,7 +89,7 @@ int check_in_pieces(Case (*make)(std::uint64_t, index_t), std::uint64_t count, i
             planned->run(made.source.data() + made.src.origin, written.data() + made.dst.origin)));
         const std::string text = to_string(*planned);
         EXPECT_TRUE(written == made.expected) << text;
-        in_pieces += text.find("each of 1 pieces") == std::string::npos;
+        in_pieces += text.find("piece 1 of 1:") == std::string::npos;
     });
     detail::forced_tuning = nullptr;
     return in_pieces;

@@ -110,6 +110,7 @@ struct kernel_choice {
     kernel_list kernels;
     const kernel* forced = nullptr;  // takes every nest that it can run
     bool reused = false;
+    bool may_buffer = true;  // if the policy does
 };
 
 // Kernels that take the same tasks. A file compiles only the families that its ops need.

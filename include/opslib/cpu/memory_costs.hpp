@@ -26,8 +26,8 @@ struct memory_costs {
 // clang-format off
 inline constexpr memory_costs
     //                 in order                    in patches or cells            written       copied
-    zen_core_costs    { 1.4,    0,   0,   0,   0,    1.45, 0.14,   0,   0,   0,       0,   0,    0.035},
-    zen_cache_costs   { 1.8, 0.45,  11, 0.5,   0,     2.4, 0.14, 0.9, 0.8, 0.7,    0.25,   0,     0.05},
+    zen_core_costs    { 1.4,    0,   0,   0,   0,    1.45, 0.14,   0,   0,   0,       0,   0,     0.06},
+    zen_cache_costs   { 1.8, 0.45,  11, 0.5,   0,     2.4, 0.14, 0.9, 0.8, 0.7,    0.25,   0,     0.06},
     zen_memory_costs  { 1.2,  5.1, 3.6,   2, 8.4,     2.8,  3.6,  13, 0.5,   3,     4.5, 6.9,     0.17},
     xeon_core_costs   {0.25,    0,   0,   0,   0,     0.6, 0.14,   0,   0,   0,       0,   0,     0.06},
     xeon_cache_costs  {0.06,    3, 0.6,   5, 1.9,       3, 0.33, 0.8, 0.7, 0.3,     0.3, 0.3,     0.14},

@@ -28,6 +28,7 @@ OPSLIB_PLANNING inline void start_job(residence level, const kernel_choice& choi
     task.work = work;
     task.level = level;
     task.policy = policy_for(level);
+    task.policy.buffers &= choice.may_buffer;
     task.reused = choice.reused;
 }
 

@@ -37,14 +37,14 @@ inline constexpr row_joining short_turns{1024, 1024, 1, 2048, 2048};
 
 // The conversions that rearrange inside their pass. Others move a chunk and then convert it.
 struct fusing {
-    bool tiles;
-    bool planes;
-    bool repeats;
+    bool planes;             // that do not repeat
     index_t least_channels;  // of the pixels that are made from planes
+    bool dense_tiles;        // in place of others, where a cast has them
+    bool prefetches_tiles;
 };
-inline constexpr fusing all_fused{true, true, true, 0};
-inline constexpr fusing tiles_fused{true, false, false, 17};
-inline constexpr fusing repeats_fused{false, false, true, 17};
+inline constexpr fusing all_fused{true, 0, false, true};
+inline constexpr fusing zen_cache_fusing{false, 17, true, false};
+inline constexpr fusing zen_memory_fusing{true, 0, true, true};
 
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
@@ -52,7 +52,7 @@ struct memory_policy {
     bool streams_lines;       // where patches write whole cache lines
     lookahead long_rows;      // along a row
     lookahead short_rows;     // from a row to a later one
-    lookahead passes;         // of a conversion; if zero in memory, chunks list their lines
+    lookahead passes;         // of a conversion, unless it streams
     lookahead tiles;          // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_patches;  // while the one before moves; estimates then take the level as slow
     bool buffers;             // what collides in the first cache, or is too short to stream
@@ -66,6 +66,7 @@ struct tuning {
     std::string_view name;
     index_t cached_percent;  // of the last cache: a larger destination counts as being in memory
     index_t staging_bytes;   // all the buffers between the stages of a chain; under 1 MiB
+    double slowness;         // cycles for the instructions of a chain, over those of Zen 3
     memory_policy in_core;
     memory_policy in_cache;
     memory_policy in_memory;
@@ -73,20 +74,21 @@ struct tuning {
 
 // clang-format off
 inline constexpr tuning tunings[] = {
-    // streams       long rows     short rows    passes        tiles      patches buffers memcpy    joining       fuses
+    // name, cached percent, staging bytes, slowness; then in the core, the last cache and memory:
+    // streams       long rows     short rows    passes        tiles      patches buffers memcpy    joining       fuses               costs
     // runs  lines    src   dst     src   dst     src   dst    src  dst
-    {"generic", 16, 640 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &all_fused,     &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &all_fused,     &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &all_fused,     &xeon_memory_costs}},
-    {"zen", 26, 640 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &tiles_fused,   &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &tiles_fused,   &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, {   0,    0}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &repeats_fused, &zen_memory_costs}},
-    {"xeon", 16, 896 << 10,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &all_fused,     &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &all_fused,     &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &all_fused,     &xeon_memory_costs}},
+    {"generic", 16, 640 << 10, 1,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &all_fused,         &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &all_fused,         &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &all_fused,         &xeon_memory_costs}},
+    {"zen", 26, 640 << 10, 1,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &zen_memory_fusing, &zen_memory_costs}},
+    {"xeon", 16, 896 << 10, 1.5,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &all_fused,         &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &all_fused,         &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &all_fused,         &xeon_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];

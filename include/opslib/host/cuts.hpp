@@ -33,6 +33,7 @@ public:
                               whole.count * whole.output_size;
         tensor_price_ = policy_for(residence_of(bytes / 2)).costs->copied_byte;
         buffer_price_ = policy_for(residence::core).costs->copied_byte;
+        streams_ = policy_for(residence_of(whole.count * whole.output_size)).streams_runs;
         copying_ = tensor_price_ * as_cost(bytes);
         if (!at_.append(last_ + 1)) return;
         for (const window_axis& axis : whole.to.axes)
@@ -110,8 +111,8 @@ private:
             part_.aim(at_.data());
         }
         const pipeline& own = is_all ? whole_ : part_.own;
-        const byte_prices prices{price_at(first), price_at(last),
-                                 is_all ? (tensor_price_ + buffer_price_) / 2 : buffer_price_};
+        const pass_prices prices{price_at(first), price_at(last), current_tuning().slowness,
+                                 streams_ && last == last_, is_all};
         pass_estimate found{first, last, as_cost(own.count) * (own.pairs ? 150 : 50),
                             pass_way::indexed};
         const index_map map(own);
@@ -125,7 +126,9 @@ private:
                 const separable_map runs(map, own.output_size, separable_map::sample);
                 effort_ += 4000;
                 if (has_few_runs(own, runs)) {
-                    asks_nests = runs.product_of_runs <= as_cost(4 * most);
+                    // Each whole block beside a partial one is a run, but all are one nest.
+                    asks_nests = runs.product_of_runs <= as_cost(4 * most) ||
+                                 !own.src.blocks.empty() || !own.dst.blocks.empty();
                     if (!own.pairs)
                         found = {first, last, cost_by_stitching(own, runs, prices),
                                  pass_way::stitched};
@@ -145,8 +148,8 @@ private:
 
     // Takes the best single cut, and then cuts each side again.
     OPSLIB_PLANNING cost choose(pass_estimate all, bool must_cut) {
-        // Each stage also has its overhead, and the estimates are rough.
-        constexpr cost margin = 1.1;
+        // Between equals, one pass needs no buffer.
+        constexpr cost margin = 1.03;
         inline_list<std::size_t, 64> points;
         for (std::size_t point = all.first + 1; point < all.last; ++point)
             if (is_cut(point)) points.push_back(point);
@@ -154,11 +157,12 @@ private:
                    [&](std::size_t point) { return bytes_at(point); });
 
         pass_estimate best[2];
-        cost least = must_cut ? cannot : all.time * margin;
+        // It may take several cuts until no stage is indexed.
+        cost least = must_cut || all.way == pass_way::indexed ? cannot : all.time * margin;
         for (const std::size_t point : points) {
             const cost second_at_least = least_for(point, all.last);
             const cost at_least = least_for(all.first, point) + second_at_least;
-            if (!must_cut && (1.4 * at_least > all.time || !may_go_on())) break;
+            if (!must_cut && (1.15 * at_least > all.time || !may_go_on())) break;
             const pass_estimate first = estimate(all.first, point);
             if (first.time + second_at_least >= least) continue;
             const pass_estimate second = estimate(point, all.last);
@@ -185,6 +189,7 @@ private:
     cost tensor_price_ = 0;
     cost buffer_price_ = 0;
     cost copying_ = 0;
+    bool streams_ = false;
     heap_list<region> at_;
     stage part_;
     heap_list<pass_estimate> known_;

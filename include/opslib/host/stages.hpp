@@ -80,12 +80,11 @@ public:
     }
 
     OPSLIB_TEXT std::string text() const override {
-        std::string lines = spliced({"\n  ", std::to_string(stages_), " stages in each of ",
-                                     std::to_string(pieces_.size()), " pieces, through ",
-                                     std::to_string(slot_bytes_), " bytes; in the first piece:"});
+        std::string lines = spliced({"\n  ", std::to_string(stages_), " stages through ",
+                                     std::to_string(slot_bytes_), " bytes; in piece 1 of ",
+                                     std::to_string(pieces_.size()), ":"});
         for (std::size_t i = 0; i < stages_; ++i) lines += jobs_.text(groups_[i]);
-        return lines + "\n  and in one pass, while its " + std::to_string(slots_) +
-               " buffers are taken:";
+        return lines + "\n  and in one pass, while its buffers are taken:";
     }
 
 private:
@@ -211,7 +210,8 @@ OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipe
     const bool forced = kernels.forces(family::staging);
     const bool is_small =
         whole.count * std::max(whole.element_size, whole.output_size) < least_bytes;
-    const bool only_converts = whole.steps.size() == 1 && whole.pairs;
+    const bool only_converts =
+        whole.steps.size() == 1 && whole.pairs && whole.count <= whole.src.count;
     if (!cut_search::can_take(whole) || (!forced && (kernels.forced || is_small || only_converts)))
         return {};
     cut_search search(whole, kernels.granule);

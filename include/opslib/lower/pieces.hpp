@@ -146,13 +146,17 @@ private:
             if (best.axis == no_axis || price(tried) < price(best)) best = tried;
             if (best.freed > 0.4 * bytes && best.added_work < found.work / 32) break;
         }
-        if (best.axis != no_axis || found.buffers.sum() <= most_) return best;
-        // Where an axis wraps several times, only a short stretch of it needs less.
-        for (const std::size_t axis : order_)
-            if (const index_t sample = part.axes[axis].count / 16; sample != 0)
-                if (2 * measure_of(part_of(part, axis, 0, sample)).buffers.sum() <
+        if (found.buffers.sum() <= most_ || (best.axis != no_axis && best.added_work < found.work))
+            return best;
+        // Where an axis wraps, only a stretch between two seams needs less.
+        for (const std::size_t axis : order_) {
+            const index_t count = part.axes[axis].count;
+            const index_t sample = divide_up(count, 16);
+            for (const index_t first : {index_t{0}, count * 3 / 5})
+                if (2 * measure_of(part_of(part, axis, first, sample)).buffers.sum() <
                     found.buffers.sum())
                     return halve(part, found, axis);
+        }
         return best;
     }
 

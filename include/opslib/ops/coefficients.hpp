@@ -69,18 +69,22 @@ OPSLIB_NOINLINE inline status check_pairs(const conversion& rule, const pair_lis
     std::uint64_t valid_zero_point = 0;
     for (index_t i = 0; i < as_index(pairs.a.size()); ++i) {
         const auto [a, b] = pairs[i];
+        // Most are like the one before, and a normal float.
+        const auto bits = [](double value) { return __builtin_bit_cast(std::uint64_t, value); };
+        if (((bits(b.real) ^ valid_zero_point) | bits(a.imaginary) | bits(b.imaginary)) == 0 &&
+            (bits(a.real) << 1) - (bits(0x1p-126) << 1) < (bits(0x1p127) - bits(0x1p-126)) << 1)
+            continue;
         if (is_real && (a.imaginary != 0 || b.imaginary != 0))
             return {errc::invalid_argument, "coefficient {} is complex, but the elements are real",
                     i};
         if (!is_scale) continue;
         const double scale = in_double ? a.real : static_cast<float>(a.real);
         // By its bits, since -ffast-math takes every number for finite.
-        const bool is_finite =
-            (~__builtin_bit_cast(std::uint64_t, scale) & binary64::infinity) != 0;
+        const bool is_finite = (~bits(scale) & binary64::infinity) != 0;
         if (!is_finite || (quantizes && scale == 0))
             return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
                              is_finite ? "0" : "not finite");
-        const auto zero_point = __builtin_bit_cast(std::uint64_t, b.real);
+        const auto zero_point = bits(b.real);
         if (zero_point != valid_zero_point && !is_value_of(quantizes ? rule.to : rule.from, b.real))
             return {errc::invalid_argument, "zero point {} is not a value of the quantised type",
                     i};

@@ -34,6 +34,8 @@ struct chunk_shape {
 
     spread spreads[max_tables] = {};
     index_t periods[max_tables] = {};
+    // For a table that is written out, two or more loops that go through a row, by their `src`.
+    list_view<const loop> table_rows[max_tables];
     // The most that passes take at a time.
     index_t strip_length = 0;
     index_t strip_rows = 0;

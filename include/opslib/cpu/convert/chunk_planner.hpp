@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/convert/chunk_runs.hpp>
 #include <opslib/cpu/convert/expansion.hpp>
+#include <opslib/lower/abutting.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -50,19 +51,22 @@ private:
         for (const loop& level : request_.copies) out.loops.push_back(level);
         out.run = request_.work.run;
         out.padding = request_.work.padding;
-        if (cut_.buffers_output) chunk_.deliver = mover(out, cut_.dst.size);
+        if (cut_.buffers_output)
+            chunk_.deliver = mover(out, cut_.dst.size, !request_.copies.empty());
     }
 
-    OPSLIB_PLANNING const job* mover(nest& work, index_t element) {
+    // Only for copies is a chunk's job large enough to stream. Its buffers would outgrow the stack.
+    OPSLIB_PLANNING const job* mover(nest& work, index_t element, bool has_copies = false) {
         const job* moving = nullptr;
         work.element = element;
         simplify(work);
-        // Movers may prefetch, but never stream. A chunk is too small to be buffered.
         const auto keep = [&](const job& task) {
             (task.work.writes_zeros ? chunk_.zeros : moving) = store_.keep(task);
         };
-        for_each_job(work, std::min(request_.level, residence::shared),
-                     {request_.movers, nullptr, request_.reused}, keep);
+        const bool may_stream = has_copies && reads_rows_in_order(work);
+        for_each_job(
+            work, may_stream ? request_.level : std::min(request_.level, residence::shared),
+            {.kernels = request_.movers, .reused = request_.reused, .may_buffer = false}, keep);
         return moving;
     }
 
@@ -100,6 +104,7 @@ private:
             index_t& period = chunk_.periods[user.table];
             if (period == 0) kind = spread::constant;
             if (kind != spread::irregular) continue;
+            list_table_row(user.table);
             // In whole rounds if that is short, so that no vector straddles two cache lines.
             const index_t aligned = period * max_round / common_divisor(period, max_round);
             period =
@@ -108,9 +113,22 @@ private:
         }
     }
 
+    void list_table_row(std::size_t table) {
+        loop_list merged;
+        for (const table_loop& level : list_view(loops_).first(chunk_.row_loops)) {
+            if (!merged.empty() && level.table[table] == merged.back().extent * merged.back().src)
+                merged.back().extent *= level.extent;
+            else
+                merged.push_back({level.extent, level.table[table], 0});
+        }
+        if (merged.size() == 1) merged.push_back({1, 0, 0});
+        chunk_.table_rows[table] = store_.keep_copy(merged.data(), merged.size());
+    }
+
     void plan_strips() {
         const table_loop& down = chunk_.down();
         index_t most = chunk_.count;
+        index_t longest = chunk_.row;
         bool singly = false;
         for (const bound_pass& user : sequence_) {
             if (&user != &sequence_.back() || chunk_.streams)
@@ -118,11 +136,11 @@ private:
             const spread kind =
                 user.table == no_table ? spread::constant : chunk_.spreads[user.table];
             if (kind == spread::irregular)
-                most = std::min(most, round_down(expansion::capacity(user), cache_line));
+                longest = std::min(longest, round_down(expansion::capacity(user), cache_line));
             if (kind == spread::irregular || kind == spread::periodic)
                 singly |= down.table[user.table] != 0;
         }
-        chunk_.strip_length = std::min(most, chunk_.row);
+        chunk_.strip_length = std::min(most, longest);
         chunk_.strip_rows = singly ? 1 : std::min(most / chunk_.strip_length, down.extent);
     }
 

@@ -33,8 +33,7 @@ public:
           partial(request.work.run / dst.size),
           work_(request.work) {
         choose_buffers(sequence.back().accumulates(), !request.copies.empty());
-        lists_lines =
-            request.level == residence::memory && policy_for(request.level).passes.src == 0;
+        lists_lines = policy_for(request.level).streams_runs;
         grow();
         for (std::size_t i = 0; i < work_.loops.size(); ++i) even_out(i);
     }

@@ -44,18 +44,15 @@ private:
     template <index_t Size>
     OPSLIB_NOINLINE void write(const bound_pass& user, const chunk_shape& chunk, const std::byte* a,
                                index_t first, index_t count) {
-        const bool several = chunk.row_loops > 1;
-        const index_t extent = chunk.loops[0].extent;
-        const index_t step = chunk.loops[0].table[user.table] * Size;
-        const index_t runs = several ? chunk.loops[1].extent : 1;
-        const index_t pitch = chunk.loops[1].table[user.table] * Size;
+        const list_view<const loop> loops = chunk.table_rows[user.table];
+        const index_t extent = loops[0].extent, step = loops[0].src * Size;
+        const index_t runs = loops[1].extent, pitch = loops[1].src * Size;
         const index_t from_b = user.to_b;
-        table_odometer outer({chunk.loops.data() + 2, several ? chunk.row_loops - 2 : 0},
-                             first / extent / runs);
+        odometer outer(loops.from(2), first / extent / runs);
         std::byte* to = bytes_;
         index_t i = first % extent;
         for (index_t run = first / extent % runs; count > 0; run = 0, outer.advance()) {
-            const std::byte* const base = a + outer.table[user.table] * Size;
+            const std::byte* const base = a + outer.src * Size;
             for (; run < runs && count > 0; ++run, i = 0) {
                 if (i == 0 && extent * Size <= overshoot) {
                     // All but the last, which goes the usual way.

@@ -32,6 +32,12 @@ private:
         return only_.table == no_table ? 0 : level.table[only_.table] * only_.pair_size;
     }
 
+    // Fused passes never stream.
+    bool should_stream() const {
+        return policy_.streams_runs && only_.out_size >= std::max<index_t>(only_.in_size, 4);
+    }
+    bool has_dense_tiles() const { return policy_.fuses->dense_tiles && only_.code->dense_tiles; }
+
     bool is_taken(std::size_t i) const { return (taken_ >> i & 1U) != 0; }
     void take(std::size_t i) { taken_ |= std::uint64_t{1} << i; }
 
@@ -42,7 +48,8 @@ private:
         const bool repeats = finest.src == 0 && work_.loops.size() > 1 && finest.extent <= 8 &&
                              round_ % finest.extent == 0 &&
                              work_.loops[1].dst == finest.extent * finest.dst;
-        const index_t times = repeats ? finest.extent : 1;
+        // The lookups repeat half as often, as what they give is doubled once it is converted.
+        const index_t times = repeats ? finest.extent / 2 : 1;
         const table_loop& pixels = work_.loops[repeats ? 1 : 0];
         const index_t pitch = pixels.src;
         if (pair_stride(finest) != 0 || pair_stride(pixels) != 0 || pitch == 0 ||
@@ -51,13 +58,18 @@ private:
 
         // A lane has four elements, whose bytes in all the planes must fit one load.
         const index_t room = lane_bytes - (3 / times) * magnitude(pitch);
-        index_t low = 0, high = only_.in_size, count = 1;
+        index_t low = 0, high = only_.in_size, count = 1, copy_pitch = 0;
         inline_list<table_loop, 4> planes;
         taken_ = repeats ? 3 : 1;
         for (std::size_t i = 0; i < work_.loops.size(); ++i) {
             const table_loop& level = work_.loops[i];
             const index_t reach = level.src * (level.extent - 1);
             if (is_taken(i) || magnitude(level.src) >= magnitude(pitch)) continue;
+            if (copy_pitch == 0 && only_repeats(level) && level.extent == 2) {
+                copy_pitch = level.dst;
+                take(i);
+                continue;
+            }
             if (high - low + magnitude(reach) > room || count * level.extent > most_planes) {
                 if (level.src != 0) return false;
                 continue;
@@ -72,7 +84,7 @@ private:
         const index_t end = high + std::max<index_t>(last_pixel, 0);
         if (high - low > room || end - lowest < lane_bytes || magnitude(pitch) >= cache_line)
             return false;
-        if (!(repeats ? policy_.fuses->repeats : policy_.fuses->planes)) return false;
+        if (!repeats && (!policy_.fuses->planes || should_stream())) return false;
 
         plane_lookups* const lookups = store_.keep<plane_lookups>();
         auto* const listed = store_.keep<plane_lookups::plane>(as_size(count));
@@ -100,9 +112,11 @@ private:
         plan.last_part *= times;
         plan.planes.lookups = lookups;
         plan.planes.pitch = pitch;
+        plan.planes.copy_pitch = copy_pitch;
+        plan.planes.doubles = repeats;
         plan.planes.repeat_bits = std::countr_zero(as_size(times));
         plan.planes.to_b = only_.to_b;
-        plan.planes.ahead = look_ahead(plan, pixels, 1, count);
+        plan.planes.ahead = look_ahead(plan, pixels, 1, copy_pitch == 0 ? count : 2 * count);
         task_.run = &run_fused_rows<&fused_notes::planes, &pass::planes>;
         return true;
     }
@@ -122,7 +136,9 @@ private:
         if (pixels.extent < round_ || pair_stride(pixels) != 0) return false;
         const bool has_network = pixels.dst == channels * size && (channels <= 4 || channels == 8);
         if (!has_network && channels * size < lane_bytes) return false;
-        if (pair_stride(planes) == 0 && only_.code->tiles && channels > 2 * round_) return false;
+        const index_t fewest_for_tiles = has_dense_tiles() ? round_ : 2 * round_ + 1;
+        if (pair_stride(planes) == 0 && only_.code->tiles && channels >= fewest_for_tiles)
+            return false;
         if (channels < policy_.fuses->least_channels) return false;
 
         taken_ = 1;
@@ -142,7 +158,6 @@ private:
     }
 
     bool take_tiles() {
-        constexpr index_t most_columns = 1024;
         const index_t size = only_.in_size;
         const index_t side = lane_bytes / size;
         const table_loop rows = work_.loops[0];
@@ -150,8 +165,11 @@ private:
             pair_stride(rows) != 0 || rows.src == 0 || rows.src == size)
             return false;
 
+        // Low tiles write part of a line to each column, and the first cache must hold those.
+        const bool is_low = has_dense_tiles() && policy_.fuses->prefetches_tiles &&
+                            rows.extent * only_.out_size > 2 * cache_line;
+        const index_t widest = is_low ? 256 : std::min<index_t>(1024, 4096 / size);
         // The columns are the loops that fill the source, with at most half of it in gaps.
-        const index_t widest = std::min(most_columns, 4096 / size);
         inline_list<table_loop, max_loops> columns;
         table_offsets corner;
         index_t span = 1, used = 1, inner_span = 1;
@@ -173,8 +191,13 @@ private:
             take(i);
         }
         if (span < side || columns.empty()) return false;
-        // The moving kernels have nothing quick for gaps.
-        if (used == span && (!policy_.fuses->tiles || wants_buffering(rows, columns))) return false;
+        const bool has_gaps = used != span;
+        const bool columns_collide = collide(columns, &odometer::dst);
+        // Chunks go through buffers where sets collide, but are slow at gaps.
+        if (!has_gaps && (should_stream() || (!is_low && collide({&rows, 1}, &odometer::src)) ||
+                          (columns_collide && only_.out_size >= size)))
+            return false;
+        const bool is_dense = has_dense_tiles() && !has_gaps && !(is_low && columns_collide);
 
         const table_loop across = columns.back();
         const index_t step = across.src / size;
@@ -199,15 +222,18 @@ private:
         plan.last_columns = (last_strip - 1) * step + inner_span;
         plan.tiles.src_pitch = rows.src;
         plan.tiles.to_b = only_.to_b;
+        plan.tiles.prefetches = policy_.fuses->prefetches_tiles;
+        plan.tiles.is_low = is_low;
+        plan.tile_pass = is_dense ? only_.code->dense_tiles : only_.code->tiles;
         task_.run = &run_fused_tiles;
         return true;
     }
 
-    bool wants_buffering(loop rows, list_view<const table_loop> columns) const {
-        loop_list across;
-        for (const loop& level : columns) across.push_back(level);
-        return policy_.buffers && (sets_collide({&rows, 1}, &odometer::src, round_, 8) ||
-                                   sets_collide(across, &odometer::dst, 32, 8));
+    bool collide(list_view<const table_loop> loops, index_t odometer::*side) const {
+        if (!policy_.buffers) return false;
+        loop_list plain;
+        for (const loop& level : loops) plain.push_back(level);
+        return sets_collide(plain, side, round_, 8);
     }
 
     column_place place_of(const table_offsets& at) const {

@@ -22,6 +22,7 @@ struct fused_notes {
 
     // For tiles. The second of the outer loops goes from strip to strip of columns.
     index_t last_columns;
+    void (*tile_pass)(const pass_tiles&);
 };
 
 // Calls `body(at, a, count)` for each unit, with its pair and the elements of its row.
@@ -64,7 +65,7 @@ inline void run_fused_tiles(const job& task, const std::byte* src, std::byte* ds
         if (const index_t rest = rows - round; rest != 0) {
             band.coming_src = address_of(band.src, rest * band.src_pitch);
             band.dst_ahead = round * size;
-            plan.only->code->tiles(band);
+            plan.tile_pass(band);
             band.src += rest * band.src_pitch;
             band.dst += rest * size;
             band.rows_done = round - rest;
@@ -72,7 +73,7 @@ inline void run_fused_tiles(const job& task, const std::byte* src, std::byte* ds
         band.coming_src = address_of(src, at.src);
         // A column's first line is mostly the last of the band before.
         band.dst_ahead = at.dst - (band.dst - dst) + std::min(round * size, cache_line) - 1;
-        plan.only->code->tiles(band);
+        plan.tile_pass(band);
     });
 }
 

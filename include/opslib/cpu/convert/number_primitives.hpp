@@ -44,6 +44,9 @@ using batch_of = xsimd::batch<T, number_arch>;
 
 inline constexpr index_t number_width = sizeof(batch_of<float>);
 
+// Whose vectors are as wide.
+using number_registers = registers_for<xsimd::default_arch>;
+
 template <class T>
 using numbers = typename vector_type<T, number_width>::type;
 using floats = numbers<float>;
@@ -317,6 +320,15 @@ OPSLIB_INLINE ints to_halves(floats a, floats b) {
     };
     return join_lanes<2>(saturate_lanes<std::int16_t>(bits(a), bits(b)));
 #endif
+}
+
+OPSLIB_INLINE void store_halves(std::byte* to, floats x) {
+#if defined(__F16C__)
+    const __m128i bits = OPSLIB_X86(cvtps_ph)(x, 0);
+#else
+    const ints bits = to_halves(x, x);
+#endif
+    std::memcpy(to, &bits, number_width / 2);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -68,9 +68,11 @@ struct pass_tiles {
     const column_place* places;
     const std::byte* a;
     index_t to_b;
-    index_t rows_done;          // by the band before, and so not to be accumulated again
-    std::uintptr_t coming_src;  // the next band, to be prefetched
+    index_t rows_done;  // by the band before, and so not to be accumulated again
+    bool prefetches;
+    std::uintptr_t coming_src;  // the next band
     index_t dst_ahead;
+    bool is_low;  // dense tiles then go across the columns one tile high
 };
 
 // How a round of each plane is picked from pixels.
@@ -88,9 +90,11 @@ struct plane_lookups {
 struct pass_planes {
     const std::byte* src;
     std::byte* dst;
-    index_t count;    // of each plane
-    index_t pitch;    // from pixel to pixel
-    int repeat_bits;  // each pixel gives two to this power of elements
+    index_t count;       // of each plane
+    index_t pitch;       // from pixel to pixel
+    index_t copy_pitch;  // if not 0, to a second copy of each plane
+    int repeat_bits;     // each pixel gives two to this power of elements
+    bool doubles;        // and each of those is stored twice in a row
     const plane_lookups* lookups;
     const std::byte* a;
     index_t to_b;
@@ -132,8 +136,10 @@ struct pass {
     pass_rule rule;
     index_t round;
     void (*run)(const pass_rows&, line_queue&);
-    // The fused passes, which only common rules have.
+    // The fused passes, which only common rules have. They rearrange each round as they convert it,
+    // so that the processor overlaps the two.
     void (*tiles)(const pass_tiles&);
+    void (*dense_tiles)(const pass_tiles&);  // for columns without gaps
     void (*planes)(const pass_planes&);
     void (*pixels)(const pass_pixels&);
 };

@@ -1,8 +1,9 @@
 // Which passes are compiled for a set of element types.
 #pragma once
 
-#include <opslib/cpu/convert/fused_passes.hpp>
+#include <opslib/cpu/convert/channel_passes.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
+#include <opslib/cpu/convert/tile_passes.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -68,6 +69,11 @@ constexpr bool has_tiles(const pass_rule& rule) {
     return true;
 }
 
+constexpr bool has_dense_tiles(const pass_rule& rule) {
+    return has_tiles(rule) && rule.kind == formula::cast && is_floating(rule.from) &&
+           is_floating(rule.to);
+}
+
 constexpr bool has_planes(const pass_rule& rule) {
     using enum dtype;
     if (rule.work != f32 || rule.kind == formula::quantize) return false;
@@ -84,10 +90,12 @@ constexpr bool has_pixels(const pass_rule& rule) {
 
 template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
-    pass made{Rule, converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr};
+    pass made{Rule,   converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr,
+              nullptr};
     if constexpr (Shortcuts && is_optimised && !Rule.varies) {
         constexpr bool looks_up = number_registers::has_lookup;
         if constexpr (has_tiles(Rule)) made.tiles = &tile_pass<Rule>::run;
+        if constexpr (has_dense_tiles(Rule)) made.dense_tiles = &dense_tile_pass<Rule>::run;
         if constexpr (looks_up && has_planes(Rule)) made.planes = &plane_pass<Rule>::run;
         if constexpr (looks_up && has_pixels(Rule)) made.pixels = &pixel_pass<Rule>::run;
     }

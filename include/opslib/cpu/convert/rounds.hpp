@@ -179,6 +179,19 @@ public:
         }
     }
 
+    // Each element of `Size` bytes twice in a row.
+    template <index_t Size>
+    OPSLIB_INLINE void store_doubled(std::byte* to) const {
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < count; ++k) {
+            const ints part = join_lanes<2>(vectors_[k]);
+            ints low, high;
+            zip<Size>(part, part, low, high);
+            std::memcpy(to + 2 * k * number_width, &low, number_width);
+            std::memcpy(to + (2 * k + 1) * number_width, &high, number_width);
+        }
+    }
+
     // Lane by lane, so that `to` need only be aligned to one.
     OPSLIB_INLINE void stream(std::byte* to) const {
         constexpr index_t lanes = number_width / lane_bytes;

@@ -1,89 +1,11 @@
-// The loops that rearrange and convert at once, so that the processor overlaps the two and the
-// memory is never idle.
+// The fused passes between pixels and planes.
 #pragma once
 
 #include <opslib/cpu/convert/converter.hpp>
 #include <opslib/cpu/moves.hpp>
-#include <opslib/cpu/tiles.hpp>
+#include <opslib/cpu/networks.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// Whose vectors are as wide as those of numbers.
-using number_registers = registers_for<xsimd::default_arch>;
-
-// Transposes a lane of columns by a round of rows, and converts each column.
-template <pass_rule Rule>
-class tile_pass {
-    using rule = converter<Rule>;
-    using V = number_registers;
-
-    static constexpr index_t side = lane_bytes / rule::in_size;
-    static constexpr index_t depth = rule::round * rule::in_size / V::width;
-    static constexpr index_t column_bytes = rule::round * rule::out_size;
-
-    static constexpr index_t tile_rows = V::width / rule::in_size;
-    static constexpr index_t most_tiles = rule::in_size == 1 ? 1 : cache_line / lane_bytes;
-
-public:
-    static void run(const pass_tiles& given) {
-        const pass_tiles band = given;
-        // Tiles side by side use up each line of the source before another can evict it.
-        const index_t width = band.columns < most_tiles * side ? side : most_tiles * side;
-        const index_t row_bytes = band.columns * rule::in_size;
-        std::uintptr_t coming_row = band.coming_src;
-        index_t fetched = 0;
-        typename V::vector columns[most_tiles * side][depth];
-        for (index_t done = 0; done < band.columns; done += width) {
-            const index_t first = std::min(done, band.columns - width);
-            OPSLIB_NO_UNROLL
-            for (index_t k = 0; k < depth; ++k) {
-                const std::byte* const top =
-                    band.src + first * rule::in_size + k * tile_rows * band.src_pitch;
-                OPSLIB_NO_UNROLL
-                for (index_t column = 0; column < width; column += side) {
-                    even_rows rows(top + column * rule::in_size, band.src_pitch);
-                    typename V::vector tile[side];
-                    rows.load<V>(tile);
-                    transpose_lanes<rule::in_size>(tile);
-                    OPSLIB_UNROLL
-                    for (index_t i = 0; i < side; ++i) columns[column + i][k] = tile[i];
-                }
-            }
-            OPSLIB_NO_UNROLL
-            for (index_t i = done - first; i < width; ++i) {
-                // In the order of the addresses, which the memory serves best.
-                constexpr index_t bytes = rule::round * rule::in_size;
-                OPSLIB_UNROLL
-                for (index_t line = 0; line < bytes; line += cache_line)
-                    prefetch(coming_row + as_size(fetched + line));
-                if ((fetched += bytes) >= row_bytes) {
-                    fetched = 0;
-                    coming_row += as_size(band.src_pitch);
-                }
-                convert_column(band, band.places[first + i],
-                               reinterpret_cast<const std::byte*>(columns[i]));
-            }
-        }
-    }
-
-private:
-    OPSLIB_INLINE static void convert_column(const pass_tiles& band, const column_place& place,
-                                             const std::byte* column) {
-        if (place.pair == column_place::gap) return;
-        std::byte* const dst = pinned(band.dst + place.dst);
-        prefetch_lines<column_bytes, prefetch_to_write>(dst, band.dst_ahead);
-        const rule rounds(band.a + place.pair, band.to_b);
-        if constexpr (Rule.kind == formula::accumulate) {
-            std::byte aside[column_bytes];
-            const index_t kept = band.rows_done * rule::out_size;
-            if (kept != 0) std::memcpy(aside, dst, column_bytes);
-            rounds.convert(column, kept != 0 ? aside : dst);
-            if (kept != 0) std::memcpy(dst + kept, aside + kept, as_size(column_bytes - kept));
-        } else {
-            rounds.convert(column, dst);
-        }
-    }
-};
 
 // From pixels of small integers to planes. One byte lookup both picks a plane's elements and widens
 // them, so it takes no more instructions than a plain row.
@@ -102,6 +24,7 @@ public:
         for (index_t at = 0;; at = std::min(at + rule::round, last)) {
             const std::byte* const src = pinned(row.src + (at >> row.repeat_bits) * row.pitch);
             prefetch_lines<2 * cache_line, prefetch_to_read>(src, row.ahead.src);
+            std::byte* const dst = row.dst + (at * rule::out_size << row.doubles);
             typename V::vector pixels[round_vectors];
             OPSLIB_UNROLL
             for (index_t k = 0; k < round_vectors; ++k) {
@@ -120,12 +43,24 @@ public:
                     if (std::is_signed_v<typename rule::from>) words >>= 32 - 8 * rule::in_size;
                     x[k] = to_floats(words);
                 }
-                std::byte* const dst = pinned(row.dst + at * rule::out_size + next.place.dst);
-                prefetch_lines<rule::round * rule::out_size, prefetch_to_write>(dst, row.ahead.dst);
-                rule(row.a + next.place.pair, row.to_b).finish(x, dst);
+                typename rule::finished out;
+                rule(row.a + next.place.pair, row.to_b).compute(x, nullptr, out);
+                store(row, out, pinned(dst + next.place.dst));
+                if (row.copy_pitch != 0)
+                    store(row, out, pinned(dst + next.place.dst + row.copy_pitch));
             }
             if (at == last) return;
         }
+    }
+
+private:
+    OPSLIB_INLINE static void store(const pass_planes& row, const typename rule::finished& out,
+                                    std::byte* dst) {
+        constexpr index_t bytes = rule::round * rule::out_size;
+        prefetch_lines<bytes, prefetch_to_write>(dst, row.ahead.dst);
+        if (!row.doubles) return out.store(dst);
+        prefetch_lines<bytes, prefetch_to_write>(dst + bytes, row.ahead.dst);
+        out.template store_doubled<rule::out_size>(dst);
     }
 };
 
