@@ -1,4 +1,4 @@
-// Many rows of a few bytes, which a weave puts together by lookups.
+// Rows with narrow parts, which a weave puts together by lookups.
 #include <opslib/concat.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/roll.hpp>
@@ -34,11 +34,11 @@ template <class Check>
 void for_narrow_shapes(Check check) {
     detail::tuning streaming = detail::zen_tuning;
     streaming.in_core = streaming.in_memory;
-    for (std::uint64_t seed = 0; seed < 120 && !testing::Test::HasFailure(); ++seed) {
+    for (std::uint64_t seed = 0; seed < 160 && !testing::Test::HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
         dice roll(seed);
         detail::forced_tuning = roll.one_in(2) ? &streaming : &detail::zen_tuning;
-        const index_t width = roll.between(1, roll.among({4, 12, 70}));
+        const index_t width = roll.between(1, roll.among({4, 12, 70, 300}));
         check(roll, shape{roll.between(1, 2), roll.between(1, 100) + 2000 / width, width});
     }
     detail::forced_tuning = nullptr;

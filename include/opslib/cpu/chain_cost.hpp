@@ -245,7 +245,8 @@ OPSLIB_PLANNING inline cost cost_by_stitching(const pipeline& whole, const separ
                          ? 0
                          : rows * far_lines * cache_line * prices.src;
     const cost byte = (prices.src + prices.dst) *
-                      (1 + factor::scattered_stitch * std::min<cost>(far_lines / all_items * 4, 1));
+                      (factor::stitched +
+                       factor::scattered_stitch * std::min<cost>(far_lines / all_items * 4, 1));
     return 2 * factor::moving_nest + factor::run_of_rows * map.sum_of_runs +
            prices.overlapped(rows * row, byte * as_cost(whole.count * size) + far);
 }

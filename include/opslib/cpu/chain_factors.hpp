@@ -47,6 +47,7 @@ inline constexpr double woven_again = 0.08;
 inline constexpr double touched_again = 0.5;     // by a nest that runs apart
 inline constexpr double turned_read = 0.4;       // more where lines are reached out of order
 inline constexpr double repeated_write = 0.4;    // more where repeats keep a kernel from streaming
+inline constexpr double stitched = 1.3;          // as it prefetches only along long runs
 inline constexpr double scattered_stitch = 0.7;  // more where stitches jump about the source
 
 }  // namespace opslib::detail::chain_factors

@@ -22,7 +22,7 @@ struct weave_lookups {
         std::size_t loads_end;
     };
 
-    index_t rows = 0;        // of a cell, or 0 if lookups do not pay
+    index_t rows = 0;        // of a cell
     index_t spare_rows = 0;  // after a cell, into which its loads may reach
     std::size_t lane_count = 0;
     std::size_t load_count = 0;
@@ -37,25 +37,36 @@ inline bool is_same_in_all_rows(const row_form& part) {
     return true;
 }
 
+// Whether the sources of two nests are the same distance apart in every row.
+inline bool steps_alike(const weave& work, std::size_t a, std::size_t b) {
+    const row_form first(work.nests[a], work.side), second(work.nests[b], work.side);
+    for (std::size_t i = 0; i < first.rows.size(); ++i)
+        if (first.rows[i].src != second.rows[i].src) return false;
+    return a == b || work.has_one_source;
+}
+
 class weave_lookups_maker {
 public:
     weave_lookups_maker(const weave& work, weave_lookups& table) : work_(work), table_(table) {}
 
-    OPSLIB_PLANNING void make() {
+    // False if lookups would not pay.
+    OPSLIB_PLANNING bool make() {
         const index_t row = work_.row_bytes;
         const list_view<const loop> outer = part(0).rows;
         if (work_.side != shared_side::destination || row > weave_lookups::max_bytes ||
             outer[0].dst != row || count_of(outer) * row < 2048)
-            return;
+            return false;
         // The last lane overlaps the one before, but not by much.
         rows_ = divide_up(lane_bytes, row);
         while (5 * rows_ * row < 4 * round_up(rows_ * row, lane_bytes)) ++rows_;
-        if (outer[0].extent < 2 * rows_ * weave_lookups::cells_at_once || !find_runs()) return;
+        if (outer[0].extent < 2 * rows_ * weave_lookups::cells_at_once || !find_runs())
+            return false;
         const index_t bytes = rows_ * row;
         for (index_t done = 0; done < bytes; done += lane_bytes)
-            if (!add_lane(std::min(done, bytes - lane_bytes))) return;
+            if (!add_lane(std::min(done, bytes - lane_bytes))) return false;
         const cost looking_up = as_cost(as_index(2 * table_.lane_count + table_.load_count)) / 2;
-        if (looking_up < as_cost(rows_) * moving_) table_.rows = rows_;
+        table_.rows = rows_;
+        return looking_up < as_cost(rows_) * moving_;
     }
 
 private:
@@ -70,12 +81,6 @@ private:
 
     row_form part(std::size_t i) const { return {work_.nests[i], shared_side::destination}; }
 
-    bool steps_alike(std::size_t a, std::size_t b) const {
-        for (std::size_t i = 0; i < part(a).rows.size(); ++i)
-            if (part(a).rows[i].src != part(b).rows[i].src) return false;
-        return a == b || work_.has_one_source;
-    }
-
     // Notes where some bytes of the first row come from.
     void add_element(std::size_t nest, index_t from, index_t to) {
         const index_t size = work_.nests[nest].element;
@@ -83,7 +88,7 @@ private:
         for (; k < runs_.size(); ++k) {
             const index_t here =
                 from + work_.nests[nest].src_offset - work_.nests[runs_[k].nest].src_offset;
-            if (steps_alike(nest, runs_[k].nest) && here < runs_[k].high + cache_line &&
+            if (steps_alike(work_, nest, runs_[k].nest) && here < runs_[k].high + cache_line &&
                 here + size > runs_[k].low - cache_line) {
                 from = here;
                 break;

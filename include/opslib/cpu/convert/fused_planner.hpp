@@ -193,8 +193,11 @@ private:
         if (span < side || columns.empty()) return false;
         const bool has_gaps = used != span;
         const bool columns_collide = collide(columns, &odometer::dst);
-        // Chunks go through buffers where sets collide, but are slow at gaps.
-        if (!has_gaps && (should_stream() || (!is_low && collide({&rows, 1}, &odometer::src)) ||
+        // Chunks are slow at gaps. They go through buffers where sets collide, and stream well
+        // unless both sides are long.
+        const bool streams_better =
+            should_stream() && !(has_dense_tiles() && std::min(rows.extent, span) >= 1024);
+        if (!has_gaps && (streams_better || (!is_low && collide({&rows, 1}, &odometer::src)) ||
                           (columns_collide && only_.out_size >= size)))
             return false;
         const bool is_dense = has_dense_tiles() && !has_gaps && !(is_low && columns_collide);

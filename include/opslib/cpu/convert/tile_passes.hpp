@@ -86,7 +86,8 @@ private:
 template <pass_rule Rule>
 class dense_tile_pass {
     using rule = converter<Rule>;
-    using V = number_registers;
+    // A lane of halves widens to a whole vector.
+    using V = std::conditional_t<rule::in_size == 2, number_registers::narrow, number_registers>;
 
     static constexpr index_t side = lane_bytes / rule::in_size;
     static constexpr index_t in_round = rule::round * rule::in_size / V::width;  // vectors
@@ -155,11 +156,11 @@ private:
             const rule cast(nullptr, 0);
             OPSLIB_UNROLL
             for (index_t first = 0; first < side; first += round_columns) {
-                std::byte converted[round_columns * column_bytes];
-                cast.convert(reinterpret_cast<const std::byte*>(columns + first), converted);
+                std::byte converted[round_columns][column_bytes];
+                cast.convert(reinterpret_cast<const std::byte*>(columns[first]), converted[0]);
                 OPSLIB_UNROLL
                 for (index_t i = 0; i < round_columns; ++i)
-                    std::memcpy(to[first + i] + place, converted + i * column_bytes, column_bytes);
+                    std::memcpy(to[first + i] + place, converted[i], column_bytes);
             }
         }
     }

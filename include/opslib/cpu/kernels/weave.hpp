@@ -2,26 +2,11 @@
 #pragma once
 
 #include <opslib/cpu/kernels/repeat.hpp>
-#include <opslib/cpu/weave_lookups.hpp>
+#include <opslib/cpu/weave_notes.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct weave_notes : weave {
-    weave_lookups lookups;  // kept only as far as `rows`, if that is 0
-
-    bool has_border() const {
-        return std::min(row_form(nests[0], side).bytes, row_form(nests[size - 1], side).bytes) <
-               cache_line;
-    }
-    // Putting such rows together in a buffer costs more than streaming saves.
-    bool is_too_fine_to_stream() const {
-        constexpr index_t least = 512;
-        if (side == shared_side::source) return row_bytes < least * as_index(size);
-        return has_border() && row_bytes < least && lookups.rows == 0;
-    }
-};
-
-// Everything is inlined: passing a struct to a call waits for every store that missed the cache.
+// No struct is passed to a call, which would wait for every store that missed the cache.
 template <class V>
 class weaver {
 public:
@@ -29,7 +14,8 @@ public:
                     std::byte* const* destinations, index_t first, index_t last) {
         const auto& work = task.notes<weave_notes>();
         weaver state(work, task.policy);
-        if (work.lookups.rows != 0) state.fill_fixed(sources);
+        if (work.way == weave_way::cells || work.way == weave_way::bordered)
+            state.fill_fixed(sources);
         const list_view<const loop> outer = row_form(work.nests[0], work.side).rows;
         const index_t height = outer[0].extent;
         const index_t depth = outer.size() > 1 ? outer[1].extent : 1;
@@ -82,7 +68,7 @@ private:
                                          : joins_  ? page
                                                    : page * as_index(work.size)));
         lead_ = std::max(step_, rows_in(turns.lead_bytes));
-        if (work.lookups.rows != 0)
+        if (work.way == weave_way::cells)
             batch_ = round_down(batch_, work.lookups.rows * weave_lookups::cells_at_once);
     }
 
@@ -104,14 +90,17 @@ private:
 
     OPSLIB_NOINLINE void fill_fixed(const std::byte* const* sources) {
         std::memset(fixed_, 0, sizeof fixed_);
-        std::byte* to = fixed_;
         for (std::size_t i = 0; i < work_.size; ++i) {
             const nest_view& whole = work_.nests[i];
             const row_form form(whole, work_.side);
-            if (is_same_in_all_rows(form))
-                move_columns<any_move>(sources[i] + whole.src_offset, to, whole.element,
-                                       form.within, {work_.lookups.rows, 0, work_.row_bytes});
-            to += form.bytes;
+            const bool has_cells = work_.way == weave_way::cells;
+            if (!is_same_in_all_rows(form) || (!has_cells && i == work_.borders.body)) continue;
+            const index_t to = has_cells ? whole.dst_offset - work_.nests[0].dst_offset
+                                         : work_.borders.place_in_lane(work_, i) +
+                                               (i > work_.borders.body ? lane_bytes : 0);
+            move_columns<any_move>(sources[i] + whole.src_offset, fixed_ + to, whole.element,
+                                   form.within,
+                                   {has_cells ? work_.lookups.rows : 1, 0, work_.row_bytes});
         }
     }
 
@@ -132,6 +121,44 @@ private:
         return last + at_once;
     }
 
+    OPSLIB_NOINLINE void move_rows_of_runs(index_t row, index_t rows) const {
+        const list_view<const member> parts(members_, work_.size);
+        for (index_t i = 0; i < rows; ++i)
+            for (const member& part : parts)
+                copy_row_ahead<V>(part.target + i * part.down.dst,
+                                  part.src + (row + i) * part.down.src, part.element,
+                                  ahead_for(part), part.element > longest_unaligned_);
+    }
+
+    OPSLIB_NOINLINE void move_bordered_rows(index_t row, index_t rows) const {
+        using N = typename V::narrow;
+        const weave_borders borders = work_.borders;
+        const member body = members_[borders.body];
+        const lookahead ahead = ahead_for(body);
+        // Borders give each row another alignment.
+        const bool aligns = streams_ || body.element > short_turns.longest_unaligned;
+        std::byte* const start = members_[0].target;
+        const index_t last_lane = work_.row_bytes - lane_bytes;
+        const lane fixed[] = {N::load(fixed_), N::load(fixed_ + lane_bytes)};
+        if constexpr (V::has_lookup) {
+            for (index_t i = 0; i < rows; ++i) {
+                const std::byte* const src = body.src + (row + i) * body.down.src;
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < 2; ++k) {
+                    const auto& [picks, from] = borders.ends[k];
+                    N::store(start + (i * body.down.dst + k * last_lane),
+                             N::lookup(N::load(src + from), N::load(picks)) | fixed[k]);
+                }
+                copy_row_ahead<V>(body.target + i * body.down.dst, src, body.element, ahead,
+                                  aligns);
+            }
+        }
+    }
+
+    OPSLIB_INLINE lookahead ahead_for(const member& part) const {
+        return {lead_ * part.down.src, part.buffered ? 0 : lead_ * part.down.dst};
+    }
+
     OPSLIB_INLINE void next_plane() {
         for (std::size_t i = 0; i < work_.size; ++i) {
             members_[i].src += members_[i].across.src;
@@ -150,8 +177,11 @@ private:
             part.target = !part.buffered ? dst : joins_ ? room : in_phase(room, dst);
             if (part.buffered) room = part.target + (joins_ ? 1 : rows) * part.bytes;
         }
-        for (index_t done = work_.lookups.rows == 0 ? 0 : look_up(row, rows); done < rows;
-             done += step_)
+        index_t done = work_.way == weave_way::turns ? 0 : rows;
+        if (work_.way == weave_way::runs) move_rows_of_runs(row, rows);
+        if (work_.way == weave_way::bordered) move_bordered_rows(row, rows);
+        if (work_.way == weave_way::cells) done = look_up(row, rows);
+        for (; done < rows; done += step_)
             for (const member& part : list_view(members_, work_.size))
                 move(part, part.src + (row + done) * part.down.src,
                      part.target + done * part.down.dst, std::min(step_, rows - done));
@@ -166,8 +196,7 @@ private:
         const loop down{rows, part.down.src, part.down.dst};
         const index_t size = part.element;
         if (part.within.extent == 1 && size >= cache_line)
-            return move_runs(src, dst, size, down,
-                             {lead_ * down.src, part.buffered ? 0 : lead_ * down.dst});
+            return move_runs(src, dst, size, down, ahead_for(part));
         if (part.within.extent > 3 && part.within.src == 0 && lane_bytes % size == 0) {
             for (index_t i = 0, count = part.within.extent; i < rows; ++i)
                 repeat_row<V>{size}({src + i * down.src, dst + i * down.dst, count, {}});
@@ -200,9 +229,9 @@ private:
 
     OPSLIB_INLINE void move_runs(const std::byte* src, std::byte* dst, index_t size, loop down,
                                  lookahead ahead) const {
-        const bool aligns = size > longest_unaligned_;
         for (index_t i = 0; i < down.extent; ++i)
-            copy_row_ahead<V>(dst + i * down.dst, src + i * down.src, size, ahead, aligns);
+            copy_row_ahead<V>(dst + i * down.dst, src + i * down.src, size, ahead,
+                              size > longest_unaligned_);
     }
 
     // The first place from `room` on that lies in its cache line as `dst` does.
@@ -240,8 +269,8 @@ struct weave_kernel {
         const weave work = task.notes<weave>();
         auto& notes = task.start_notes<weave_notes>();
         static_cast<weave&>(notes) = work;
-        if (V::has_lookup) weave_lookups_maker(work, notes.lookups).make();
-        if (notes.lookups.rows == 0) task.notes_size = sizeof(weave) + sizeof notes.lookups.rows;
+        notes.choose_way(V::has_lookup);
+        if (notes.way != weave_way::cells) task.notes_size -= std::uint32_t{sizeof notes.lookups};
         if (task.policy.streams_runs && notes.is_too_fine_to_stream()) {
             task.policy.streams_runs = false;
             task.policy.joining = &short_turns;
