@@ -17,6 +17,8 @@ public:
     OPSLIB_PLANNING bool plan(list_view<const pass_estimate> stages, double most_waste) {
         const index_t all_bytes = current_tuning().staging_bytes;
         const index_t sharers = std::min(shares_for(kernels_.threads, bytes_written()), most_slots);
+        // No memory is that large, and listing its pieces would take seconds.
+        if (bytes_written() / all_bytes >= as_index(most_pieces)) return false;
         stages_ = stages.size();
         heap_list<std::size_t> cuts;
         for (const pass_estimate& each : stages.from(1)) cuts.push_back(each.first);
