@@ -241,14 +241,14 @@ OPSLIB_PLANNING inline cost cost_by_stitching(const pipeline& whole, const separ
         row += factor::run_of_rows / as_cost(longest->extent);
     }
     const cost rows = as_cost(whole.count) / as_cost(length);
-    const cost far = shares_lines || whole.src.count * size < 256 << 10
-                         ? 0
-                         : rows * far_lines * cache_line * prices.src;
+    const cost waiting = shares_lines || whole.src.count * size < 256 << 10
+                             ? 0
+                             : rows * far_lines * cache_line * prices.src;
     const cost byte = (prices.src + prices.dst) *
                       (factor::stitched +
                        factor::scattered_stitch * std::min<cost>(far_lines / all_items * 4, 1));
     return 2 * factor::moving_nest + factor::run_of_rows * map.sum_of_runs +
-           prices.overlapped(rows * row, byte * as_cost(whole.count * size) + far);
+           prices.overlapped(rows * row, byte * as_cost(whole.count * size) + waiting);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
