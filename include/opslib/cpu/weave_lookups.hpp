@@ -57,16 +57,15 @@ public:
             outer[0].dst != row || count_of(outer) * row < 2048)
             return false;
         // The last lane overlaps the one before, but not by much.
-        rows_ = divide_up(lane_bytes, row);
-        while (5 * rows_ * row < 4 * round_up(rows_ * row, lane_bytes)) ++rows_;
-        if (outer[0].extent < 2 * rows_ * weave_lookups::cells_at_once || !find_runs())
+        table_.rows = divide_up(lane_bytes, row);
+        while (5 * table_.rows * row < 4 * round_up(table_.rows * row, lane_bytes)) ++table_.rows;
+        if (outer[0].extent < 2 * table_.rows * weave_lookups::cells_at_once || !find_runs())
             return false;
-        const index_t bytes = rows_ * row;
+        const index_t bytes = table_.rows * row;
         for (index_t done = 0; done < bytes; done += lane_bytes)
             if (!add_lane(std::min(done, bytes - lane_bytes))) return false;
         const cost looking_up = as_cost(as_index(2 * table_.lane_count + table_.load_count)) / 2;
-        table_.rows = rows_;
-        return looking_up < as_cost(rows_) * moving_;
+        return looking_up < as_cost(table_.rows) * moving_;
     }
 
 private:
@@ -121,10 +120,11 @@ private:
             const index_t step = part(each.nest).rows[0].src;
             const index_t span = each.high - each.low;
             if (step == 0 || magnitude(step) >= span + cache_line) return false;
-            const index_t steps = std::max(
-                rows_ - 1, divide_up(std::max<index_t>(lane_bytes - span, 0), magnitude(step)));
+            const index_t steps =
+                std::max(table_.rows - 1,
+                         divide_up(std::max<index_t>(lane_bytes - span, 0), magnitude(step)));
             (step < 0 ? each.low : each.high) += steps * step;
-            table_.spare_rows = std::max(table_.spare_rows, steps + 1 - rows_);
+            table_.spare_rows = std::max(table_.spare_rows, steps + 1 - table_.rows);
         }
         return true;
     }
@@ -161,7 +161,6 @@ private:
 
     const weave& work_;
     weave_lookups& table_;
-    index_t rows_ = 0;
     cost moving_ = 0;  // of a row, element by element
     inline_list<run, weave_lookups::max_loads> runs_;
     // For each byte of a row.
@@ -190,11 +189,8 @@ OPSLIB_INLINE void look_up_cells(const weave_lookups& table, const Part* parts, 
             const typename V::vector picks = V::broadcast(next->picks);
             OPSLIB_UNROLL
             for (auto& each : bytes) {
-                lane read[lanes];
-                OPSLIB_UNROLL
-                for (lane& half : read)
-                    half = V::narrow::load(std::exchange(from, pinned(from, step)));
-                each |= V::lookup(V::join(read), picks);
+                each |= V::lookup(load_lanes<V>(from, step), picks);
+                from = pinned(from, lanes * step);
             }
         }
         std::byte* place = dst + to;

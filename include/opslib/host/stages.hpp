@@ -17,7 +17,7 @@ public:
     OPSLIB_PLANNING bool plan(list_view<const pass_estimate> stages, double most_waste) {
         const index_t all_bytes = current_tuning().staging_bytes;
         const index_t sharers = std::min(shares_for(kernels_.threads, bytes_written()), most_slots);
-        // No memory is that large, and listing its pieces would take seconds.
+        // Listing the pieces, only to find them too many, would take seconds.
         if (bytes_written() / all_bytes >= as_index(most_pieces)) return false;
         stages_ = stages.size();
         heap_list<std::size_t> cuts;

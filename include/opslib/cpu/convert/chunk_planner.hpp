@@ -55,7 +55,8 @@ private:
             chunk_.deliver = mover(out, cut_.dst.size, !request_.copies.empty());
     }
 
-    // Only for copies is a chunk's job large enough to stream. Its buffers would outgrow the stack.
+    // Only with copies is a chunk's job large enough to stream. It never buffers patches, as the
+    // stack has no room for that beside the chunk.
     OPSLIB_PLANNING const job* mover(nest& work, index_t element, bool has_copies = false) {
         const job* moving = nullptr;
         work.element = element;
@@ -116,10 +117,11 @@ private:
     void list_table_row(std::size_t table) {
         loop_list merged;
         for (const table_loop& level : list_view(loops_).first(chunk_.row_loops)) {
-            if (!merged.empty() && level.table[table] == merged.back().extent * merged.back().src)
+            const loop next{level.extent, level.table[table], 0};
+            if (!merged.empty() && continues(merged.back(), next))
                 merged.back().extent *= level.extent;
             else
-                merged.push_back({level.extent, level.table[table], 0});
+                merged.push_back(next);
         }
         if (merged.size() == 1) merged.push_back({1, 0, 0});
         chunk_.table_rows[table] = store_.keep_copy(merged.data(), merged.size());

@@ -72,16 +72,12 @@ public:
         out.template set<to, work>(x);
     }
 
-    OPSLIB_INLINE void finish(round_of<work>& x, std::byte* dst) const {
-        finished out;
-        compute(x, dst, out);
-        out.store(dst);
-    }
-
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {
         round_of<work> x;
         load(src, x);
-        finish(x, dst);
+        finished out;
+        compute(x, dst, out);
+        out.store(dst);
     }
 
 private:

@@ -72,7 +72,7 @@ struct pass_tiles {
     bool prefetches;
     std::uintptr_t coming_src;  // the next band
     index_t dst_ahead;
-    bool is_low;  // dense tiles then go across the columns one tile high
+    bool is_low;  // dense tiles then go across the columns one tile high, and prefetch
 };
 
 // How a round of each plane is picked from pixels.

@@ -113,7 +113,7 @@ private:
     OPSLIB_INLINE static void go_across(const pass_tiles band, index_t top, std::uintptr_t below) {
         const std::byte* const src = band.src + top * band.src_pitch;
         std::byte* const dst = band.dst + top * rule::out_size;
-        const bool prefetches = Rows == height && band.prefetches;
+        constexpr bool prefetches = Rows == height;
         OPSLIB_NO_UNROLL
         for (index_t done = 0; done < band.columns; done += side) {
             const index_t first = std::min(done, band.columns - side);

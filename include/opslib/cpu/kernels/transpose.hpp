@@ -89,9 +89,8 @@ struct transpose_kernel {
                 lane_bytes / size, true, true};
     }
 
-    static bool has_tiles(const matrix& shape, const panel_mover& mover) {
-        return mover.move &&
-               std::min(shape.rows, shape.columns) >= std::max<index_t>(mover.side, 2);
+    static bool fills_tiles(const matrix& shape, const panel_mover& mover) {
+        return std::min(shape.rows, shape.columns) >= std::max<index_t>(mover.side, 2);
     }
 
     // False if the nest is no transposition. Gaps are taken in only where there is no other way.
@@ -101,13 +100,13 @@ struct transpose_kernel {
         panel_mover mover = mover_for(size);
         const nest given = work;
         matrix shape = arrange_transposition(work, lane_bytes % size == 0 ? mover.side : 0);
-        if (!has_tiles(shape, mover)) {
+        if (!fills_tiles(shape, mover)) {
             mover.can_stream = false;
             mover.move = for_size<panel_function, Granule, 1, 2, 4>(
                 size, [](auto bytes) { return &transpose_with_gaps<V, bytes>; });
             if (!mover.move) return false;
             shape = arrange_transposition(work = given, 0, cache_line - 1);
-            if (!has_tiles(shape, mover) ||
+            if (!fills_tiles(shape, mover) ||
                 alignment_of(shape.of_columns(work), &loop::src, size) != size)
                 return false;
         }
