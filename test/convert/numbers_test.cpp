@@ -172,6 +172,7 @@ TEST(Casts, AreExactAmongWideIntegers) {
     expect_casts<uint64_t, int64_t>({{odd, odd}, {most<uint64_t>, most<int64_t>}});
     expect_casts<int64_t, std::int32_t>({{odd, most<int>}, {-odd, least<int>}, {-7, -7}});
     expect_casts<std::uint32_t, std::int32_t>({{0x80000000, most<int>}, {0x1000001, 0x1000001}});
+    expect_casts<float, std::uint32_t>({{0x1p31F, 0x80000000}, {0x1.fffffep31F, 0xffffff00}});
     expect_casts<double, int64_t>({{0x1.fffffffffffffp62, most<int64_t> - 1023},
                                    {-0x1p31 - 0.5, least<int>},
                                    {0x1p51 + 1.5, (int64_t{1} << 51) + 2}});
@@ -183,6 +184,8 @@ TEST(Casts, RoundOnce) {
     expect_casts<int64_t, float>({{(int64_t{1} << 60) + (int64_t{1} << 36) + 1, 0x1.000002p60F}});
     expect_casts<std::uint64_t, bfloat16>({{(1ULL << 63) + (1ULL << 55) + 1, 0x1.02p63F}});
     expect_casts<std::int32_t, bfloat16>({{-(1 << 30) - (1 << 22) - 1, -0x1.02p30F}});
+    expect_casts<std::uint32_t, float>({{0x80000081, 0x1.000002p31F}});
+    expect_casts<std::uint32_t, bfloat16>({{0x80800001, 0x1.02p31F}});
     expect_casts<double, std::int8_t>({{2.5 + 0x1p-40, 3}});
 }
 

@@ -39,7 +39,7 @@ inline constexpr row_joining short_turns{1024, 1024, 1, 2048, 2048};
 struct fusing {
     bool planes;             // that do not repeat
     index_t least_channels;  // of the pixels that are made from planes
-    bool dense_tiles;        // in place of others, where a cast has them
+    bool dense_tiles;        // in place of others, where a rule has them
     bool prefetches_tiles;
 };
 inline constexpr fusing all_fused{true, 0, false, true};

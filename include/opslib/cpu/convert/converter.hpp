@@ -45,7 +45,7 @@ public:
         load_round<from, work, (!computes && sizeof(to) < sizeof(work))>(src, x);
     }
 
-    // Only `accumulate` reads `dst`.
+    // Only `accumulate` reads `dst`. A result that is not an integer also stays in `x`, unrounded.
     OPSLIB_INLINE void compute(round_of<work>& x, const std::byte* dst, finished& out) const {
         if constexpr (multiplies) {
             round_of<std::int32_t> whole;

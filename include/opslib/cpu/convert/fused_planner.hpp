@@ -22,7 +22,11 @@ public:
     OPSLIB_PLANNING bool take() {
         if (work_.loops.empty() || work_.first_step != 0 || work_.loops[0].dst != only_.out_size)
             return false;
-        return take_planes() || take_pixels() || take_tiles();
+        if (take_planes()) return true;
+        // Chunks are rearranged once for all their copies.
+        const bool has_copies = !only_.accumulates() &&
+                                std::any_of(work_.loops.begin(), work_.loops.end(), only_repeats);
+        return !has_copies && (take_pixels() || take_tiles());
     }
 
 private:
@@ -32,11 +36,14 @@ private:
         return only_.table == no_table ? 0 : level.table[only_.table] * only_.pair_size;
     }
 
-    // Fused passes never stream.
+    // Fused passes never stream, nor does what accumulates.
     bool should_stream() const {
-        return policy_.streams_runs && only_.out_size >= std::max<index_t>(only_.in_size, 4);
+        return policy_.streams_runs && !only_.accumulates() &&
+               only_.out_size >= std::max<index_t>(only_.in_size, 4);
     }
-    bool has_dense_tiles() const { return policy_.fuses->dense_tiles && only_.code->dense_tiles; }
+    bool has_dense_tiles() const {
+        return policy_.fuses->dense_tiles && only_.code->dense_tiles && only_.table == no_table;
+    }
 
     bool is_taken(std::size_t i) const { return (taken_ >> i & 1U) != 0; }
     void take(std::size_t i) { taken_ |= std::uint64_t{1} << i; }
@@ -195,8 +202,8 @@ private:
         const bool columns_collide = collide(columns, &odometer::dst);
         // Chunks are slow at gaps. They go through buffers where sets collide, and stream well
         // unless both sides are long.
-        const bool streams_better =
-            should_stream() && !(has_dense_tiles() && std::min(rows.extent, span) >= 1024);
+        const bool streams_better = should_stream() && !(has_dense_tiles() && side > 1 &&
+                                                         std::min(rows.extent, span) >= 1024);
         if (!has_gaps && (streams_better || (!is_low && collide({&rows, 1}, &odometer::src)) ||
                           (columns_collide && only_.out_size >= size)))
             return false;

@@ -18,7 +18,7 @@ constexpr bool is_needed(const pass_rule& rule) {
     if (from != work && to != work)  // through a double, these would round twice
         return work == f64 && (from == i64 || from == u64) && (to == f32 || to == bf16);
     const dtype other = from == work ? to : from;
-    if (work == f32) return !needs_double(other) || other == i32;
+    if (work == f32) return size_of(other) < 8;
     return work != c64;
 }
 
@@ -28,15 +28,14 @@ constexpr bool is_shortcut(const pass_rule& rule) {
     const auto& [from, work, to, kind, varies] = rule;
     if (work == f64) return from == i32 && to == f32 && kind == formula::dequantize;
     if (work != f32 || needs_double(from) || needs_double(to)) return false;
-    const bool widens = is_integer(from) && is_floating(to) && size_of(from) < size_of(to);
-    const bool narrows = is_floating(from) && is_integer(to) && size_of(from) > size_of(to);
+    const bool to_real = is_integer(from) && is_floating(to);
+    const bool to_whole = is_floating(from) && is_integer(to);
     switch (kind) {
-        case formula::cast: return widens || narrows || (is_floating(from) && is_floating(to));
-        case formula::quantize: return narrows;
-        case formula::dequantize: return widens;
+        case formula::cast: return is_floating(from) || is_floating(to);
+        case formula::quantize: return to_whole;
+        case formula::dequantize: return to_real;
         case formula::affine:
-            if (widens || from == f32 || to == f32) return true;
-            [[fallthrough]];
+            return (to_real && size_of(from) == 1) || from == f32 || to == f32 || from == to;
         case formula::accumulate: return from == to && (from == u8 || is_floating(from));
         case formula::conjugate: break;
     }
@@ -70,8 +69,9 @@ constexpr bool has_tiles(const pass_rule& rule) {
 }
 
 constexpr bool has_dense_tiles(const pass_rule& rule) {
-    return has_tiles(rule) && rule.kind == formula::cast && is_floating(rule.from) &&
-           is_floating(rule.to);
+    if (!has_tiles(rule)) return false;
+    if (rule.kind == formula::cast) return is_floating(rule.from) && is_floating(rule.to);
+    return rule.from == rule.to;
 }
 
 constexpr bool has_planes(const pass_rule& rule) {
@@ -94,7 +94,9 @@ constexpr pass pass_for() {
               nullptr};
     if constexpr (Shortcuts && is_optimised && !Rule.varies) {
         constexpr bool looks_up = number_registers::has_lookup;
-        if constexpr (has_tiles(Rule)) made.tiles = &tile_pass<Rule>::run;
+        using tiles =
+            std::conditional_t<size_of(Rule.from) == 1, byte_tile_pass<Rule>, tile_pass<Rule>>;
+        if constexpr (has_tiles(Rule)) made.tiles = &tiles::run;
         if constexpr (has_dense_tiles(Rule)) made.dense_tiles = &dense_tile_pass<Rule>::run;
         if constexpr (looks_up && has_planes(Rule)) made.planes = &plane_pass<Rule>::run;
         if constexpr (looks_up && has_pixels(Rule)) made.pixels = &pixel_pass<Rule>::run;
@@ -116,7 +118,7 @@ constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
 }
 
 struct wanted_passes {
-    pass_rule rules[256] = {};
+    pass_rule rules[288] = {};
     std::size_t count = 0;
 
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
@@ -128,7 +130,7 @@ struct wanted_passes {
             if ((types & set_of(type)) == 0) continue;
             if (is_integer(type)) integers |= set_of(type);
             works_ |= set_of(is_complex(type) ? type : needs_double(type) ? f64 : f32);
-            if (type == i32) works_ |= set_of(f32);
+            if (size_of(type) == 4) works_ |= set_of(f32);
         }
         if ((integers & (integers - 1)) != 0)
             works_ |= set_of(i32) | (integers & (set_of(i64) | set_of(u64)) ? set_of(i64) : 0);

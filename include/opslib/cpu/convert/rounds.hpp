@@ -80,6 +80,10 @@ OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
                 at_most<T>(std::numeric_limits<Work>::max(), load_numbers<numbers<T>>(part)));
         } else if constexpr (sizeof(T) == 8) {
             x[k] = longs_to_doubles<T, ToOdd>(load_numbers<ulongs>(part));
+        } else if constexpr (dtype_of<T> == dtype::u32 && std::is_same_v<Work, float>) {
+            const auto words = load_numbers<uints>(part);
+            x[k] =
+                settled(to_floats(ints(words >> 16)) * 0x1p16F) + to_floats(ints(words & 0xffff));
         } else if constexpr (std::is_integral_v<T> && std::is_same_v<Work, float>) {
             x[k] = to_floats(load_words<T>(part));
         } else if constexpr (sizeof(Work) == 4) {
@@ -111,6 +115,10 @@ OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
         // 13 bits fit a float even where a bfloat16 is subnormal.
         return to_floats(doubles(round_to_odd<40>(ulongs(x[2 * k]))),
                          doubles(round_to_odd<40>(ulongs(x[2 * k + 1]))));
+    } else if constexpr (std::is_same_v<Work, float> && dtype_of<T> == dtype::u32) {
+        const ints is_large = x[k] >= 0x1p31F;
+        const floats rest = x[k] - floats(is_large & ints(0x1p31F - floats{}));
+        return at_least(0, round_to_ints<std::int32_t>(rest)) | (is_large & sign_bits<float>());
     } else if constexpr (std::is_same_v<Work, float>) {
         return round_to_ints<T>(x[k]);
     } else if constexpr (sizeof(Work) == 4) {

@@ -1,0 +1,117 @@
+// From the conversions of a pipeline to the fewest passes that give the same bits.
+#pragma once
+
+#include <opslib/call/pipeline.hpp>
+#include <opslib/core/callback.hpp>
+#include <opslib/cpu/convert/pass.hpp>
+#include <opslib/numeric/conversion.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+constexpr bool holds_every(dtype from, dtype to) {
+    if (digits_of(from) > digits_of(to)) return false;
+    if (is_integer(to)) return is_integer(from) && (is_unsigned(from) || !is_unsigned(to));
+    return is_integer(from) || size_of(from) < size_of(to);
+}
+
+// The cheapest work type in which a cast still rounds once.
+constexpr dtype work_of_cast(dtype from, dtype to) {
+    using enum dtype;
+    if (is_complex(from)) return c128;
+    if (is_integer(from) && is_integer(to)) return size_of(from) < 8 && size_of(to) < 8 ? i32 : i64;
+    // A half overflows before a float has to round an integer.
+    const bool rounds_twice = needs_double(from) && to == bf16;
+    return size_of(from) < 8 && size_of(to) < 8 && !rounds_twice ? f32 : f64;
+}
+
+// A formula, with the casts around it that change no result by being part of it.
+struct fused_rule : pass_rule {
+    std::size_t step;  // that has the coefficients
+};
+
+class pass_selector {
+public:
+    using sink = callback<void(const fused_rule&)>;
+
+    pass_selector(pass_list passes, const pipeline& call) : passes_(passes), call_(call) {}
+
+    // For the conversions from a step on, of which there must be one.
+    OPSLIB_PLANNING void select(std::size_t first_step, sink emit) const {
+        std::size_t i = next_conversion(first_step);
+        fused_rule open = fused_at(i);
+        while ((i = next_conversion(i + 1)) < call_.steps.size()) {
+            const fused_rule next = fused_at(i);
+            if (fuse(open, next)) continue;
+            add(open, emit);
+            open = next;
+        }
+        add(open, emit);
+    }
+
+    OPSLIB_PLANNING const pass* find(const pass_rule& wanted) const {
+        std::size_t low = 0;
+        for (std::size_t high = passes_.size(); low < high;) {
+            const std::size_t middle = (low + high) / 2;
+            if (passes_[middle].rule.rank() < wanted.rank())
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        const bool found = low < passes_.size() && passes_[low].rule.rank() == wanted.rank();
+        return found ? &passes_[low] : nullptr;
+    }
+
+private:
+    std::size_t next_conversion(std::size_t i) const {
+        while (i < call_.steps.size() && call_.steps[i].kind != step_kind::convert) ++i;
+        return i;
+    }
+
+    fused_rule fused_at(std::size_t i) const {
+        const conversion& rule = call_.steps[i].rule;
+        dtype work = works_in_double(rule) ? dtype::f64 : dtype::f32;
+        if (is_complex(rule.from)) work = rule.from;
+        if (rule.kind == formula::cast) work = work_of_cast(rule.from, rule.to);
+        return {{rule.from, work, rule.to, rule.kind, call_.steps[i].axis != no_axis}, i};
+    }
+
+    // Makes `open` do the work of `next` too, if it can.
+    bool fuse(fused_rule& open, const fused_rule& next) const {
+        const dtype from = open.from;
+        if (open.kind != formula::cast) {
+            if (next.kind != formula::cast || open.to != open.work) return false;
+            if (!find({open.work, open.work, next.to})) return false;
+            open.to = next.to;
+            return true;
+        }
+        if (!holds_every(from, open.to)) return false;
+        if (next.kind == formula::cast && from == next.to) return false;
+        open = next;
+        open.from = from;
+        if (open.kind == formula::cast) open.work = work_of_cast(from, open.to);
+        return true;
+    }
+
+    // In one pass if there is one. Else the cast from the work type is a pass apart, or the cast to
+    // it, or both.
+    OPSLIB_PLANNING void add(const fused_rule& whole, sink emit) const {
+        for (const int apart : {0, 1, 2, 3}) {
+            fused_rule middle = whole;
+            if (apart & 1) middle.to = whole.work;
+            if (apart & 2) middle.from = whole.work;
+            // It reads the destination, so nothing can come after it.
+            if (whole.kind == formula::accumulate && middle.to != whole.to) continue;
+            if (!find(middle)) continue;
+            if (middle.from != whole.from)
+                emit(fused_rule{{whole.from, whole.work, whole.work}, 0});
+            emit(middle);
+            if (middle.to != whole.to) emit(fused_rule{{whole.work, whole.work, whole.to}, 0});
+            return;
+        }
+    }
+
+    pass_list passes_;
+    const pipeline& call_;
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
