@@ -141,6 +141,9 @@ TEST(Fused, TilesOfEveryRule) {
             for (const index_t columns : {16, 37})
                 expect_agreement_at_any_level(
                     {from, {2, rows, columns}, {along(2, columns)}, {}, "acb"});
+        // One pair for all, and tiles that overlap both ways.
+        for (const index_t columns : {17, 35})
+            expect_agreement_at_any_level({from, {75, columns}, {along(-1, 1)}, {}, "ba"});
         // Strips of columns, of which the last takes a short rest or stands alone.
         for (const index_t columns : {1030, 2070})
             expect_agreement_at_any_level({from, {35, columns}, {along(1, columns)}, {}, "ba"});
@@ -173,6 +176,18 @@ TEST(Fused, PixelsOfEveryRule) {
                     {from, {2, planes, 49}, {along(1, planes)}, {}, format});
         expect_agreement_at_any_level({from, {3, 4110}, {along(0, 3)}, {}, "ba"});
     });
+}
+
+TEST(Layouts, ReversedAndNarrowed) {
+    for (const list& steps : {list{-1, 70, 700}, list{1, -70, -700}, list{700, -70, -1}})
+        for (const index_t axis : {0, 2}) {
+            const list extents = steps[2] == -1 ? list{5, 9, 70} : list{70, 9, 5};
+            expect_agreement_at_any_level(
+                {f64,
+                 extents,
+                 {easy(quantize, f64, i8, axis, extents[detail::as_size(axis)])},
+                 steps});
+        }
 }
 
 TEST(Repeats, AreConvertedOnceAndCopied) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <opslib/cpu/convert/pass_sequence.hpp>
+#include <opslib/lower/odometer.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -60,6 +61,7 @@ struct conversion_notes {
 
     list_view<const bound_pass> sequence;
     list_view<const table_loop> outer;  // from chunk to chunk
+    table_offsets origin;               // of the first chunk
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
     std::size_t ragged[max_cuts] = {};  // positions in `outer`
     std::size_t ragged_count = 0;

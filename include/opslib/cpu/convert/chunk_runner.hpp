@@ -21,7 +21,7 @@ private:
 
     void run(index_t first, index_t last) {
         if (plan_.from_constant) repeat_constant();
-        table_odometer next(plan_.outer, position_of(first));
+        table_odometer next(plan_.outer, position_of(first), plan_.origin);
         while (first++ < last) {
             const table_offsets at = next;
             const chunk_shape& chunk = shape_at(next);

@@ -63,6 +63,16 @@ private:
         return length;
     }
 
+    // The elements that lie in a row of the source, taken in the order of the destination.
+    index_t read_in_turn() const {
+        index_t length = 1;
+        for (const std::size_t i : dst.order) {
+            if (work_.loops[i].src != length * src.size) break;
+            length *= work_.loops[i].extent;
+        }
+        return length;
+    }
+
     // The narrower type is the cheaper to rearrange.
     void choose_buffers(bool accumulates, bool has_copies) {
         const index_t enough = std::min(max_round, work_.count());
@@ -73,6 +83,8 @@ private:
         const bool reads_rows = !from_constant && !accumulates && row_length(src, src) >= enough;
         buffers_input = !reads_rows || (writes_rows && src.size <= dst.size);
         buffers_output = !writes_rows || !buffers_input;
+        // What is rearranged before it is copied is rearranged only once.
+        if (has_copies && src.size <= dst.size) buffers_input |= read_in_turn() < enough;
     }
 
     struct frontier {

@@ -38,7 +38,7 @@ struct row_coefficients {
 };
 
 // Rows of a round or more. The last round of each overlaps the one before, so rows that are
-// converted in place or accumulated, and rows that are streamed, must be whole rounds.
+// streamed, or converted in place by any formula but `accumulate`, must be whole rounds.
 struct pass_rows {
     const std::byte* src;
     std::byte* dst;

@@ -19,13 +19,38 @@ public:
         std::byte* dst = rows.dst;
         const std::byte* a = rows.pairs.a;
         for (index_t left = rows.rows;; src += rows.src_pitch, dst += rows.dst_pitch) {
-            convert(rows, src, dst, a, is_plain, queue);
+            if constexpr (Rule.kind == formula::accumulate)
+                accumulate(rows, src, dst, a, is_plain, queue);
+            else
+                convert(rows, src, dst, a, is_plain, queue);
             if (--left == 0) return;
             a += rows.pairs.pitch;
         }
     }
 
 private:
+    // The last round overlaps the one before, and so must read before that writes.
+    OPSLIB_INLINE static void accumulate(const pass_rows& rows, const std::byte* src,
+                                         std::byte* dst, const std::byte* a, bool is_plain,
+                                         line_queue& queue) {
+        constexpr index_t round = rule::round;
+        const lookahead ahead = rows.ahead;
+        const rule rounds(a, rows.pairs.to_b);
+        std::byte* const last = dst + (rows.count - round) * rule::out_size;
+        round_of<typename rule::work> x;
+        typename rule::finished ending;
+        rule::load(src + (rows.count - round) * rule::in_size, x);
+        rounds.compute(x, last, ending);
+        for (; dst < last; dst = pinned(dst + round * rule::out_size)) {
+            prefetch_lines<round * rule::in_size, prefetch_to_read>(src, ahead.src);
+            prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, ahead.dst);
+            rounds.convert(src, dst);
+            if (!is_plain) keep_pace(queue);
+            src = pinned(src + round * rule::in_size);
+        }
+        ending.store(last);
+    }
+
     OPSLIB_INLINE static void convert(const pass_rows& rows, const std::byte* src, std::byte* dst,
                                       const std::byte* a, bool is_plain, line_queue& queue) {
         constexpr index_t round = rule::round;
@@ -49,8 +74,7 @@ private:
                     prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, ahead.dst);
                     out.store(dst);
                 } else {
-                    constexpr bool may_stream = Rule.kind != formula::accumulate;
-                    (may_stream && rows.streaming) ? out.stream(dst) : out.store(dst);
+                    rows.streaming ? out.stream(dst) : out.store(dst);
                     keep_pace(queue);
                 }
                 place += round;

@@ -95,7 +95,7 @@ private:
     void run_pass(const bound_pass& next, const pass_rows& part) {
         const pass& code = part.pairs.period == 0 ? *next.code : *next.varying_code;
         const index_t whole = part.count & -code.round;
-        const bool may_overlap = whole != 0 && part.src != part.dst && !next.accumulates();
+        const bool may_overlap = whole != 0 && (part.src != part.dst || next.accumulates());
         if (whole == part.count || may_overlap) return code.run(part, ahead_);
         run_with_tails(next, code, part, whole);
     }

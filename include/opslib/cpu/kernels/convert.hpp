@@ -63,14 +63,16 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
     if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
 }
 
-// One light pass along rows is as quick as a copy.
+// One pass along rows that has nothing to pack or divide is as quick as a copy.
 inline bool converts_once_for_copies(const table_nest& work, list_view<const bound_pass> sequence) {
     if (work.first_step != 0 || work.padding != 0 || sequence.back().accumulates() ||
         work.loops.empty())
         return false;
     const table_loop& row = work.loops[0];
-    return sequence.size() > 1 || row.src != sequence[0].in_size || row.extent < 4 * max_round ||
-           sequence[0].code->rule.kind == formula::quantize;
+    const bound_pass& first = sequence.front();
+    return sequence.size() > 1 || first.out_size < std::max<index_t>(first.in_size, 4) ||
+           first.code->rule.kind == formula::quantize || row.src != first.in_size ||
+           row.extent < 4 * max_round;
 }
 
 // Leaves part of a long loop, for threads to share.
@@ -90,6 +92,28 @@ OPSLIB_PLANNING inline void take_copies(table_nest& work, loop_list& copies) {
         level.extent /= taken;
         if (level.extent == 1) erase(work.loops, i);
     }
+}
+
+// Runs the loops forwards in the source if passes can then read its rows, which leaves reversing
+// to the narrower type. Gives where the nest then starts.
+OPSLIB_PLANNING inline table_offsets read_forwards(const conversion_request& request,
+                                                   list_view<const bound_pass> sequence,
+                                                   table_nest& work) {
+    const auto reverses = [](const loop& level) { return level.src < 0; };
+    if (sequence.front().in_size <= sequence.back().out_size || work.padding != 0 ||
+        !request.copies.empty() || std::none_of(work.loops.begin(), work.loops.end(), reverses) ||
+        !chunking(request, sequence).buffers_input)
+        return {};
+    const table_nest given = work;
+    table_offsets origin;
+    for (table_loop& level : work.loops) {
+        if (!reverses(level)) continue;
+        origin.step(level, level.extent - 1);
+        level = scaled(level, -1);
+    }
+    if (!chunking(request, sequence).buffers_input) return origin;
+    work = given;
+    return {};
 }
 
 OPSLIB_PLANNING inline void prepare_conversion(job& task) {
@@ -112,6 +136,7 @@ OPSLIB_PLANNING inline void prepare_conversion(job& task) {
                                      request.level, task.reused, copies};
     auto& plan = task.start_notes<conversion_notes>();
     plan.sequence = sequence;
+    plan.origin = read_forwards(chunked, sequence, distinct);
     plan_chunks(chunked, chunking(chunked, sequence), plan, store);
     task.run = &chunk_runner::run;
     for (const loop& level : plan.outer) task.units *= level.extent;
