@@ -46,6 +46,7 @@ public:
     void place(residence level) { level_ = level; }
 
     OPSLIB_PLANNING void add(const task& given) {
+        if (!kernels_.forced && is_narrow_border(given)) return add_row_by_row(given);
         binding on{tasks_++, given.origin.source, given.origin.destination};
         if (!given.constant.empty())
             on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
@@ -206,6 +207,24 @@ private:
     group all() const { return {0, jobs_.size()}; }
     list_view<const bound_job> jobs_in(group some) const {
         return {jobs_.data() + some.first, some.end - some.first};
+    }
+
+    static bool is_narrow_border(const task& given) {
+        const nest& work = given.work;
+        return given.kind == action::constant && work.padding == 0 && work.loops.size() > 1 &&
+               work.loops[0].dst == work.element &&
+               work.loops[0].extent * work.element <= cache_line;
+    }
+
+    // Makes each row of the border one element.
+    OPSLIB_PLANNING void add_row_by_row(const task& given) {
+        nest work = given.work;
+        const std::size_t size = as_size(work.element);
+        work.element *= given.work.loops[0].extent;
+        erase(work.loops, 0);
+        std::byte row[cache_line];
+        for (std::size_t i = 0; i < as_size(work.element); ++i) row[i] = given.constant[i % size];
+        add({action::constant, given.origin, work, nullptr, {row, as_size(work.element)}});
     }
 
     bool can_weave(const task& given) const {
