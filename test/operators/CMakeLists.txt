@@ -1,5 +1,6 @@
 set(sources chains_test.cpp gather_test.cpp operators_test.cpp unsigned_test.cpp)
 opslib_add_test(operators UNITY SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
+opslib_add_test(ways SOURCES ways_test.cpp LIBRARIES opslib_sanitized_kernels)
 if(OPSLIB_FULL_TESTS)
   opslib_add_test(operators_sanitized UNITY SOURCES ${sources} ../support/random_chains.cpp
     LIBRARIES opslib_sanitized_kernels)

@@ -40,20 +40,32 @@ public:
         return shape.runs * divide_up(shape.written, lane_bytes);
     }
 
+    // The place of a byte that is to be zero. It stays negative when offsets in a cell are added.
+    static constexpr std::int32_t blank = -(1 << 30);
+
+    // For one run of a lane or more, given the place of each byte among `read` of the source.
+    OPSLIB_PLANNING cell_table_maker(list_view<const std::int32_t> places, index_t read)
+        : written_(as_index(places.size())), read_(read), runs_(1), lowest_(0) {
+        run_src_[0] = run_dst_[0] = run_place_[0] = 0;
+        std::copy(places.begin(), places.end(), source_);
+        std::copy(places.begin(), places.end(), place_);
+    }
+
     // The cell is valid, and has no more lanes than a table.
-    OPSLIB_PLANNING cell_table_maker(const nest& work, const cell& shape) : shape_(shape) {
-        index_t below = 0;
+    OPSLIB_PLANNING cell_table_maker(const nest& work, const cell& shape)
+        : written_(shape.written), read_(shape.read), runs_(shape.runs), lowest_(0) {
         for (std::size_t i = 0; i < work.loops.size(); ++i)
             if (shape.within_read(i))
-                below -= std::min<index_t>(work.loops[i].src, 0) * (shape.taken(i) - 1);
+                lowest_ += std::min<index_t>(work.loops[i].src, 0) * (shape.taken(i) - 1);
         source_[0] = run_src_[0] = run_dst_[0] = run_place_[0] = 0;
-        place_[0] = static_cast<std::int32_t>(below);
+        place_[0] = static_cast<std::int32_t>(-lowest_);
         repeat_offsets(source_, 1, work.element, 1);
         repeat_offsets(place_, 1, work.element, 1);
         index_t count = work.element;
         for (std::size_t i = 0;; count *= shape.taken(i++)) {
             if (count == work.run)
-                for (; count < work.run + work.padding; ++count) source_[count] = place_[count] = 0;
+                for (; count < work.run + work.padding; ++count)
+                    source_[count] = place_[count] = blank;
             if (i == shape.written_loops) break;
             repeat_offsets(source_, count, shape.taken(i), work.loops[i].src);
             repeat_offsets(place_, count, shape.taken(i),
@@ -67,19 +79,16 @@ public:
             repeat_offsets(run_place_, count, shape.taken(i),
                            shape.within_read(i) ? work.loops[i].src : 0);
         }
-        filled_ = work.run;
-        period_ = work.run + work.padding;
     }
 
     // False if the loads do not fit.
     OPSLIB_PLANNING bool make(cell_table& table) const {
         table.pair_count = table.load_count = 0;
-        const index_t written = shape_.written;
         sorted_lane lanes[cell_table::max_lanes];
-        const index_t count = divide_up(written, lane_bytes);
+        const index_t count = divide_up(written_, lane_bytes);
         for (index_t i = 0; i < count; ++i)
-            sort_lane(std::min(i * lane_bytes, written - lane_bytes), lanes[i]);
-        const index_t all = count * shape_.runs;
+            sort_lane(std::min(i * lane_bytes, written_ - lane_bytes), lanes[i]);
+        const index_t all = count * runs_;
         const auto nth = [&](index_t n) { return lane_of_run{&lanes[n % count], n / count}; };
         for (index_t n = 0; n < all; n += 2)
             if (!add_pair(nth(n), nth(std::min(n + 1, all - 1)), table)) return false;
@@ -87,7 +96,7 @@ public:
     }
 
 private:
-    // The bytes of a lane that are not padding, in the order of the source.
+    // The bytes of a lane that are not blank, in the order of the source.
     struct sorted_lane {
         index_t at;
         index_t count;
@@ -102,8 +111,7 @@ private:
         sorted.at = at;
         sorted.count = 0;
         for (std::uint8_t byte = 0; byte < lane_bytes; ++byte)
-            if (period_ == 0 || (at + byte) % period_ < filled_)
-                sorted.bytes[sorted.count++] = byte;
+            if (place_[at + byte] >= 0) sorted.bytes[sorted.count++] = byte;
         sort_loops(sorted.bytes, sorted.bytes + sorted.count,
                    [&](std::uint8_t byte) { return source_[at + byte]; });
     }
@@ -112,13 +120,13 @@ private:
     OPSLIB_PLANNING index_t cover(lane_of_run made, std::uint8_t* picks, std::int32_t* from) const {
         const auto [part, run] = made;
         std::memset(picks, cell_table::zero, lane_bytes);
-        from[0] = -place_[0];
+        from[0] = static_cast<std::int32_t>(lowest_);
         index_t loads = 0;
         index_t start = 0;
         for (const std::uint8_t byte : list_view(part->bytes, as_size(part->count))) {
             const index_t source = index_t{source_[part->at + byte]} + run_src_[run];
             if (loads == 0 || source >= start + lane_bytes) {
-                const index_t left = shape_.read - place_[part->at + byte] - run_place_[run];
+                const index_t left = read_ - place_[part->at + byte] - run_place_[run];
                 start = source + std::min<index_t>(left - lane_bytes, 0);
                 from[loads++] = static_cast<std::int32_t>(start);
             }
@@ -133,9 +141,10 @@ private:
         const index_t loads[] = {cover(low, added.picks[0], from[0]),
                                  cover(high, added.picks[1], from[1])};
         const index_t most = std::max(loads[0], loads[1]);
-        // A sixteenth load would take the bytes of padding for its own.
+        // A sixteenth load would take blank bytes for its own.
+        const bool has_blanks = std::min(low.part->count, high.part->count) < lane_bytes;
         if (table.load_count + 2 * most > cell_table::max_loads ||
-            (period_ != 0 && most == lane_bytes))
+            (has_blanks && most == lane_bytes))
             return false;
         added.loads = static_cast<std::int32_t>(most);
         added.to[0] = static_cast<std::int32_t>(run_dst_[low.run] + low.part->at);
@@ -145,9 +154,11 @@ private:
         return true;
     }
 
-    const cell& shape_;
-    index_t filled_;  // of each `period_` bytes, the rest being padding
-    index_t period_;
+    // As in a `cell`.
+    index_t written_;
+    index_t read_;
+    index_t runs_;
+    index_t lowest_;  // the start of the first run of the source
     // For each byte of the first run: its source, and the place of that within a run of the source.
     std::int32_t source_[cell_table::max_lanes * lane_bytes];
     std::int32_t place_[cell_table::max_lanes * lane_bytes];
@@ -159,9 +170,10 @@ private:
 // Moves four cells at once, which share the reading of the table.
 inline constexpr index_t cells_at_once = 4;
 
-template <class V>
+// `fixed`, unless it is `nullptr`, is a cell of one run that has the blank bytes and zeros.
+template <class V, class Fixed = std::nullptr_t>
 OPSLIB_INLINE void move_cells(const cell_table& table, const std::byte* const (&src)[cells_at_once],
-                              std::byte* const (&dst)[cells_at_once]) {
+                              std::byte* const (&dst)[cells_at_once], Fixed fixed = nullptr) {
     constexpr index_t lanes = V::width / lane_bytes;
     const std::int32_t* loads = table.from;
     for (const cell_table::pair& made : list_view(table.pairs, as_size(table.pair_count))) {
@@ -189,6 +201,11 @@ OPSLIB_INLINE void move_cells(const cell_table& table, const std::byte* const (&
             index_t to[lanes];
             OPSLIB_UNROLL
             for (index_t k = 0; k < lanes; ++k) to[k] = made.to[half + k];
+            if constexpr (std::is_pointer_v<Fixed>) {
+                const auto others = load_lanes<V>(fixed + to[0], to[lanes - 1] - to[0]);
+                OPSLIB_UNROLL
+                for (auto& each : bytes) each |= others;
+            }
             OPSLIB_UNROLL
             for (index_t n = 0; n < cells_at_once * lanes; ++n)
                 V::narrow::store(dst[n / lanes] + to[n % lanes],

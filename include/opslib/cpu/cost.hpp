@@ -15,6 +15,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 constexpr cost as_cost(index_t count) { return static_cast<cost>(count); }
 
 inline constexpr index_t first_cache_bytes = 32 << 10;
+inline constexpr index_t least_streamed_run = 4096;  // bytes
 
 // The source that some loops reach, as runs whose gaps are shorter than `gap`.
 struct source_runs {

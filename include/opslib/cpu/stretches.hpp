@@ -113,7 +113,7 @@ OPSLIB_PLANNING constexpr index_t written_in_order(list_view<const loop> loops) 
 // Streaming pays on long runs of the destination, which later loops may continue.
 inline bool streams_from(const job& task, std::size_t along) {
     return task.policy.streams_runs &&
-           written_in_order(list_view(task.work.loops).from(along)) >= 4096;
+           written_in_order(list_view(task.work.loops).from(along)) >= least_streamed_run;
 }
 
 // The cost of all the stretches of loop `along`, at `each` for one.

@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/chain_cost.hpp>
 #include <opslib/cpu/processor.hpp>
+#include <opslib/lower/periods.hpp>
 #include <opslib/lower/stage.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -23,22 +24,28 @@ public:
     static bool can_take(const pipeline& whole) {
         for (const step& each : whole.steps)
             if (each.in.count() == 0) return false;
-        return whole.count != 0 && !whole.steps.empty() && whole.steps.size() <= 32;
+        return whole.count != 0 && !whole.steps.empty() && whole.steps.size() <= most_steps;
     }
 
     // It cuts only where the elements are multiples of `granule` bytes.
-    OPSLIB_PLANNING cut_search(const pipeline& whole, index_t granule)
-        : whole_(whole), granule_(granule), last_(last_point(whole)) {
+    OPSLIB_PLANNING cut_search(const pipeline& whole, index_t granule, pass_list passes)
+        : given_(whole), whole_(whole), granule_(granule), passes_(passes) {
         const index_t bytes = std::min(whole.count, whole.src.count) * whole.element_size +
                               whole.count * whole.output_size;
         tensor_price_ = policy_for(residence_of(bytes / 2)).costs->copied_byte;
         buffer_price_ = policy_for(residence::core).costs->copied_byte;
         streams_ = policy_for(residence_of(whole.count * whole.output_size)).streams_runs;
         copying_ = tensor_price_ * as_cost(bytes);
-        if (!at_.append(last_ + 1)) return;
-        for (const window_axis& axis : whole.to.axes)
+        if (!whole_.failed() && !is_one_move(whole)) {
+            if (streams_ || !whole.dst.blocks.empty()) add_last_copy();
+            fold_periods(whole_);
+        }
+        last_ = last_point(whole_);
+        failed_ = whole_.failed();
+        if (failed_ || !at_.append(last_ + 1)) return;
+        for (const window_axis& axis : whole_.to.axes)
             at_[last_].axes.push_back({0, axis.extent, 0});
-        walk_regions_back(whole, at_.data());
+        walk_regions_back(whole_, at_.data());
         one_pass = estimate(0, last_);
     }
 
@@ -56,10 +63,36 @@ public:
         return false;
     }
 
+    // What the stages are parts of.
+    const pipeline& for_stages() const { return whole_; }
+
     pass_estimate one_pass;
     heap_list<pass_estimate> stages;
 
 private:
+    static constexpr std::size_t most_steps = 32;
+    static constexpr cost effort_of_nest = 1200;
+
+    // As a lone `tile_op` or `pad_op`, which has no parts to be slower than.
+    static bool is_one_move(const pipeline& whole) {
+        std::size_t next = 0;
+        for (const window_axis& axis : whole.from.axes)
+            if (axis.source != no_axis &&
+                (axis.source < std::exchange(next, axis.source) || axis.step != 1))
+                return false;
+        return whole.steps.size() == 1 && !whole.pairs &&
+               is_whole(whole.steps[0].after, whole.steps[0].out);
+    }
+
+    // A step that changes nothing, so that a last stage may do no more than write the result.
+    void add_last_copy() {
+        if (whole_.accumulates() || whole_.steps.size() == most_steps) return;
+        step same;
+        same.in = same.out = whole_.to.extents();
+        same.after.cover(same.out);
+        whole_.steps.push_back(same);
+    }
+
     static bool is_whole(const window& view, const shape& extents) {
         if (view.axes.size() != extents.size()) return false;
         for (std::size_t axis = 0; axis < extents.size(); ++axis) {
@@ -70,7 +103,8 @@ private:
         return true;
     }
 
-    // Not where a stage would only copy, nor at a tensor of which little is used.
+    // Not where a stage would only copy, `add_last_copy` apart, nor at a tensor of which little is
+    // used.
     bool is_cut(std::size_t point) const {
         if (at_[point].count() / 64 > whole_.count ||
             element_size_at(whole_, point) % granule_ != 0)
@@ -110,13 +144,18 @@ private:
             if (failed_) return {first, last, cannot};
             part_.aim(at_.data());
         }
-        const pipeline& own = is_all ? whole_ : part_.own;
-        const pass_prices prices{price_at(first), price_at(last), current_tuning().slowness,
-                                 streams_ && last == last_, is_all};
+        const pipeline& own = is_all ? given_ : part_.own;
+        const pass_prices prices{price_at(first),
+                                 price_at(last),
+                                 current_tuning().slowness,
+                                 streams_ && last == last_,
+                                 is_all,
+                                 first == 0 && !is_all && tensor_price_ > buffer_price_};
         pass_estimate found{first, last, as_cost(own.count) * (own.pairs ? 150 : 50),
                             pass_way::indexed};
         const index_map map(own);
-        effort_ += 3000;
+        const cost mapping = 1500 + 600 * as_cost(as_index(map.terms.size()));
+        effort_ += mapping;
         if (map.is_complete() && fits_tables(own)) {
             // Each piece has to plan its nests anew, unless it is like another.
             const index_t most =
@@ -124,19 +163,21 @@ private:
             bool asks_nests = true;
             if (map.needs_terms()) {
                 const separable_map runs(map, own.output_size, separable_map::sample);
-                effort_ += 4000;
+                effort_ += mapping;
                 if (has_few_runs(own, runs)) {
-                    // Each whole block beside a partial one is a run, but all are one nest.
-                    asks_nests = runs.product_of_runs <= as_cost(4 * most) ||
-                                 !own.src.blocks.empty() || !own.dst.blocks.empty();
                     if (!own.pairs)
                         found = {first, last, cost_by_stitching(own, runs, prices),
                                  pass_way::stitched};
+                    // Each whole block beside a partial one is a run, but all are one nest.
+                    asks_nests = runs.product_of_runs <= as_cost(4 * most) ||
+                                 found.time > 16 * effort_of_nest * as_cost(most) ||
+                                 !own.src.blocks.empty() || !own.dst.blocks.empty();
                 }
             }
             index_t nests = 0;
-            const cost time = asks_nests ? cost_by_nests(own, map, prices, most, nests) : cannot;
-            effort_ += 1200 * as_cost(nests);
+            const cost time =
+                asks_nests ? cost_by_nests(own, map, passes_, prices, most, nests) : cannot;
+            effort_ += effort_of_nest * as_cost(nests);
             if (time < found.time) found = {first, last, time, pass_way::nests};
         }
         known_.push_back(found);
@@ -150,7 +191,7 @@ private:
     OPSLIB_PLANNING cost choose(pass_estimate all, bool must_cut) {
         // Between equals, one pass needs no buffer.
         constexpr cost margin = 1.03;
-        inline_list<std::size_t, 64> points;
+        inline_list<std::size_t, 2 * most_steps> points;
         for (std::size_t point = all.first + 1; point < all.last; ++point)
             if (is_cut(point)) points.push_back(point);
         sort_loops(points.begin(), points.end(),
@@ -162,7 +203,7 @@ private:
         for (const std::size_t point : points) {
             const cost second_at_least = least_for(point, all.last);
             const cost at_least = least_for(all.first, point) + second_at_least;
-            if (!must_cut && (1.15 * at_least > all.time || !may_go_on())) break;
+            if (!must_cut && (1.3 * at_least > all.time || !may_go_on())) break;
             const pass_estimate first = estimate(all.first, point);
             if (first.time + second_at_least >= least) continue;
             const pass_estimate second = estimate(point, all.last);
@@ -183,9 +224,11 @@ private:
         return all.time;
     }
 
-    const pipeline& whole_;
+    const pipeline& given_;  // for one pass
+    pipeline whole_;         // for stages
     index_t granule_;
-    std::size_t last_;
+    pass_list passes_;
+    std::size_t last_ = 0;
     cost tensor_price_ = 0;
     cost buffer_price_ = 0;
     cost copying_ = 0;

@@ -15,6 +15,7 @@ inline constexpr std::string_view stages_name = "stages";
 struct staging_request {
     const pipeline* whole;
     index_t granule;
+    pass_list passes;
 };
 
 // A faster way to run a chain than its one pass.

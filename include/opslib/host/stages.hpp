@@ -11,10 +11,10 @@ namespace opslib::detail::inline OPSLIB_ISA {
 class staged_chain final : public staged_run {
 public:
     staged_chain(const host_kernels& kernels, const pipeline& whole)
-        : kernels_(kernels), whole_(whole), jobs_(kernels, whole) {}
+        : kernels_(kernels), whole_(whole), jobs_(kernels, whole_) {}
 
     // False if memory ran out, or the stages would not be worth it.
-    OPSLIB_PLANNING bool plan(list_view<const pass_estimate> stages, double most_waste) {
+    OPSLIB_PLANNING bool plan(list_view<const pass_estimate> stages, double most_slowdown) {
         const index_t all_bytes = current_tuning().staging_bytes;
         const index_t sharers = std::min(shares_for(kernels_.threads, bytes_written()), most_slots);
         // Listing the pieces, only to find them too many, would take seconds.
@@ -22,8 +22,10 @@ public:
         stages_ = stages.size();
         heap_list<std::size_t> cuts;
         for (const pass_estimate& each : stages.from(1)) cuts.push_back(each.first);
-        if (cuts.failed()) return false;
-        piece_cutter cutter(whole_, {cuts.data(), cuts.size()}, all_bytes / sharers);
+        if (cuts.failed() || whole_.failed()) return false;
+        const bool streams = policy_for(residence_of(bytes_written())).streams_runs;
+        piece_cutter cutter(whole_, {cuts.data(), cuts.size()}, all_bytes / sharers,
+                            streams ? least_streamed_run : 0);
 
         heap_list<stage_planner> planners;
         if (!planners.append(stages_)) return false;
@@ -47,8 +49,10 @@ public:
         };
         if (!cutter.run(add_piece)) return false;
         is_uncut_ = slot_bytes_ > all_bytes;
-        // A large buffer is no faster than a tensor.
-        if (cutter.waste() * (is_uncut_ ? 2 : 1) > most_waste) return false;
+        // What is wasted is mostly read again from the cache. A large buffer is as slow as a
+        // tensor.
+        const double slowdown = (1 + (cutter.waste() - 1) / 4) * (is_uncut_ ? 2 : 1);
+        if (slowdown > most_slowdown) return false;
 
         if (whole_.pads()) {
             lower(padding_of(whole_.dst, whole_.output_size), [&](const nest& zeros) {
@@ -184,7 +188,7 @@ private:
     }
 
     const host_kernels& kernels_;
-    const pipeline& whole_;
+    const pipeline whole_;
     host_jobs<host_kernels> jobs_;
     std::size_t stages_ = 0;
     heap_list<piece> pieces_;
@@ -216,13 +220,13 @@ OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipe
         whole.steps.size() == 1 && whole.pairs && whole.count <= whole.src.count;
     if (!cut_search::can_take(whole) || (!forced && (kernels.forced || is_small || only_converts)))
         return {};
-    cut_search search(whole, kernels.granule);
+    cut_search search(whole, kernels.granule, kernels.passes);
     const cost time = search.failed() ? cannot : search.choose_stages(forced);
     if (search.failed()) return forced ? no_memory : status();
     if (search.stages.size() > 1) {
-        const shared<staged_chain> made = share_new<staged_chain>(kernels, whole);
-        const double most_waste = forced ? cannot : search.one_pass.time / time;
-        if (made && made->plan({search.stages.data(), search.stages.size()}, most_waste))
+        const shared<staged_chain> made = share_new<staged_chain>(kernels, search.for_stages());
+        const double most_slowdown = forced ? cannot : search.one_pass.time / time;
+        if (made && made->plan({search.stages.data(), search.stages.size()}, most_slowdown))
             staged = made;
         else if (forced)
             return no_memory;
@@ -238,8 +242,10 @@ struct stages_kernel {
     static constexpr cost planning = 0;
 
     static cost rate(const job& task) {
-        const auto [whole, granule] = task.notes<staging_request>();
-        return cut_search::can_take(*whole) && cut_search(*whole, granule).has_cuts() ? 0 : cannot;
+        const auto [whole, granule, passes] = task.notes<staging_request>();
+        return cut_search::can_take(*whole) && cut_search(*whole, granule, passes).has_cuts()
+                   ? 0
+                   : cannot;
     }
     static void prepare(job&) {}
 };

@@ -21,8 +21,10 @@ public:
 
     // `cuts` are the points between the stages. A piece needs up to a quarter of `most` bytes, or
     // all of them where smaller ones would have short runs, or more if it cannot be cut.
-    piece_cutter(const pipeline& whole, list_view<const std::size_t> cuts, index_t most)
-        : whole_(whole), cuts_(cuts), most_(most), last_(last_point(whole)) {
+    // Shorter runs of the destination than `least_run` bytes are slow to write.
+    piece_cutter(const pipeline& whole, list_view<const std::size_t> cuts, index_t most,
+                 index_t least_run)
+        : whole_(whole), cuts_(cuts), most_(most), least_run_(least_run), last_(last_point(whole)) {
         at_.append(last_ + 1);
         for (std::size_t axis = 0; axis < whole.to.axes.size(); ++axis) order_.push_back(axis);
         sort_loops(order_.begin(), order_.end(), [&](std::size_t axis) {
@@ -91,23 +93,28 @@ private:
     }
 
     OPSLIB_PLANNING measure measure_of(const region& part) {
-        constexpr double bytes_for_a_run = 192, bytes_for_a_row = 24;
+        constexpr double bytes_for_a_run = 192, bytes_for_a_row = 16;
         at_[last_] = part;
         walk_regions_back(whole_, at_.data());
         measure found;
-        const auto add_tensor = [&](const geometry& tensor, const region& taken, index_t size) {
-            found.work += as_real(taken.count()) *
-                          (as_real(size) + bytes_for_a_run / as_real(run_in(tensor, taken)));
+        const auto add_tensor = [&](index_t count, index_t size, index_t run) {
+            found.work += as_real(count) * (as_real(size) + bytes_for_a_run / as_real(run));
         };
-        add_tensor(whole_.src, at_[0], whole_.element_size);
-        add_tensor(whole_.dst, stage::written(whole_, part), whole_.output_size);
+        add_tensor(at_[0].count(), whole_.element_size, run_in(whole_.src, at_[0]));
+        // Axes past those of the destination are copies of a period.
+        region first_copy = part;
+        for (std::size_t axis = whole_.dst.axes.size(); axis < part.axes.size(); ++axis)
+            first_copy.axes[axis].count = 1;
+        const index_t size = whole_.output_size,
+                      run = run_in(whole_.dst, stage::written(whole_, first_copy));
+        add_tensor(part.count(), run * size < least_run_ ? 3 * size : size, run);
         for (std::size_t i = 0; i < cuts_.size(); ++i) {
             const region& held = at_[cuts_[i]];
-            const index_t size = element_size_at(whole_, cuts_[i]);
+            const index_t each = element_size_at(whole_, cuts_[i]);
             index_t& bytes = found.buffers.each[i % 2];
-            bytes = std::max(bytes, round_up(held.count() * size, 64));
+            bytes = std::max(bytes, round_up(held.count() * each, 64));
             const index_t row = held.axes.empty() ? 1 : held.axes.back().count;
-            found.work += as_real(held.count()) * (as_real(size) + bytes_for_a_row / as_real(row));
+            found.work += as_real(held.count()) * (as_real(each) + bytes_for_a_row / as_real(row));
         }
         return found;
     }
@@ -166,7 +173,7 @@ private:
         if (found.buffers.sum() <= most_ / 4) return false;
         const halving way = best_halving(part, found);
         if (way.axis == no_axis ||
-            (found.buffers.sum() <= most_ && way.added_work > found.work / 8))
+            (found.buffers.sum() <= most_ && way.added_work > found.work / 16))
             return false;
         const index_t rest = part.axes[way.axis].count - way.first_count;
         waiting.push_back({part_of(part, way.axis, way.first_count, rest), way.halves[1]});
@@ -177,6 +184,7 @@ private:
     const pipeline& whole_;
     list_view<const std::size_t> cuts_;
     index_t most_;
+    index_t least_run_;
     std::size_t last_;
     inline_list<std::size_t, max_rank> order_;  // the result's axes, the destination's widest first
     heap_list<region> at_;

@@ -33,6 +33,7 @@ public:
 
     bool failed() const { return whole_.loops.failed() || runs.failed(); }
 
+    index_t row_length = 1;  // in elements, even if only some are listed
     bool is_whole = true;
     // Estimates, unless it is whole.
     double sum_of_runs = 0;
@@ -97,22 +98,44 @@ private:
     void list_groups(index_t element_size) {
         constexpr index_t short_row_bytes = 128, most_in_row = 256;
         for (std::size_t i = 0; i < whole_.loops.size(); ++i) order_.push_back(i);
-        sort_loops(order_.begin(), order_.end(),
-                   [&](std::size_t i) { return magnitude(whole_.loops[i].stride[terms_ + 1]); });
+        sort_by_destination();
         loop_set done = 0;
-        for (const std::size_t i : order_) {
+        for (std::size_t k = 0; k < order_.size(); ++k) {
+            const std::size_t i = order_[k];
             const loop_set more = closure(done | only(i));
-            if (done != 0 &&
-                (count_in(done) * element_size >= short_row_bytes || count_in(more) > most_in_row))
+            const index_t bytes = count_in(done) * element_size;
+            if (done != 0 && bytes >= short_row_bytes) break;
+            if (done != 0 && count_in(more) > most_in_row) {
+                const bool is_free = (tied_ & only(i)) == 0;
+                if (is_free && bytes < short_row_bytes / 2 && shorten(i, most_in_row / bytes))
+                    done = more;
                 break;
+            }
             done = more;
         }
+        row_length = count_in(done);
         list_runs(done);
         for (const std::size_t i : order_) {
             if ((done & only(i)) != 0) continue;
             list_runs(closure(only(i)));
             done |= closure(only(i));
         }
+    }
+
+    // Leaves a loop two steps or more, up to `most`, and gives the others to a new one.
+    bool shorten(std::size_t i, index_t most) {
+        while (whole_.loops[i].extent % most != 0) --most;
+        if (most == 1 || most == whole_.loops[i].extent) return false;
+        whole_.factor(i, most);
+        if (whole_.loops.failed()) return false;
+        order_.push_back(whole_.loops.size() - 1);
+        sort_by_destination();
+        return true;
+    }
+
+    void sort_by_destination() {
+        sort_loops(order_.begin(), order_.end(),
+                   [&](std::size_t i) { return magnitude(whole_.loops[i].stride[terms_ + 1]); });
     }
 
     index_t count_in(loop_set loops) const {

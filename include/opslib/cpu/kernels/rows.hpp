@@ -59,7 +59,7 @@ struct rows_kernel {
         if (work.loops.empty()) return 0;
         const bool streams =
             streams_rows(work.element) &&
-            (work.element >= 4096 ? task.policy.streams_runs : streams_from(task, 0));
+            (work.element >= least_streamed_run ? task.policy.streams_runs : streams_from(task, 0));
         return as_cost(work.count()) * (0.023 * as_cost(work.element) + 5.2) +
                stretches_cost(work, 0, 53) + traffic_in_order(task, streams);
     }

@@ -6,6 +6,7 @@
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/cpu/moves.hpp>
+#include <opslib/cpu/stitch_cost.hpp>
 #include <opslib/lower/conversions.hpp>
 #include <opslib/lower/separable.hpp>
 
@@ -28,6 +29,7 @@ struct stitch : index_run {
     index_t size;               // of an element
     const std::byte* constant;  // as many copies as that takes, if the run has a `first_step`
     void (*move)(const stitch&, const row_batch&);
+    const cell_table* lookups = nullptr;  // if it is a cell, whose `constant` has its blank bytes
 };
 
 template <class V, class Mover, bool Constant>
@@ -71,6 +73,25 @@ void move_stitch(const stitch& given, const row_batch& batch) {
             OPSLIB_NO_UNROLL
             for (; row != end; ++row) move(*row);
         }
+    }
+}
+
+template <class V>
+void look_up_stitch(const stitch& given, const row_batch& batch) {
+    const stitch run = given;
+    const std::byte* const src = pinned(batch.src, run.src_offset);
+    std::byte* const dst = batch.dst + run.dst_offset;
+    const index_t last = batch.count - 1;
+    for (index_t first = 0; first <= last; first += cells_at_once) {
+        const std::byte* from[cells_at_once];
+        std::byte* to[cells_at_once];
+        OPSLIB_UNROLL
+        for (index_t i = 0; i < cells_at_once; ++i) {
+            const offsets& row = batch.rows[std::min(first + i, last)];
+            from[i] = pinned(src, row.src);
+            to[i] = pinned(dst + row.dst);
+        }
+        move_cells<V>(*run.lookups, from, to, run.constant);
     }
 }
 
@@ -215,13 +236,16 @@ public:
         const list_view<const index_run> row = map.group(0);
         heap_list<stitch> stitches;
         stitches.reserve(2 * row.size());
-        const auto add_row = [&](std::size_t least_step) {
-            for (index_run run : row) {
-                run.first_step = std::max(run.first_step, least_step);
-                add(run, map, stitches);
-            }
+        has_fills_ = std::any_of(row.end(), map.runs.end(),
+                                 [](const index_run& run) { return run.first_step != 0; });
+        const row_lookups lookups(whole_, row);
+        const bool looks_up = V::has_lookup && stitched_row(whole_, map).looks_up &&
+                              add_cells(lookups, 0, map, stitches);
+        const auto add_runs = [&](std::size_t least_step) {
+            for (const index_run& run : row)
+                add(run, std::max(run.first_step, least_step), map, stitches);
         };
-        add_row(0);
+        if (!looks_up) add_runs(0);
         const std::size_t length = stitches.size();
         index_t rows = 1;
         const index_run one_row{{1, 0, 0}, 0, 0, 0};
@@ -233,7 +257,10 @@ public:
                 count += run.extent;
                 if (run.first_step == 0 || fill_at[run.first_step] != max_index) continue;
                 fill_at[run.first_step] = stitches.size() - length;
-                add_row(run.first_step);
+                if (looks_up)
+                    add_cells(lookups, run.first_step, map, stitches);
+                else
+                    add_runs(run.first_step);
             }
             rows *= count;
         }
@@ -244,8 +271,11 @@ public:
         const index_t row_bytes = whole_.count / rows * size_;
         const index_t parts = std::min(divide_up(row_bytes, 64 << 10), as_index(length));
         // Short stitches want many rows, and long ones the memory in its order.
-        const index_t batch_bytes = as_index(length) * cache_line > row_bytes ? 8192 : 2048;
-        const index_t batch = std::clamp<index_t>(batch_bytes / row_bytes, 1, row_batch::most);
+        const index_t batch_bytes =
+            looks_up || as_index(length) * cache_line > row_bytes ? 8192 : 2048;
+        const index_t batch =
+            round_up(std::clamp<index_t>(batch_bytes / row_bytes, 1, row_batch::most),
+                     looks_up ? cells_at_once : 1);
         task.start_notes<stitch_notes>() = {all.first(length), {outer, groups}, all.from(length),
                                             fill_at,           parts,           batch};
         task.units = rows * parts;
@@ -255,39 +285,71 @@ public:
 private:
     static constexpr index_t pattern_bytes = 512;
 
-    // A long run is cut at a multiple of the pattern whether or not it is constant, so that the row
-    // has as many stitches with each constant.
-    void add(index_run run, const separable_map& map, heap_list<stitch>& stitches) {
-        run.src_offset += map.src_offset;
-        run.dst_offset += map.dst_offset;
-        const index_t in_pattern = std::max<index_t>(pattern_bytes / size_, 1);
+    // A long constant run is cut at a multiple of the pattern. So are the others where a constant
+    // covers some rows, as those must have as many stitches.
+    void add(const index_run& run, std::size_t first_step, const separable_map& map,
+             heap_list<stitch>& stitches) {
+        const std::byte* const constant = first_step == 0 ? nullptr : pattern(first_step);
+        const index_t src = constant ? 0 : run.src;
         const bool adjoins = run.dst == size_;
-        const index_t rest = adjoins && run.extent > in_pattern ? run.extent % in_pattern : 0;
+        const bool is_cut = adjoins && (constant || has_fills_) && run.extent > in_pattern_;
+        const index_t rest = is_cut ? run.extent % in_pattern_ : 0;
         const index_t body = run.extent - rest;
         const auto push = [&](index_t first, index_t count) {
-            stitch made{run, size_, run.first_step == 0 ? nullptr : pattern(run.first_step), {}};
-            if (made.constant) made.src = 0;
-            made.src_offset += first * made.src;
-            made.dst_offset += first * made.dst;
-            index_t joined = adjoins && made.src == size_ ? count : 1;
-            if (adjoins && made.constant) joined = std::min(count, in_pattern);
-            static_cast<loop&>(made) = scaled(made, joined);
-            made.extent = count / joined;
-            made.size *= joined;
-            made.move = for_mover<void(const stitch&, const row_batch&), V, 1>(
-                made.size, [&]<class Mover>(Mover) {
-                    return made.constant ? &move_stitch<V, Mover, true>
-                                         : &move_stitch<V, Mover, false>;
-                });
-            stitches.push_back(made);
+            stitch* const made = stitches.append();
+            if (!made) return;
+            index_t joined = adjoins && src == size_ ? count : 1;
+            if (adjoins && constant) joined = std::min(count, in_pattern_);
+            *made = {{{count / joined, src * joined, run.dst * joined},
+                      map.src_offset + run.src_offset + first * src,
+                      map.dst_offset + run.dst_offset + first * run.dst,
+                      first_step},
+                     size_ * joined,
+                     constant,
+                     mover_of(size_ * joined, constant != nullptr)};
         };
         push(0, body);
         if (rest != 0) push(body, rest);
     }
 
+    // In place of the runs. False, with no stitches left, if a cell has no table.
+    OPSLIB_PLANNING bool add_cells(const row_lookups& row, std::size_t least_step,
+                                   const separable_map& map, heap_list<stitch>& stitches) {
+        const index_t cells = divide_up(row.bytes, row_lookups::most_cell_bytes);
+        const index_t each = round_up(divide_up(row.bytes, cells), 2 * lane_bytes);
+        for (index_t done = 0; done < row.bytes; done += each) {
+            const index_t first = std::min(done, row.bytes - lane_bytes);
+            const index_t count = std::min(each, row.bytes - first);
+            std::byte* const fixed = store_.keep<std::byte>(as_size(count));
+            cell_table* const table = least_step == 0 ? store_.keep<cell_table>() : nullptr;
+            if (store_.failed() || (table && !row.make(first, count, *table))) {
+                stitches.truncate(0);
+                return false;
+            }
+            row.write_constants(first, count, least_step, fixed);
+            const index_t to = map.dst_offset + map.group(0)[0].dst_offset + first;
+            stitch made{{{1, 0, 0}, map.src_offset + row.lowest, to, 0},
+                        count,
+                        fixed,
+                        mover_of(count, true),
+                        table};
+            if constexpr (V::has_lookup)
+                if (table) made.move = &look_up_stitch<V>;
+            stitches.push_back(made);
+        }
+        return true;
+    }
+
+    static decltype(stitch::move) mover_of(index_t size, bool is_constant) {
+        return for_mover<void(const stitch&, const row_batch&), V, 1>(
+            size, [&]<class Mover>(Mover) {
+                return is_constant ? &move_stitch<V, Mover, true> : &move_stitch<V, Mover, false>;
+            });
+    }
+
     const std::byte* pattern(std::size_t first_step) {
         if (patterns_[first_step]) return patterns_[first_step];
-        const index_t bytes = std::max(round_down(pattern_bytes, size_), size_);
+        const index_t bytes = in_pattern_ * size_;
         std::byte* const copies = store_.keep<std::byte>(as_size(bytes));
         if (!copies) return nullptr;
         std::memcpy(copies, constant_before(whole_, first_step), as_size(size_));
@@ -298,7 +360,9 @@ private:
 
     const pipeline& whole_;
     index_t size_;
+    index_t in_pattern_ = std::max<index_t>(pattern_bytes / size_, 1);
     job_store& store_;
+    bool has_fills_ = false;
     const std::byte** patterns_ = nullptr;  // for each `first_step`, once it is needed
 };
 
