@@ -22,6 +22,9 @@ struct listed_chain {
 // Of 2 to 8 steps, which read and write from 256 KiB to `most_bytes` in all.
 std::vector<listed_chain> random_chains(index_t seed, index_t count, index_t most_bytes);
 
+// From imaging, inference and simulation, each at three sizes.
+std::vector<listed_chain> usual_chains();
+
 // Kinds that one pass is bad at, each at several sizes.
 std::vector<listed_chain> awkward_chains();
 
