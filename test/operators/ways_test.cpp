@@ -3,6 +3,7 @@
 // load.
 #include "api/checks.hpp"
 #include "support/dice.hpp"
+#include "threads/spawning_executor.hpp"
 
 namespace opslib::test {
 namespace {
@@ -94,6 +95,17 @@ TEST_F(Stages, MakeAPieceOnceForAllItsCopies) {
     EXPECT_GT(once, 1);
     EXPECT_EQ(pieces_of(turn | tile_op({3, 1}), {64, 128}), once);
     EXPECT_EQ(pieces_of(tile_op({1, 3}) | turn | flip_op({0}), {64, 128}), once);
+}
+
+TEST_F(Stages, GiveEachThreadSomeCopies) {
+    const any_op chain = permute_op({1, 0}) | affine_op(2) | tile_op({4096, 1});
+    std::vector<float> src(256, 3), dst(4096 * src.size());
+    spawning_executor threads{3};
+    const auto plan =
+        *make_plan(cpu.on(threads), chain, view(src, {16, 16}), view(dst, {65536, 16}), {"stages"});
+    EXPECT_TRUE(succeeds(plan.run(src.data(), dst.data())));
+    EXPECT_EQ(std::ranges::count(dst, 6), std::ssize(dst));
+    EXPECT_EQ(threads.tasks_run, 3U);
 }
 
 TEST_F(Stages, FollowPeriodsThroughLaterSteps) {

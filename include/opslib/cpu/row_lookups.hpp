@@ -10,7 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class row_lookups {
 public:
-    // Each byte could then take a load of its own.
+    // So that the table has room even if each byte takes its own load.
     static constexpr index_t most_cell_bytes = cell_table::max_loads;
 
     // The runs may be only the first of the row.

@@ -33,7 +33,7 @@ struct stitched_row {
         if (!lookups.is_possible() || lanes * (factor::looked_up_lane + factor::lane_load) > time)
             return;
         cell_table sample;
-        lookups.make(0, std::min(lookups.bytes, 8 * lane_bytes), sample);
+        if (!lookups.make(0, std::min(lookups.bytes, 8 * lane_bytes), sample)) return;
         const cost loads = as_cost(sample.load_count) / as_cost(2 * sample.pair_count);
         const cost looking_up =
             factor::looked_up_row + lanes * (factor::looked_up_lane + factor::lane_load * loads);

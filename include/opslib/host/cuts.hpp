@@ -73,7 +73,7 @@ private:
     static constexpr std::size_t most_steps = 32;
     static constexpr cost effort_of_nest = 1200;
 
-    // As a lone `tile_op` or `pad_op`, which has no parts to be slower than.
+    // One step that takes the source in order, such as a lone `tile_op` or `pad_op`.
     static bool is_one_move(const pipeline& whole) {
         std::size_t next = 0;
         for (const window_axis& axis : whole.from.axes)

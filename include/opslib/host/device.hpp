@@ -48,7 +48,7 @@ struct host_device : host_kernels {
         const kernel_choice choice = movers(true);
         job trial;
         start_job(residence_of(call.bytes_written()), choice, given.work, trial);
-        trial.start_notes<staging_request>() = {&given.origin, granule, passes};
+        trial.start_notes<staging_request>() = {&given.origin, granule};
         for (const kernel& staging : (*this)[family::staging])
             if (given.kind == action::per_element && staging.rate(trial) < cannot)
                 emit(staging.name);

@@ -15,7 +15,6 @@ inline constexpr std::string_view stages_name = "stages";
 struct staging_request {
     const pipeline* whole;
     index_t granule;
-    pass_list passes;
 };
 
 // A faster way to run a chain than its one pass.

@@ -24,8 +24,10 @@ public:
         for (const pass_estimate& each : stages.from(1)) cuts.push_back(each.first);
         if (cuts.failed() || whole_.failed()) return false;
         const bool streams = policy_for(residence_of(bytes_written())).streams_runs;
-        piece_cutter cutter(whole_, {cuts.data(), cuts.size()}, all_bytes / sharers,
-                            streams ? least_streamed_run : 0);
+        const piece_limits limits{
+            all_bytes / sharers, sharers == 1 ? whole_.count : divide_up(whole_.count, 2 * sharers),
+            streams ? least_streamed_run : 0};
+        piece_cutter cutter(whole_, {cuts.data(), cuts.size()}, limits);
 
         heap_list<stage_planner> planners;
         if (!planners.append(stages_)) return false;
@@ -242,10 +244,9 @@ struct stages_kernel {
     static constexpr cost planning = 0;
 
     static cost rate(const job& task) {
-        const auto [whole, granule, passes] = task.notes<staging_request>();
-        return cut_search::can_take(*whole) && cut_search(*whole, granule, passes).has_cuts()
-                   ? 0
-                   : cannot;
+        const auto [whole, granule] = task.notes<staging_request>();
+        return cut_search::can_take(*whole) && cut_search(*whole, granule, {}).has_cuts() ? 0
+                                                                                          : cannot;
     }
     static void prepare(job&) {}
 };

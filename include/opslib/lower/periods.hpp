@@ -52,7 +52,7 @@ inline period_list periods_after(const step& next, period_list periods) {
 // Leaves one period of each such axis, and adds a broadcast axis for its copies. A piece of the
 // result can then be made once for all of them. No tensor on the way may be empty.
 OPSLIB_PLANNING inline void fold_periods(pipeline& whole) {
-    constexpr index_t least_bytes = 1024;  // a piece is never cut finer
+    constexpr index_t least_bytes = 1024;  // a shorter period is not worth folding
     period_list periods;
     while (periods.size() < whole.from.origin.size()) periods.push_back(0);
     periods = periods_after(whole.from, periods);
@@ -72,6 +72,13 @@ OPSLIB_PLANNING inline void fold_periods(pipeline& whole) {
         last.axes.push_back({extent / period, 0, no_axis});
         whole.to.axes.push_back({extent / period, period * step, written});
     }
+}
+
+// Whether `fold_periods` added an axis of the destination's window.
+inline bool is_copies(const window& to, std::size_t axis) {
+    for (std::size_t earlier = 0; earlier < axis; ++earlier)
+        if (to.axes[earlier].source == to.axes[axis].source) return true;
+    return false;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

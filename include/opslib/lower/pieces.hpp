@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/core/callback.hpp>
+#include <opslib/lower/periods.hpp>
 #include <opslib/lower/simplify.hpp>
 #include <opslib/lower/stage.hpp>
 
@@ -14,17 +15,22 @@ struct buffer_bytes {
     index_t sum() const { return each[0] + each[1]; }
 };
 
+struct piece_limits {
+    // A piece needs up to a quarter, or all where smaller ones would have short runs, or more if it
+    // cannot be cut.
+    index_t bytes;
+    index_t elements;   // of the result, so that threads have pieces to share
+    index_t least_run;  // in bytes: shorter runs of the destination are slow to write
+};
+
 class piece_cutter {
 public:
     // Takes the regions of a piece's points and the buffers that it needs. False stops the cutting.
     using sink = callback<bool(const region*, const buffer_bytes&)>;
 
-    // `cuts` are the points between the stages. A piece needs up to a quarter of `most` bytes, or
-    // all of them where smaller ones would have short runs, or more if it cannot be cut.
-    // Shorter runs of the destination than `least_run` bytes are slow to write.
-    piece_cutter(const pipeline& whole, list_view<const std::size_t> cuts, index_t most,
-                 index_t least_run)
-        : whole_(whole), cuts_(cuts), most_(most), least_run_(least_run), last_(last_point(whole)) {
+    // `cuts` are the points between the stages.
+    piece_cutter(const pipeline& whole, list_view<const std::size_t> cuts, piece_limits limits)
+        : whole_(whole), cuts_(cuts), limits_(limits), last_(last_point(whole)) {
         at_.append(last_ + 1);
         for (std::size_t axis = 0; axis < whole.to.axes.size(); ++axis) order_.push_back(axis);
         sort_loops(order_.begin(), order_.end(), [&](std::size_t axis) {
@@ -101,13 +107,12 @@ private:
             found.work += as_real(count) * (as_real(size) + bytes_for_a_run / as_real(run));
         };
         add_tensor(at_[0].count(), whole_.element_size, run_in(whole_.src, at_[0]));
-        // Axes past those of the destination are copies of a period.
         region first_copy = part;
-        for (std::size_t axis = whole_.dst.axes.size(); axis < part.axes.size(); ++axis)
-            first_copy.axes[axis].count = 1;
+        for (std::size_t axis = 0; axis < part.axes.size(); ++axis)
+            if (is_copies(whole_.to, axis)) first_copy.axes[axis].count = 1;
         const index_t size = whole_.output_size,
                       run = run_in(whole_.dst, stage::written(whole_, first_copy));
-        add_tensor(part.count(), run * size < least_run_ ? 3 * size : size, run);
+        add_tensor(part.count(), run * size < limits_.least_run ? 3 * size : size, run);
         for (std::size_t i = 0; i < cuts_.size(); ++i) {
             const region& held = at_[cuts_[i]];
             const index_t each = element_size_at(whole_, cuts_[i]);
@@ -153,7 +158,8 @@ private:
             if (best.axis == no_axis || price(tried) < price(best)) best = tried;
             if (best.freed > 0.4 * bytes && best.added_work < found.work / 32) break;
         }
-        if (found.buffers.sum() <= most_ || (best.axis != no_axis && best.added_work < found.work))
+        if (found.buffers.sum() <= limits_.bytes ||
+            (best.axis != no_axis && best.added_work < found.work))
             return best;
         // Where an axis wraps, only a stretch between two seams needs less.
         for (const std::size_t axis : order_) {
@@ -167,14 +173,25 @@ private:
         return best;
     }
 
+    // It has no axis if the piece is to stay whole.
+    halving wanted_halving(const region& part, const measure& found) {
+        const index_t bytes = found.buffers.sum();
+        if (bytes > limits_.bytes / 4) {
+            const halving way = best_halving(part, found);
+            if (bytes > limits_.bytes || (way.axis != no_axis && way.added_work <= found.work / 16))
+                return way;
+        }
+        for (const std::size_t axis : order_)
+            if (part.count() > limits_.elements && part.axes[axis].count > 1)
+                return halve(part, found, axis);
+        return {};
+    }
+
     // Gives false, or adds the second half and then the first.
     OPSLIB_PLANNING bool cut_in_two(const uncut& next, heap_list<uncut>& waiting) {
         const auto& [part, found] = next;
-        if (found.buffers.sum() <= most_ / 4) return false;
-        const halving way = best_halving(part, found);
-        if (way.axis == no_axis ||
-            (found.buffers.sum() <= most_ && way.added_work > found.work / 16))
-            return false;
+        const halving way = wanted_halving(part, found);
+        if (way.axis == no_axis) return false;
         const index_t rest = part.axes[way.axis].count - way.first_count;
         waiting.push_back({part_of(part, way.axis, way.first_count, rest), way.halves[1]});
         waiting.push_back({part_of(part, way.axis, 0, way.first_count), way.halves[0]});
@@ -183,8 +200,7 @@ private:
 
     const pipeline& whole_;
     list_view<const std::size_t> cuts_;
-    index_t most_;
-    index_t least_run_;
+    piece_limits limits_;
     std::size_t last_;
     inline_list<std::size_t, max_rank> order_;  // the result's axes, the destination's widest first
     heap_list<region> at_;

@@ -96,7 +96,7 @@ private:
     }
 
     void list_groups(index_t element_size) {
-        constexpr index_t short_row_bytes = 128, most_in_row = 256;
+        constexpr index_t short_row_bytes = 128, most_in_row = 256, widened_bytes = 256;
         for (std::size_t i = 0; i < whole_.loops.size(); ++i) order_.push_back(i);
         sort_by_destination();
         loop_set done = 0;
@@ -107,7 +107,7 @@ private:
             if (done != 0 && bytes >= short_row_bytes) break;
             if (done != 0 && count_in(more) > most_in_row) {
                 const bool is_free = (tied_ & only(i)) == 0;
-                if (is_free && bytes < short_row_bytes / 2 && shorten(i, most_in_row / bytes))
+                if (is_free && bytes < short_row_bytes / 2 && shorten(i, widened_bytes / bytes))
                     done = more;
                 break;
             }
@@ -122,10 +122,11 @@ private:
         }
     }
 
-    // Leaves a loop two steps or more, up to `most`, and gives the others to a new one.
+    // Splits a longer loop so that its inner part has 2 to `most` steps, if such a number divides
+    // it.
     bool shorten(std::size_t i, index_t most) {
         while (whole_.loops[i].extent % most != 0) --most;
-        if (most == 1 || most == whole_.loops[i].extent) return false;
+        if (most == 1) return false;
         whole_.factor(i, most);
         if (whole_.loops.failed()) return false;
         order_.push_back(whole_.loops.size() - 1);

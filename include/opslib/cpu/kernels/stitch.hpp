@@ -29,7 +29,9 @@ struct stitch : index_run {
     index_t size;               // of an element
     const std::byte* constant;  // as many copies as that takes, if the run has a `first_step`
     void (*move)(const stitch&, const row_batch&);
-    const cell_table* lookups = nullptr;  // if it is a cell, whose `constant` has its blank bytes
+    // For a cell that reads the source. Its `constant` has the pads, and zeros where the source
+    // goes.
+    const cell_table* lookups = nullptr;
 };
 
 template <class V, class Mover, bool Constant>
