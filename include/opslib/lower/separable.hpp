@@ -95,24 +95,27 @@ private:
         return loops;
     }
 
+    // The loops that make a row: the finest, and more of them while it is short.
+    loop_set choose_row(index_t element_size) {
+        constexpr index_t short_bytes = 128, most_elements = 256, widened_bytes = 256;
+        loop_set row = 0;
+        for (const std::size_t i : order_) {
+            const loop_set more = closure(row | only(i));
+            const index_t bytes = count_in(row) * element_size;
+            if (row != 0 && bytes >= short_bytes) break;
+            if (row != 0 && count_in(more) > most_elements) {
+                const bool may_split = (tied_ & only(i)) == 0 && bytes < short_bytes / 2;
+                return may_split && shorten(i, widened_bytes / bytes) ? more : row;
+            }
+            row = more;
+        }
+        return row;
+    }
+
     void list_groups(index_t element_size) {
-        constexpr index_t short_row_bytes = 128, most_in_row = 256, widened_bytes = 256;
         for (std::size_t i = 0; i < whole_.loops.size(); ++i) order_.push_back(i);
         sort_by_destination();
-        loop_set done = 0;
-        for (std::size_t k = 0; k < order_.size(); ++k) {
-            const std::size_t i = order_[k];
-            const loop_set more = closure(done | only(i));
-            const index_t bytes = count_in(done) * element_size;
-            if (done != 0 && bytes >= short_row_bytes) break;
-            if (done != 0 && count_in(more) > most_in_row) {
-                const bool is_free = (tied_ & only(i)) == 0;
-                if (is_free && bytes < short_row_bytes / 2 && shorten(i, widened_bytes / bytes))
-                    done = more;
-                break;
-            }
-            done = more;
-        }
+        loop_set done = choose_row(element_size);
         row_length = count_in(done);
         list_runs(done);
         for (const std::size_t i : order_) {
