@@ -4,6 +4,7 @@
 #include <opslib/cpu/chain_factors.hpp>
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/cost.hpp>
+#include <opslib/cpu/primitives.hpp>
 #include <opslib/lower/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
