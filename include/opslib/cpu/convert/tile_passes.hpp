@@ -216,6 +216,13 @@ private:
         }
     }
 
+    // With AVX-512, one `memcpy` would load two vectors at once, and wait for both to be stored.
+    OPSLIB_INLINE static void copy_column(std::byte* to, const std::byte* from) {
+        constexpr index_t part = std::min(column_bytes, number_width);
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < column_bytes; k += part) std::memcpy(to + k, from + k, part);
+    }
+
     OPSLIB_INLINE static void convert_tile(const rule& rounds, even_rows& from,
                                            std::byte* const (&to)[side], index_t place) {
         typename V::vector columns[side][depth];
@@ -237,11 +244,11 @@ private:
                 std::byte converted[round_columns][column_bytes];
                 OPSLIB_UNROLL
                 for (index_t i = 0; accumulates && i < round_columns; ++i)
-                    std::memcpy(converted[i], to[first + i] + place, column_bytes);
+                    copy_column(converted[i], to[first + i] + place);
                 rounds.convert(reinterpret_cast<const std::byte*>(columns[first]), converted[0]);
                 OPSLIB_UNROLL
                 for (index_t i = 0; i < round_columns; ++i)
-                    std::memcpy(to[first + i] + place, converted[i], column_bytes);
+                    copy_column(to[first + i] + place, converted[i]);
             }
         }
     }
