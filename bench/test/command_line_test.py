@@ -63,7 +63,7 @@ class CommandLine(unittest.TestCase):
             (["--shape", "2,3", "--to", "nhwc"], "does not fit the shape 2,3"),
             ([*CROP, "--kernel", "zeros"], "not among those that can run this"),
             ([*CROP, "--backend", "reference", "--threads", "2"], "runs on one thread"),
-            ([*CROP, "--tuning", "m1"], "'m1' is not one of generic zen xeon"),
+            ([*CROP, "--tuning", "m1"], "'m1' is not one of generic zen xeon zen5"),
             ([*CROP, "--json", "no/such/folder.json"], "cannot write"),
         ]
         for arguments, cause in faults:

@@ -179,7 +179,7 @@ private:
 void draw_tuning(input& in) {
     static detail::tuning drawn;
     drawn = in.pick(
-        {detail::zen_tuning, detail::xeon_tuning, detail::zen_tuning, detail::generic_tuning});
+        {detail::zen_tuning, detail::xeon_tuning, detail::zen5_tuning, detail::generic_tuning});
     drawn.cached_percent = 0;
     drawn.staging_bytes = in.pick<index_t>({256, 1024, 8192, drawn.staging_bytes});
     if (in.one_in(2))

@@ -24,7 +24,8 @@ TEST(Tuning, FollowsTheMakerAndTheModel) {
         std::string_view row;
     } known[] = {{"Zen", maker::amd, 0x00800f12, "zen"},
                  {"Zen 3", maker::amd, 0x00a00f11, "zen"},
-                 {"Zen 5", maker::amd, 0x00b00f21, "zen"},
+                 {"Zen 4", maker::amd, 0x00a10f11, "zen"},
+                 {"Zen 5", maker::amd, 0x00b00f21, "zen5"},
                  {"Piledriver", maker::amd, 0x00600f20, "generic"},
                  {"Skylake-SP", maker::intel, 0x00050654, "xeon"},
                  {"Ice Lake-SP", maker::intel, 0x000606a6, "xeon"},
@@ -154,7 +155,7 @@ TEST_P(EveryTuning, PlansTheLargestShapes) {
 
 INSTANTIATE_TEST_SUITE_P(Tuning, EveryTuning,
                          testing::Values(&detail::generic_tuning, &detail::zen_tuning,
-                                         &detail::xeon_tuning),
+                                         &detail::xeon_tuning, &detail::zen5_tuning),
                          [](const auto& tested) { return std::string(tested.param->name); });
 
 }  // namespace

@@ -84,7 +84,8 @@ OPSLIB_INLINE buffering choose_buffering(const job& task, index_t unit, const bl
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
     if (plan.streams)
-        return plan.columns_collide || streams_queue_up(shape.of_columns(task.work)[0].dst)
+        return (task.policy.streams_queue && plan.columns_collide) ||
+                       streams_queue_up(task.policy, shape.of_columns(task.work)[0].dst)
                    ? buffering::columns
                    : buffering::none;
     if (std::min(shape.rows, shape.columns) < unit) return buffering::none;

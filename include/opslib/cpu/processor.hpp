@@ -18,7 +18,7 @@ enum class maker { other, amd, intel };
 OPSLIB_PLANNING constexpr const tuning& tuning_for(maker made_by, unsigned signature) {
     const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
     const unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
-    if (made_by == maker::amd && family >= 0x17) return zen_tuning;
+    if (made_by == maker::amd && family >= 0x17) return family < 0x1a ? zen_tuning : zen5_tuning;
     // From Skylake-SP to Granite Rapids and Sierra Forest.
     constexpr unsigned xeon_models[] = {0x55, 0x6a, 0x6c, 0x8f, 0xcf, 0xad, 0xae, 0xaf};
     for (const unsigned xeon : xeon_models)

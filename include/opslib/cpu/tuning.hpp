@@ -56,6 +56,7 @@ struct memory_policy {
     lookahead tiles;          // down a strip of tiles: rows of the source, bytes of the destination
     bool prefetches_patches;  // while the one before moves; estimates then take the level as slow
     bool buffers;             // what collides in the first cache, or is too short to stream
+    bool streams_queue;       // where lines go in turn to like addresses
     row_lengths by_memcpy;    // rows that the C library copies faster
     const row_joining* joining = &long_turns;
     const fusing* fuses = &all_fused;
@@ -75,25 +76,30 @@ struct tuning {
 // clang-format off
 inline constexpr tuning tunings[] = {
     // name, cached percent, staging bytes, slowness; then in the core, the last cache and memory:
-    // streams       long rows     short rows    passes        tiles      patches buffers memcpy    joining       fuses               costs
+    // streams       long rows     short rows    passes        tiles      patch  buffer queue  memcpy    joining       fuses               costs
     // runs  lines    src   dst     src   dst     src   dst    src  dst
     {"generic", 16, 640 << 10, 1,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, no_rows,  &long_turns,  &all_fused,         &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, no_rows,  &long_turns,  &all_fused,         &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, no_rows,  &long_turns,  &all_fused,         &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, no_rows,  &long_turns,  &all_fused,         &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, false, no_rows,  &long_turns,  &all_fused,         &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, false, no_rows,  &long_turns,  &all_fused,         &xeon_memory_costs}},
     {"zen", 26, 640 << 10, 1,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  mid_rows, &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  no_rows,  &long_turns,  &zen_memory_fusing, &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  false, mid_rows, &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  true,  no_rows,  &long_turns,  &zen_memory_fusing, &zen_memory_costs}},
     {"xeon", 16, 896 << 10, 1.5,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, big_rows, &short_turns, &all_fused,         &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, no_rows,  &short_turns, &all_fused,         &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, no_rows,  &short_turns, &all_fused,         &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, big_rows, &short_turns, &all_fused,         &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_memory_costs}},
+    {"zen5", 20, 640 << 10, 1,
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
+     {true,  true,  {   0,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &all_fused,         &zen_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];
 inline constexpr const tuning& zen_tuning = tunings[1];
 inline constexpr const tuning& xeon_tuning = tunings[2];
+inline constexpr const tuning& zen5_tuning = tunings[3];
 
 // Takes the place of the processor's own row. The library never writes it: benchmarks and tests do,
 // before they plan.

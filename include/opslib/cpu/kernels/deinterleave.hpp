@@ -194,8 +194,9 @@ struct deinterleave_kernel {
         if (work.loops[0].src < 0) flip(work, work.loops[0]);
     }
 
-    static bool streams_planes(const loop& planes) {
-        return planes.extent == 1 || !streams_queue_up(planes.dst);
+    static bool streams_planes(const job& arranged) {
+        const loop& planes = arranged.work.loops[0];
+        return planes.extent == 1 || !streams_queue_up(arranged.policy, planes.dst);
     }
 
     OPSLIB_PLANNING static cost rate(const job& task) {
@@ -218,7 +219,7 @@ struct deinterleave_kernel {
         const cost row =
             as_cost(steps) * (loads + 1.25 * as_cost(planes.extent)) + 1.7 * as_cost(singles) + 17;
         const bool streams = networked && pixels.extent * size >= 16 * cache_line &&
-                             planes.dst % lane_bytes == 0 && streams_planes(planes) &&
+                             planes.dst % lane_bytes == 0 && streams_planes(arranged) &&
                              streams_from(task, 0);
         return stretches_cost(arranged.work, 1, row) + traffic_in_order(arranged, streams);
     }
@@ -228,7 +229,7 @@ struct deinterleave_kernel {
         put_planes_first(task.work);
         auto& notes = task.start_notes<stretch_notes>();
         prepare_stretches(task, notes, chosen, 1, 4 * cache_line);
-        notes.hints.streaming &= streams_planes(task.work.loops[0]);
+        notes.hints.streaming &= streams_planes(task);
     }
 };
 
