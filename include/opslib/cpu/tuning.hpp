@@ -93,7 +93,7 @@ inline constexpr tuning tunings[] = {
     {"zen5", 20, 640 << 10, 1,
      {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
      {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
-     {true,  true,  {   0,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &all_fused,         &zen_memory_costs}},
+     {true,  true,  {2048,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &all_fused,         &zen_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];
