@@ -202,6 +202,7 @@ private:
                 repeat_row<V>{size}({src + i * down.src, dst + i * down.dst, count, {}});
             return;
         }
+        if (size == 8) return move_columns<exact_move<8>>(src, dst, size, part.within, down);
         if (size == 4) return move_columns<exact_move<4>>(src, dst, size, part.within, down);
         if (size == 2) return move_columns<exact_move<2>>(src, dst, size, part.within, down);
         if (size == 1) return move_columns<exact_move<1>>(src, dst, size, part.within, down);
