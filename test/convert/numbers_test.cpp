@@ -131,6 +131,12 @@ TEST(ShortFloats, NoNaNBecomesAnInfinity) {
     }
 }
 
+// The scale is an infinity as a float.
+TEST(ShortFloats, KeepTheNaNThatDequantizingMakes) {
+    expect_pairs<std::int8_t, std::uint16_t>(i8, {{dequantize, bf16, {1e300}, {3}}},
+                                             {{3, 0x7fff}, {4, 0x7f80}, {2, 0xff80}});
+}
+
 template <class From, class To>
 void expect_casts(const std::vector<std::pair<From, To>>& pairs) {
     expect_pairs(detail::dtype_of<From>, {{cast, detail::dtype_of<To>}}, pairs);
@@ -163,6 +169,15 @@ TEST(Casts, RoundToEvenAndSaturate) {
                std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                           std::uint32_t, std::int64_t, std::uint64_t>{});
     expect_casts<float, std::int8_t>({{2147483648.0F, 127}});
+}
+
+TEST(Casts, SaturateAmongShortIntegers) {
+    using std::int16_t, std::int8_t, std::uint16_t, std::uint8_t;
+    expect_casts<uint16_t, int8_t>({{0xffff, 127}, {0x8000, 127}, {128, 127}, {5, 5}});
+    expect_casts<uint16_t, uint8_t>({{0xffff, 255}, {0x8000, 255}, {256, 255}, {200, 200}});
+    expect_casts<int16_t, uint16_t>({{-1, 0}, {least<int16_t>, 0}, {0x7fff, 0x7fff}});
+    expect_casts<int8_t, uint16_t>({{-128, 0}, {127, 127}});
+    expect_casts<uint8_t, int8_t>({{255, 127}, {127, 127}});
 }
 
 TEST(Casts, AreExactAmongWideIntegers) {

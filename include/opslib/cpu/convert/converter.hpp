@@ -28,7 +28,7 @@ public:
     static constexpr index_t in_size = parts * sizeof(from);
     static constexpr index_t out_size = parts * sizeof(to);
     static constexpr index_t pair_size = parts * sizeof(work);
-    static constexpr index_t round = round_vectors * number_width / pair_size;
+    static constexpr index_t round = index_t{sizeof(round_of<work>)} / pair_size;
     static_assert(round <= max_round);
 
     using finished = finished_round<round * out_size>;
@@ -69,7 +69,7 @@ public:
                 x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
         }
-        out.template set<to, work>(x);
+        out.template set<to, work, has_payloads>(x);
     }
 
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {
@@ -84,6 +84,9 @@ private:
     using vector = numbers<work>;
 
     static constexpr bool computes = Rule.kind != formula::cast;
+    // Whether a NaN can come in. That which arithmetic makes has no payload, and scales are finite.
+    static constexpr bool has_payloads =
+        !is_integer(Rule.from) || (computes && Rule.kind != formula::dequantize);
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
                                        Rule.work == dtype::f32 && sizeof(to) == 1;

@@ -51,6 +51,7 @@ template <class T>
 using numbers = typename vector_type<T, number_width>::type;
 using floats = numbers<float>;
 using doubles = numbers<double>;
+using shorts = numbers<std::int16_t>;
 using ints = numbers<std::int32_t>;
 using uints = numbers<std::uint32_t>;
 using longs = numbers<std::int64_t>;
@@ -199,6 +200,19 @@ OPSLIB_INLINE ints load_widened(const std::byte* from) {
     const lane repeated = shuffle<2, zip_pattern<0>>(pairs, pairs);
     constexpr int spare = 32 - 8 * sizeof(T);
     return std::is_signed_v<T> ? ints(repeated) >> spare : ints(uints(repeated) >> spare);
+#endif
+}
+
+// Reads half a vector of bytes.
+template <class T>
+OPSLIB_INLINE shorts load_as_shorts(const std::byte* from) {
+    const auto bytes = load_numbers<lane, number_width / 2>(from);
+#if defined(__SSE4_1__)
+    return shorts(std::is_signed_v<T> ? OPSLIB_X86(cvtepi8_epi16)(__m128i(bytes))
+                                      : OPSLIB_X86(cvtepu8_epi16)(__m128i(bytes)));
+#else
+    const auto pairs = shorts(shuffle<1, zip_pattern<0>>(bytes, bytes));
+    return std::is_signed_v<T> ? pairs >> 8 : pairs & 0xff;
 #endif
 }
 

@@ -119,7 +119,7 @@ struct pass_pixels {
 
 struct pass_rule {
     dtype from;
-    dtype work;  // f32, f64, c64 or c128; for casts among integers, i32 or i64
+    dtype work;  // f32, f64, c64 or c128; for casts among integers, i16, i32 or i64
     dtype to;
     formula kind = formula::cast;
     bool varies = false;  // takes a pair for each element, not one for each row

@@ -18,7 +18,10 @@ constexpr bool holds_every(dtype from, dtype to) {
 constexpr dtype work_of_cast(dtype from, dtype to) {
     using enum dtype;
     if (is_complex(from)) return c128;
-    if (is_integer(from) && is_integer(to)) return size_of(from) < 8 && size_of(to) < 8 ? i32 : i64;
+    if (is_integer(from) && is_integer(to)) {
+        const index_t size = std::max(size_of(from), size_of(to));
+        return size <= 2 ? i16 : size == 4 ? i32 : i64;
+    }
     // A half overflows before a float has to round an integer.
     const bool rounds_twice = needs_double(from) && to == bf16;
     return size_of(from) < 8 && size_of(to) < 8 && !rounds_twice ? f32 : f64;
@@ -94,7 +97,11 @@ private:
 
     // In one pass if there is one. Else the cast from the work type is a pass apart, or the cast to
     // it, or both.
-    OPSLIB_PLANNING void add(const fused_rule& whole, sink emit) const {
+    OPSLIB_PLANNING void add(fused_rule whole, sink emit) const {
+        // These have the same bits.
+        if (whole.work == dtype::i64 && whole.to == dtype::u64 && is_unsigned(whole.from) &&
+            size_of(whole.from) < 8)
+            whole.to = dtype::i64;
         for (const int apart : {0, 1, 2, 3}) {
             fused_rule middle = whole;
             if (apart & 1) middle.to = whole.work;

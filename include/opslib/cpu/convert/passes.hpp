@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/convert/channel_passes.hpp>
+#include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
 #include <opslib/cpu/convert/tile_passes.hpp>
 
@@ -14,7 +15,7 @@ constexpr bool is_needed(const pass_rule& rule) {
     if (kind == formula::accumulate) return from == work && needs_double(to) == needs_double(work);
     if (kind != formula::cast) return from == work && to == work;
     if (is_integer(work) && !(is_integer(from) && is_integer(to))) return false;
-    if (work == i32) return size_of(from) < 8 && size_of(to) < 8;
+    if (work == i16 || work == i32) return work == work_of_cast(from, to);
     if (from != work && to != work)  // through a double, these would round twice
         return work == f64 && (from == i64 || from == u64) && (to == f32 || to == bf16);
     const dtype other = from == work ? to : from;
@@ -26,7 +27,7 @@ constexpr bool is_needed(const pass_rule& rule) {
 constexpr bool is_shortcut(const pass_rule& rule) {
     using enum dtype;
     const auto& [from, work, to, kind, varies] = rule;
-    if (work == f64) return from == i32 && to == f32 && kind == formula::dequantize;
+    if (work == f64) return from == i32 && is_floating(to) && kind == formula::dequantize;
     if (work != f32 || needs_double(from) || needs_double(to)) return false;
     const bool to_real = is_integer(from) && is_floating(to);
     const bool to_whole = is_floating(from) && is_integer(to);
@@ -133,10 +134,11 @@ struct wanted_passes {
             if (size_of(type) == 4) works_ |= set_of(f32);
         }
         if ((integers & (integers - 1)) != 0)
-            works_ |= set_of(i32) | (integers & (set_of(i64) | set_of(u64)) ? set_of(i64) : 0);
+            works_ |= set_of(i16) | set_of(i32) |
+                      (integers & (set_of(i64) | set_of(u64)) ? set_of(i64) : 0);
         for (const dtype work : all) {
             if ((works_ & set_of(work)) == 0) continue;
-            const type_set ends = work == i32 ? types : types | set_of(work);
+            const type_set ends = work == i16 || work == i32 ? types : types | set_of(work);
             for (const dtype from : all)
                 for (const dtype to : all)
                     if ((ends & set_of(from)) && (ends & set_of(to)))

@@ -1,5 +1,5 @@
-// A round is four vectors of the work type. Here they are read from, and written as, elements of
-// any real type, with the results of `nearest`.
+// A round is four vectors of the work type, or two of 2-byte integers. Here they are read from, and
+// written as, elements of any real type, with the results of `nearest`.
 #pragma once
 
 #include <opslib/cpu/convert/number_primitives.hpp>
@@ -10,7 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 inline constexpr index_t round_vectors = 4;
 
 template <class Work>
-using round_of = numbers<Work>[round_vectors];
+using round_of = numbers<Work>[sizeof(Work) == 2 ? round_vectors / 2 : round_vectors];
 
 // Adding this leaves a number of up to 2^51, rounded to an integer, in the low bits.
 inline constexpr double whole_shift = 0x1.8p52;
@@ -71,13 +71,15 @@ template <class T, class Work, bool ToOdd = false>
 OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
     constexpr index_t step = sizeof(T) < sizeof(Work) && sizeof(Work) == 8 ? 2 : 1;
     OPSLIB_UNROLL
-    for (index_t k = 0; k < round_vectors; k += step) {
+    for (index_t k = 0; k < index_t{sizeof x / number_width}; k += step) {
         const std::byte* const part = from + k * index_t{number_width / sizeof(Work) * sizeof(T)};
         if constexpr (std::is_same_v<T, Work>) {
             x[k] = load_numbers<numbers<Work>>(part);
         } else if constexpr (sizeof(T) == sizeof(Work) && std::is_integral_v<Work>) {
             x[k] = numbers<Work>(
                 at_most<T>(std::numeric_limits<Work>::max(), load_numbers<numbers<T>>(part)));
+        } else if constexpr (sizeof(Work) == 2) {
+            x[k] = load_as_shorts<T>(part);
         } else if constexpr (sizeof(T) == 8) {
             x[k] = longs_to_doubles<T, ToOdd>(load_numbers<ulongs>(part));
         } else if constexpr (dtype_of<T> == dtype::u32 && std::is_same_v<Work, float>) {
@@ -130,18 +132,24 @@ OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
     }
 }
 
-// Extended by the sign.
+// Extended by the sign. Rounding could carry a NaN's payload into the exponent or the sign.
+template <bool HasPayloads>
 OPSLIB_INLINE ints bfloat16_bits(floats x) {
-    const uints rounded = uints(x) + 0x7fff + (uints(x) >> 16 & 1);
-    return (ints(rounded) | ~is_number(x)) >> 16;
+    const auto rounded = ints(uints(x) + 0x7fff + (uints(x) >> 16 & 1));
+    return (HasPayloads ? rounded | ~is_number(x) : rounded) >> 16;
 }
 
 // Vector `k` of the bytes of a round's elements. If they fill only half a vector, it has them
 // twice.
-template <class T, class Work>
+template <class T, class Work, bool HasPayloads>
 OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
     if constexpr (std::is_same_v<T, Work>) {
         return ints(x[k]);
+    } else if constexpr (sizeof(Work) == 2) {
+        if constexpr (sizeof(T) == 2)
+            return ints(at_least<Work>(0, x[k]));
+        else
+            return join_lanes<2>(saturate_lanes<T>(ints(x[0]), ints(x[1])));
     } else if constexpr (sizeof(T) == 8) {
         if constexpr (std::is_integral_v<Work>)
             return ints(clamp_to<T, Work>(x[k]));
@@ -155,7 +163,8 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
         if constexpr (dtype_of<T> == dtype::f16) {
             return to_halves(a, b);
         } else if constexpr (dtype_of<T> == dtype::bf16) {
-            return join_lanes<2>(saturate_lanes<std::int16_t>(bfloat16_bits(a), bfloat16_bits(b)));
+            return join_lanes<2>(saturate_lanes<std::int16_t>(bfloat16_bits<HasPayloads>(a),
+                                                              bfloat16_bits<HasPayloads>(b)));
         } else if constexpr (sizeof(T) == 2) {
             return join_lanes<2>(saturate_lanes<T>(a, b));
         } else {
@@ -173,10 +182,10 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
 template <index_t Bytes>
 class finished_round {
 public:
-    template <class T, class Work>
+    template <class T, class Work, bool HasPayloads = true>
     OPSLIB_INLINE void set(const round_of<Work>& x) {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work>(x, k);
+        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work, HasPayloads>(x, k);
     }
 
     OPSLIB_INLINE void store(std::byte* to) const {
