@@ -98,9 +98,10 @@ inline bool is_linear_on(const box& part, std::size_t t, const linear_stretch& h
 // Puts a term that is linear on a box into the columns that depend on it.
 inline void substitute(const index_map& map, std::size_t t, const linear_stretch& here, box& part) {
     index_t slopes[max_loops];
+    index_t any = here.value;  // 0 inside a pad
     for (std::size_t i = 0; i < part.loops.size(); ++i)
-        slopes[i] = here.slope(part.loops[i].stride[t]);
-    for (std::size_t c = t + 1; c < part.columns; ++c) {
+        any |= slopes[i] = here.slope(part.loops[i].stride[t]);
+    for (std::size_t c = t + 1; any != 0 && c < part.columns; ++c) {
         const index_t weight = map.weight(t, c);
         if (weight == 0) continue;
         part.origin[c] = add_product(part.origin[c], weight, here.value);

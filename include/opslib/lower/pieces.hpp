@@ -13,6 +13,8 @@ struct buffer_bytes {
     index_t each[2] = {};
 
     index_t sum() const { return each[0] + each[1]; }
+
+    friend bool operator==(const buffer_bytes&, const buffer_bytes&) = default;
 };
 
 struct piece_limits {
@@ -67,6 +69,8 @@ private:
     struct measure {
         buffer_bytes buffers;
         double work = 0;  // bytes, and what their runs cost in bytes
+
+        friend bool operator==(const measure&, const measure&) = default;
     };
 
     struct uncut {
@@ -80,6 +84,13 @@ private:
         measure halves[2];
         double added_work = 0;
         double freed = 0;  // bytes of the buffers, in the mean of the halves
+    };
+
+    struct choice {
+        index_t count = 0;  // of the part
+        measure found;
+        std::size_t axis = no_axis;
+        double freed = 0;
     };
 
     static double as_real(index_t count) { return static_cast<double>(count); }
@@ -187,10 +198,26 @@ private:
         return {};
     }
 
+    // Most parts measure the same as an earlier one, and are halved as it was if that frees as
+    // much.
+    halving halving_of(const region& part, const measure& found) {
+        const index_t count = part.count();
+        for (const choice& earlier : choices_) {
+            if (earlier.count != count || earlier.found != found) continue;
+            if (earlier.axis == no_axis) return {};
+            if (part.axes[earlier.axis].count == 1) continue;
+            const halving way = halve(part, found, earlier.axis);
+            if (way.freed == earlier.freed) return way;
+        }
+        const halving way = wanted_halving(part, found);
+        choices_[chosen_++ % std::size(choices_)] = {count, found, way.axis, way.freed};
+        return way;
+    }
+
     // Gives false, or adds the second half and then the first.
     OPSLIB_PLANNING bool cut_in_two(const uncut& next, heap_list<uncut>& waiting) {
         const auto& [part, found] = next;
-        const halving way = wanted_halving(part, found);
+        const halving way = halving_of(part, found);
         if (way.axis == no_axis) return false;
         const index_t rest = part.axes[way.axis].count - way.first_count;
         waiting.push_back({part_of(part, way.axis, way.first_count, rest), way.halves[1]});
@@ -204,6 +231,8 @@ private:
     std::size_t last_;
     inline_list<std::size_t, max_rank> order_;  // the result's axes, the destination's widest first
     heap_list<region> at_;
+    choice choices_[32];
+    std::size_t chosen_ = 0;
     double least_work_ = 1;
     double work_ = 0;
 };

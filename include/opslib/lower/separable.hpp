@@ -75,8 +75,9 @@ private:
                 ties_[t] |= only(i);
                 continue;
             }
-            for (std::size_t c = t + 1; c < whole_.columns; ++c)
-                stride[c] = add_product(stride[c], map_.weight(t, c), here.slope(stride[t]));
+            const index_t slope = here.slope(stride[t]);
+            for (std::size_t c = t + 1; slope != 0 && c < whole_.columns; ++c)
+                stride[c] = add_product(stride[c], map_.weight(t, c), slope);
             stride[t] = 0;
         }
         left_.push_back(t);
