@@ -156,10 +156,13 @@ TEST(Fused, TilesOfEveryRule) {
 
 TEST(Fused, PlanesOfEveryRule) {
     for_fused(&detail::pass::planes, [](dtype from, auto along) {
-        for (const index_t pixels : {32, 45, 4110})
+        for (const index_t pixels : {32, 45, 70, 97, 4110})
             for (const list& steps :
                  {list{2, 1}, list{3, -1}, list{-4, 1}, list{5, 2}, list{-1, 0}})
                 expect_agreement_at_any_level({from, {pixels, 2}, {along(1, 2)}, steps, "ba"});
+        for (const index_t planes : {1, 3, 4})
+            expect_agreement_at_any_level(
+                {from, {131, planes}, {along(1, planes)}, list{-4, -1}, "ba"});
         expect_agreement_at_any_level({from, {3, 40, 4}, {along(0, 3)}, {}, "acb"});
         // Chroma, repeated both ways.
         for (const index_t times : {2, 3, 4, 8})

@@ -13,19 +13,86 @@ template <pass_rule Rule, class V = number_registers>
 class plane_pass {
     using rule = converter<Rule>;
 
+    using vector = typename V::vector;
+
     static constexpr index_t lanes = V::width / lane_bytes;
+    static constexpr index_t round = rule::round;
+    static constexpr index_t round_bytes = round * rule::out_size;
+    static constexpr index_t few_planes = 4;
 
 public:
-    static void run(const pass_planes& given) {
+    static void run(const pass_planes& row) {
+        const index_t spare = row.lookups->lane_pixels;
+        if (row.doubles || row.copy_pitch != 0 || row.lookups->planes.size() > few_planes ||
+            row.count < 2 * round + spare)
+            return convert_any(row);
+        const index_t body = round_down(row.count - spare, round);
+        const index_t rest = round_up(row.count - body, round);
+        OPSLIB_NO_UNROLL
+        for (const bool is_rest : {false, true})
+            convert_evenly(row, is_rest ? row.count - rest : 0, is_rest ? rest : body,
+                           is_rest ? round / 4 - 1 : 0);
+    }
+
+private:
+    // Looks up every lane of a round as it does the `model`, so that lookups and pairs stay in
+    // registers. At the round's other end it then reads up to a lane too far.
+    OPSLIB_INLINE static void convert_evenly(const pass_planes& row, index_t first, index_t count,
+                                             index_t model) {
+        const plane_lookups& lookups = *row.lookups;
+        const index_t planes = as_index(lookups.planes.size());
+        const index_t lane_pitch = 4 * row.pitch;
+        const lookahead ahead = row.ahead;
+        const auto plane_at = [&](index_t p) -> auto& {
+            return lookups.planes[as_size(p < planes ? p : 0)];
+        };
+        const auto rule_at = [&](index_t p) {
+            return rule(row.a + plane_at(p).place.pair, row.to_b);
+        };
+        const rule rules[few_planes] = {rule_at(0), rule_at(1), rule_at(2), rule_at(3)};
+        vector picks[few_planes];
+        index_t places[few_planes];
+        OPSLIB_UNROLL
+        for (index_t p = 0; p < few_planes; ++p) {
+            picks[p] = load_lanes<V>(plane_at(p).bytes + model * lane_bytes, 0);
+            places[p] = plane_at(p).place.dst;
+        }
+        const std::byte* src =
+            row.src + (first * row.pitch + lookups.lane_src[model] - model * lane_pitch);
+        std::byte* dst = row.dst + first * rule::out_size;
+        OPSLIB_NO_UNROLL
+        for (; count > 0; count -= round, dst = pinned(dst + round_bytes)) {
+            prefetch_lines<2 * cache_line, prefetch_to_read>(src, ahead.src);
+            vector pixels[round_vectors];
+            OPSLIB_UNROLL
+            for (vector& next : pixels) {
+                next = load_lanes<V>(src, lane_pitch);
+                src = pinned(src, lanes * lane_pitch);
+            }
+            OPSLIB_UNROLL
+            for (index_t p = 0; p < few_planes; ++p) {
+                if (p == planes) break;
+                round_of<float> x;
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < round_vectors; ++k) x[k] = pick(pixels[k], picks[p]);
+                typename rule::finished out;
+                rules[p].compute(x, nullptr, out);
+                prefetch_lines<round_bytes, prefetch_to_write>(dst + places[p], ahead.dst);
+                out.store(dst + places[p]);
+            }
+        }
+    }
+
+    OPSLIB_NOINLINE static void convert_any(const pass_planes& given) {
         const pass_planes row = given;
         const plane_lookups& lookups = *row.lookups;
         const list_view<const plane_lookups::plane> planes = lookups.planes;
-        const index_t last = row.count - rule::round;
-        for (index_t at = 0;; at = std::min(at + rule::round, last)) {
+        const index_t last = row.count - round;
+        for (index_t at = 0;; at = std::min(at + round, last)) {
             const std::byte* const src = pinned(row.src + (at >> row.repeat_bits) * row.pitch);
             prefetch_lines<2 * cache_line, prefetch_to_read>(src, row.ahead.src);
             std::byte* const dst = row.dst + (at * rule::out_size << row.doubles);
-            typename V::vector pixels[round_vectors];
+            vector pixels[round_vectors];
             OPSLIB_UNROLL
             for (index_t k = 0; k < round_vectors; ++k) {
                 lane parts[lanes];
@@ -38,11 +105,8 @@ public:
             for (const plane_lookups::plane& next : planes) {
                 round_of<float> x;
                 OPSLIB_UNROLL
-                for (index_t k = 0; k < round_vectors; ++k) {
-                    auto words = ints(V::lookup(pixels[k], V::load(next.bytes + k * V::width)));
-                    if (std::is_signed_v<typename rule::from>) words >>= 32 - 8 * rule::in_size;
-                    x[k] = to_floats(words);
-                }
+                for (index_t k = 0; k < round_vectors; ++k)
+                    x[k] = pick(pixels[k], V::load(next.bytes + k * V::width));
                 typename rule::finished out;
                 rule(row.a + next.place.pair, row.to_b).compute(x, nullptr, out);
                 store(row, out, pinned(dst + next.place.dst));
@@ -53,13 +117,17 @@ public:
         }
     }
 
-private:
+    OPSLIB_INLINE static floats pick(vector pixels, vector picks) {
+        const auto words = ints(V::lookup(pixels, picks));
+        return to_floats(std::is_signed_v<typename rule::from> ? words >> (32 - 8 * rule::in_size)
+                                                               : words);
+    }
+
     OPSLIB_INLINE static void store(const pass_planes& row, const typename rule::finished& out,
                                     std::byte* dst) {
-        constexpr index_t bytes = rule::round * rule::out_size;
-        prefetch_lines<bytes, prefetch_to_write>(dst, row.ahead.dst);
+        prefetch_lines<round_bytes, prefetch_to_write>(dst, row.ahead.dst);
         if (!row.doubles) return out.store(dst);
-        prefetch_lines<bytes, prefetch_to_write>(dst + bytes, row.ahead.dst);
+        prefetch_lines<round_bytes, prefetch_to_write>(dst + round_bytes, row.ahead.dst);
         out.template store_doubled<rule::out_size>(dst);
     }
 };

@@ -99,6 +99,7 @@ private:
         for (index_t i = 0; i < round_; i += 4)
             lookups->lane_src[i / 4] =
                 std::min(low + (pitch < 0 ? i + 3 : i) / times * pitch, end - lane_bytes);
+        lookups->lane_pixels = divide_up(lane_bytes, magnitude(pitch));
         // Signed elements go to the top of their words, to be shifted down.
         const index_t shift = is_unsigned(only_.code->rule.from) ? 0 : 4 - only_.in_size;
         table_odometer at(planes);

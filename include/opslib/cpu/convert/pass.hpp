@@ -83,6 +83,7 @@ struct plane_lookups {
     };
 
     index_t lane_src[max_round / 4];  // the load for each four elements
+    index_t lane_pixels;              // so many span a lane or more
     list_view<const plane> planes;
 };
 
