@@ -181,6 +181,27 @@ TEST(Fused, PixelsOfEveryRule) {
     });
 }
 
+// Small whole numbers seldom lie near a tie of these scales, and the hard values have to be
+// divided.
+TEST(Fused, BlocksOfQuantizedBytes) {
+    std::minstd_rand random(5);
+    const bytes hard = hard_values(f32);
+    for (const dtype to : {i8, u8})
+        for (const index_t planes : {4, 12, 16, 40})
+            for (const index_t pixels : {32, 49, 203}) {
+                convert rule{quantize, to, {}, {}, 1};
+                for (index_t c = 0; c < planes; ++c) {
+                    rule.a.emplace_back(0.37 + 0.13 * static_cast<double>(c));
+                    rule.b.emplace_back(static_cast<double>(c % 5));
+                }
+                const recipe call{f32, {2, planes, pixels}, {rule}, {}, "aBc16b"};
+                expect_agreement_at_any_level(call);
+                bytes src = easy_values(f32, call.src_bytes(), random);
+                std::memcpy(src.data(), hard.data(), std::min(src.size(), hard.size()));
+                expect_agreement(call, src, plain_engines());
+            }
+}
+
 TEST(Layouts, ReversedAndNarrowed) {
     for (const list& steps : {list{-1, 70, 700}, list{1, -70, -700}, list{700, -70, -1}})
         for (const index_t axis : {0, 2}) {

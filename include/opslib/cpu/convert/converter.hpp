@@ -49,7 +49,8 @@ public:
     OPSLIB_INLINE void compute(round_of<work>& x, const std::byte* dst, finished& out) const {
         if constexpr (multiplies) {
             round_of<std::int32_t> whole;
-            if (!fixed_point_quotient(a_, b_).quantize(x, whole)) [[unlikely]] {
+            const fixed_point_quotient by(a_, b_);
+            if (!fixed_point_quotient::quantize<0>(&by, x, whole)) [[unlikely]] {
                 OPSLIB_UNROLL
                 for (index_t k = 0; k < round_vectors; ++k)
                     whole[k] =

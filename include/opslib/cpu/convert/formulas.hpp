@@ -52,17 +52,21 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
 // rounds as that does, unless it is as near a tie. NaN, and what overflows, look like a tie too.
 class fixed_point_quotient {
 public:
+    fixed_point_quotient() = default;
     OPSLIB_INLINE fixed_point_quotient(floats scale, floats zero_point)
         : factor_(settled(0x1p16F / scale)),
           shift_(settled(zero_point * 0x1p16F + (0x1p15F + margin))) {}
 
-    // False if `x` has to be divided after all.
-    OPSLIB_INLINE bool quantize(const round_of<float>& x, round_of<std::int32_t>& whole) const {
+    // Vector `k` goes by `quotients[k * Step]`. False if `x` has to be divided after all.
+    template <index_t Step>
+    OPSLIB_INLINE static bool quantize(const fixed_point_quotient* quotients,
+                                       const round_of<float>& x, round_of<std::int32_t>& whole) {
         using halves = numbers<std::uint16_t>;
         batch_of<std::uint16_t> least;
         OPSLIB_UNROLL
         for (index_t k = 0; k < round_vectors; ++k) {
-            const ints fixed = nearest_ints(x[k] * factor_ + shift_);
+            const fixed_point_quotient& by = quotients[k * Step];
+            const ints fixed = nearest_ints(x[k] * by.factor_ + by.shift_);
             const auto parts = to_batch<std::uint16_t>(halves(fixed));
             least = k == 0 ? parts : xsimd::min(least, parts);
             whole[k] = fixed >> 16;

@@ -147,7 +147,13 @@ private:
         const index_t fewest_for_tiles = has_dense_tiles() ? round_ : 2 * round_ + 1;
         if (pair_stride(planes) == 0 && only_.code->tiles && channels >= fewest_for_tiles)
             return false;
-        if (channels < policy_.fuses->least_channels) return false;
+        // Blocks take part of a line from each plane in turn, so those must not evict each other.
+        const bool in_blocks = only_.code->blocks && channels == lane_bytes &&
+                               planes.extent % 4 == 0 &&
+                               (planes.extent <= 8 || planes.src % 2048 != 0);
+        // Chunks are slow on short rows.
+        if (channels < policy_.fuses->least_channels && !(in_blocks && pixels.extent < 8 * round_))
+            return false;
 
         taken_ = 1;
         take(i);
@@ -161,7 +167,8 @@ private:
         plan.pixels.ahead = look_ahead(plan, pixels, planes.extent, 1);
         if (index_t& ahead = plan.pixels.ahead.dst; ahead != 0)
             ahead = std::max(ahead, round_ * pixels.dst);
-        task_.run = &run_fused_rows<&fused_notes::pixels, &pass::pixels>;
+        task_.run = in_blocks ? &run_fused_rows<&fused_notes::pixels, &pass::blocks>
+                              : &run_fused_rows<&fused_notes::pixels, &pass::pixels>;
         return true;
     }
 

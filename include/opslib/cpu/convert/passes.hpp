@@ -1,6 +1,7 @@
 // Which passes are compiled for a set of element types.
 #pragma once
 
+#include <opslib/cpu/convert/block_pass.hpp>
 #include <opslib/cpu/convert/channel_passes.hpp>
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
@@ -89,10 +90,15 @@ constexpr bool has_pixels(const pass_rule& rule) {
            (rule.to == i8 && rule.kind == formula::quantize);
 }
 
+constexpr bool has_blocks(const pass_rule& rule) {
+    return has_pixels(rule) && rule.kind == formula::quantize && size_of(rule.to) == 1;
+}
+
 template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
-    pass made{Rule,   converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr,
-              nullptr};
+    pass made{
+        Rule,   converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr, nullptr,
+        nullptr};
     if constexpr (Shortcuts && is_optimised && !Rule.varies) {
         constexpr bool looks_up = number_registers::has_lookup;
         using tiles =
@@ -101,6 +107,7 @@ constexpr pass pass_for() {
         if constexpr (has_dense_tiles(Rule)) made.dense_tiles = &dense_tile_pass<Rule>::run;
         if constexpr (looks_up && has_planes(Rule)) made.planes = &plane_pass<Rule>::run;
         if constexpr (looks_up && has_pixels(Rule)) made.pixels = &pixel_pass<Rule>::run;
+        if constexpr (looks_up && has_blocks(Rule)) made.blocks = &block_pass<Rule>::run;
     }
     return made;
 }
