@@ -131,10 +131,9 @@ TEST(ShortFloats, NoNaNBecomesAnInfinity) {
     }
 }
 
-// The scale is an infinity as a float.
-TEST(ShortFloats, KeepTheNaNThatDequantizingMakes) {
-    expect_pairs<std::int8_t, std::uint16_t>(i8, {{dequantize, bf16, {1e300}, {3}}},
-                                             {{3, 0x7fff}, {4, 0x7f80}, {2, 0xff80}});
+TEST(ShortFloats, DequantizingOverflowsToAnInfinity) {
+    expect_pairs<std::int8_t, std::uint16_t>(i8, {{dequantize, bf16, {3e38}, {3}}},
+                                             {{3, 0}, {4, 0x7f62}, {5, 0x7f80}, {1, 0xff80}});
 }
 
 template <class From, class To>

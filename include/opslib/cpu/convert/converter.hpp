@@ -70,7 +70,7 @@ public:
                 x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
         }
-        out.template set<to, work, has_payloads>(x);
+        out.template set<to, work, may_give_nan>(x);
     }
 
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {
@@ -85,8 +85,8 @@ private:
     using vector = numbers<work>;
 
     static constexpr bool computes = Rule.kind != formula::cast;
-    // Whether a NaN can come in. That which arithmetic makes has no payload, and scales are finite.
-    static constexpr bool has_payloads =
+    // Scales are finite.
+    static constexpr bool may_give_nan =
         !is_integer(Rule.from) || (computes && Rule.kind != formula::dequantize);
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&

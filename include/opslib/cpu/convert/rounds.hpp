@@ -133,15 +133,15 @@ OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
 }
 
 // Extended by the sign. Rounding could carry a NaN's payload into the exponent or the sign.
-template <bool HasPayloads>
+template <bool MayBeNan>
 OPSLIB_INLINE ints bfloat16_bits(floats x) {
     const auto rounded = ints(uints(x) + 0x7fff + (uints(x) >> 16 & 1));
-    return (HasPayloads ? rounded | ~is_number(x) : rounded) >> 16;
+    return (MayBeNan ? rounded | ~is_number(x) : rounded) >> 16;
 }
 
 // Vector `k` of the bytes of a round's elements. If they fill only half a vector, it has them
 // twice.
-template <class T, class Work, bool HasPayloads>
+template <class T, class Work, bool MayBeNan>
 OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
     if constexpr (std::is_same_v<T, Work>) {
         return ints(x[k]);
@@ -163,8 +163,8 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
         if constexpr (dtype_of<T> == dtype::f16) {
             return to_halves(a, b);
         } else if constexpr (dtype_of<T> == dtype::bf16) {
-            return join_lanes<2>(saturate_lanes<std::int16_t>(bfloat16_bits<HasPayloads>(a),
-                                                              bfloat16_bits<HasPayloads>(b)));
+            return join_lanes<2>(saturate_lanes<std::int16_t>(bfloat16_bits<MayBeNan>(a),
+                                                              bfloat16_bits<MayBeNan>(b)));
         } else if constexpr (sizeof(T) == 2) {
             return join_lanes<2>(saturate_lanes<T>(a, b));
         } else {
@@ -182,10 +182,10 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
 template <index_t Bytes>
 class finished_round {
 public:
-    template <class T, class Work, bool HasPayloads = true>
+    template <class T, class Work, bool MayBeNan = true>
     OPSLIB_INLINE void set(const round_of<Work>& x) {
         OPSLIB_UNROLL
-        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work, HasPayloads>(x, k);
+        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work, MayBeNan>(x, k);
     }
 
     OPSLIB_INLINE void store(std::byte* to) const {
