@@ -163,6 +163,13 @@ TEST(Fused, PlanesOfEveryRule) {
         for (const index_t planes : {1, 3, 4})
             expect_agreement_at_any_level(
                 {from, {131, planes}, {along(1, planes)}, list{-4, -1}, "ba"});
+        // Rows of a crop, with the same pairs and with their own.
+        for (const index_t axis : {1, 3})
+            expect_agreement_at_any_level({from,
+                                           {2, 5, 75, 3},
+                                           {along(axis, axis == 1 ? 5 : 3)},
+                                           list{1300, 250, 3, -1},
+                                           "adbc"});
         expect_agreement_at_any_level({from, {3, 40, 4}, {along(0, 3)}, {}, "acb"});
         // Chroma, repeated both ways.
         for (const index_t times : {2, 3, 4, 8})

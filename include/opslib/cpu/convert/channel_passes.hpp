@@ -21,77 +21,84 @@ class plane_pass {
     static constexpr index_t few_planes = 4;
 
 public:
-    static void run(const pass_planes& row) {
-        const index_t spare = row.lookups->lane_pixels;
-        if (row.doubles || row.copy_pitch != 0 || row.lookups->planes.size() > few_planes ||
-            row.count < 2 * round + spare)
-            return convert_any(row);
-        const index_t body = round_down(row.count - spare, round);
-        const index_t rest = round_up(row.count - body, round);
-        OPSLIB_NO_UNROLL
-        for (const bool is_rest : {false, true})
-            convert_evenly(row, is_rest ? row.count - rest : 0, is_rest ? rest : body,
-                           is_rest ? round / 4 - 1 : 0);
+    static void run(const pass_planes& given) {
+        if (!given.doubles && given.copy_pitch == 0 && given.lookups->planes.size() <= few_planes &&
+            given.count >= 2 * round + given.lookups->lane_pixels)
+            return convert_evenly(given);
+        for (index_t i = 0; i < given.rows.extent; ++i)
+            convert_any(given, given.src + i * given.rows.src, given.dst + i * given.rows.dst);
     }
 
 private:
-    // Looks up every lane of a round as it does the `model`, so that lookups and pairs stay in
-    // registers. At the round's other end it then reads up to a lane too far.
-    OPSLIB_INLINE static void convert_evenly(const pass_planes& row, index_t first, index_t count,
-                                             index_t model) {
+    // Looks up every lane of a round as it does one of them, the model, so that lookups and pairs
+    // stay in registers. At the round's other end it then reads up to a lane too far. So a row's
+    // body goes by the first lane, and its rest by the last.
+    static void convert_evenly(const pass_planes& given) {
+        const pass_planes row = given;
         const plane_lookups& lookups = *row.lookups;
         const index_t planes = as_index(lookups.planes.size());
         const index_t lane_pitch = 4 * row.pitch;
-        const lookahead ahead = row.ahead;
-        const auto plane_at = [&](index_t p) -> auto& {
-            return lookups.planes[as_size(p < planes ? p : 0)];
-        };
-        const auto rule_at = [&](index_t p) {
-            return rule(row.a + plane_at(p).place.pair, row.to_b);
-        };
-        const rule rules[few_planes] = {rule_at(0), rule_at(1), rule_at(2), rule_at(3)};
-        vector picks[few_planes];
+        const index_t body = round_down(row.count - lookups.lane_pixels, round);
+        const index_t rest = round_up(row.count - body, round);
+        const plane_lookups::plane* listed[few_planes];
         index_t places[few_planes];
         OPSLIB_UNROLL
         for (index_t p = 0; p < few_planes; ++p) {
-            picks[p] = load_lanes<V>(plane_at(p).bytes + model * lane_bytes, 0);
-            places[p] = plane_at(p).place.dst;
+            listed[p] = &lookups.planes[as_size(p < planes ? p : 0)];
+            places[p] = listed[p]->place.dst;
         }
-        const std::byte* src =
-            row.src + (first * row.pitch + lookups.lane_src[model] - model * lane_pitch);
-        std::byte* dst = row.dst + first * rule::out_size;
+        const auto rule_at = [&](index_t p) {
+            return rule(row.a + listed[p]->place.pair, row.to_b);
+        };
+        const rule rules[few_planes] = {rule_at(0), rule_at(1), rule_at(2), rule_at(3)};
+
         OPSLIB_NO_UNROLL
-        for (; count > 0; count -= round, dst = pinned(dst + round_bytes)) {
-            prefetch_lines<2 * cache_line, prefetch_to_read>(src, ahead.src);
-            vector pixels[round_vectors];
+        for (index_t turn = 0; turn < 2 * row.rows.extent; ++turn) {
+            const bool is_rest = (turn & 1) != 0;
+            const index_t model = is_rest ? round / 4 - 1 : 0,
+                          first = is_rest ? row.count - rest : 0;
+            vector picks[few_planes];
             OPSLIB_UNROLL
-            for (vector& next : pixels) {
-                next = load_lanes<V>(src, lane_pitch);
-                src = pinned(src, lanes * lane_pitch);
-            }
-            OPSLIB_UNROLL
-            for (index_t p = 0; p < few_planes; ++p) {
-                if (p == planes) break;
-                round_of<float> x;
+            for (index_t p = 0; p < few_planes; ++p)
+                picks[p] = load_lanes<V>(listed[p]->bytes + model * lane_bytes, 0);
+            const std::byte* src = row.src + ((turn >> 1) * row.rows.src + first * row.pitch +
+                                              lookups.lane_src[model] - model * lane_pitch);
+            std::byte* dst = row.dst + ((turn >> 1) * row.rows.dst + first * rule::out_size);
+            OPSLIB_NO_UNROLL
+            for (index_t left = is_rest ? rest : body; left > 0;
+                 left -= round, dst = pinned(dst + round_bytes)) {
+                prefetch_lines<2 * cache_line, prefetch_to_read>(src, row.ahead.src);
+                vector pixels[round_vectors];
                 OPSLIB_UNROLL
-                for (index_t k = 0; k < round_vectors; ++k) x[k] = pick(pixels[k], picks[p]);
-                typename rule::finished out;
-                rules[p].compute(x, nullptr, out);
-                prefetch_lines<round_bytes, prefetch_to_write>(dst + places[p], ahead.dst);
-                out.store(dst + places[p]);
+                for (vector& next : pixels) {
+                    next = load_lanes<V>(src, lane_pitch);
+                    src = pinned(src, lanes * lane_pitch);
+                }
+                OPSLIB_UNROLL
+                for (index_t p = 0; p < few_planes; ++p) {
+                    if (p == planes) break;
+                    round_of<float> x;
+                    OPSLIB_UNROLL
+                    for (index_t k = 0; k < round_vectors; ++k) x[k] = pick(pixels[k], picks[p]);
+                    typename rule::finished out;
+                    rules[p].compute(x, nullptr, out);
+                    prefetch_lines<round_bytes, prefetch_to_write>(dst + places[p], row.ahead.dst);
+                    out.store(dst + places[p]);
+                }
             }
         }
     }
 
-    OPSLIB_NOINLINE static void convert_any(const pass_planes& given) {
+    OPSLIB_NOINLINE static void convert_any(const pass_planes& given, const std::byte* from,
+                                            std::byte* to) {
         const pass_planes row = given;
         const plane_lookups& lookups = *row.lookups;
         const list_view<const plane_lookups::plane> planes = lookups.planes;
         const index_t last = row.count - round;
         for (index_t at = 0;; at = std::min(at + round, last)) {
-            const std::byte* const src = pinned(row.src + (at >> row.repeat_bits) * row.pitch);
+            const std::byte* const src = pinned(from + (at >> row.repeat_bits) * row.pitch);
             prefetch_lines<2 * cache_line, prefetch_to_read>(src, row.ahead.src);
-            std::byte* const dst = row.dst + (at * rule::out_size << row.doubles);
+            std::byte* const dst = to + (at * rule::out_size << row.doubles);
             vector pixels[round_vectors];
             OPSLIB_UNROLL
             for (index_t k = 0; k < round_vectors; ++k) {

@@ -125,7 +125,10 @@ private:
         plan.planes.repeat_bits = std::countr_zero(as_size(times));
         plan.planes.to_b = only_.to_b;
         plan.planes.ahead = look_ahead(plan, pixels, 1, copy_pitch == 0 ? count : 2 * count);
-        task_.run = &run_fused_rows<&fused_notes::planes, &pass::planes>;
+        const bool has_rows =
+            plan.part == plan.last_part && !plan.outer.empty() && pair_stride(plan.outer[0]) == 0;
+        plan.planes.rows = has_rows ? loop(plan.outer[0]) : loop{1, 0, 0};
+        task_.run = &run_fused_planes;
         return true;
     }
 
@@ -167,8 +170,7 @@ private:
         plan.pixels.ahead = look_ahead(plan, pixels, planes.extent, 1);
         if (index_t& ahead = plan.pixels.ahead.dst; ahead != 0)
             ahead = std::max(ahead, round_ * pixels.dst);
-        task_.run = in_blocks ? &run_fused_rows<&fused_notes::pixels, &pass::blocks>
-                              : &run_fused_rows<&fused_notes::pixels, &pass::pixels>;
+        task_.run = in_blocks ? &run_fused_pixels<&pass::blocks> : &run_fused_pixels<&pass::pixels>;
         return true;
     }
 

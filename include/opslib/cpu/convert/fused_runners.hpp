@@ -23,22 +23,27 @@ struct fused_notes {
     // For tiles. The second of the outer loops goes from strip to strip of columns.
     index_t last_columns;
     void (*tile_pass)(const pass_tiles&);
+
+    OPSLIB_INLINE const std::byte* pair_at(const table_odometer& at) const {
+        return only->a + (only->table == no_table ? 0 : at.table[only->table] * only->pair_size);
+    }
+    OPSLIB_INLINE index_t count_at(const table_odometer& at) const {
+        return at.is_last(0) ? last_part : part;
+    }
 };
 
 // Calls `body(at, a, count)` for each unit, with its pair and the elements of its row.
 template <class Body>
 OPSLIB_INLINE void for_each_unit(const fused_notes& plan, index_t first, index_t last, Body body) {
-    const bound_pass& only = *plan.only;
     for (table_odometer at(plan.outer, first, plan.origin); first++ < last;)
-        body(at, only.a + (only.table == no_table ? 0 : at.table[only.table] * only.pair_size),
-             at.is_last(0) ? plan.last_part : plan.part);
+        body(at, plan.pair_at(at), plan.count_at(at));
 }
 
-template <auto Rows, auto Pass>
-void run_fused_rows(const job& task, const std::byte* src, std::byte* dst, index_t first,
-                    index_t last) {
+template <auto Pass>
+void run_fused_pixels(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                      index_t last) {
     const auto& plan = task.notes<fused_notes>();
-    auto row = plan.*Rows;
+    pass_pixels row = plan.pixels;
     for_each_unit(plan, first, last, [&](table_odometer& at, const std::byte* a, index_t count) {
         row.src = src + at.src;
         row.dst = dst + at.dst;
@@ -47,6 +52,27 @@ void run_fused_rows(const job& task, const std::byte* src, std::byte* dst, index
         (plan.only->code->*Pass)(row);
         at.advance();
     });
+}
+
+// The pass takes several units at once, if they are whole rows with the same pairs.
+inline void run_fused_planes(const job& task, const std::byte* src, std::byte* dst, index_t first,
+                             index_t last) {
+    const auto& plan = task.notes<fused_notes>();
+    const index_t alike = plan.planes.rows.extent;
+    pass_planes rows = plan.planes;
+    for (table_odometer at(plan.outer, first, plan.origin); first < last;) {
+        rows.rows.extent = alike == 1 ? 1 : std::min(alike - first % alike, last - first);
+        rows.src = src + at.src;
+        rows.dst = dst + at.dst;
+        rows.a = plan.pair_at(at);
+        rows.count = plan.count_at(at);
+        plan.only->code->planes(rows);
+        first += rows.rows.extent;
+        if (alike == 1)
+            at.advance();
+        else
+            at.seek(first);
+    }
 }
 
 inline void run_fused_tiles(const job& task, const std::byte* src, std::byte* dst, index_t first,

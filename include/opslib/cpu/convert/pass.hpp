@@ -7,6 +7,7 @@
 #include <opslib/core/index.hpp>
 #include <opslib/core/list_view.hpp>
 #include <opslib/cpu/tuning.hpp>
+#include <opslib/lower/nest.hpp>
 #include <opslib/numeric/formula.hpp>
 
 namespace opslib::detail {
@@ -87,10 +88,11 @@ struct plane_lookups {
     list_view<const plane> planes;
 };
 
-// A row of pixels, which becomes a round or more of each plane.
+// Rows of pixels, each of which becomes a round or more of each plane.
 struct pass_planes {
     const std::byte* src;
     std::byte* dst;
+    loop rows;
     index_t count;       // of each plane
     index_t pitch;       // from pixel to pixel
     index_t copy_pitch;  // if not 0, to a second copy of each plane
