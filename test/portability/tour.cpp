@@ -106,7 +106,13 @@ void conversions() {
     check<half>(cast_op<float>{}, {1003});
     check<double>(affine_op(-300) | cast_op<std::int16_t>{}, {1003});
     check<float, nChw16c>(quantize_op<std::int8_t>(4, -3), {2, 19, 5, 7});
+    // The reciprocal of this scale overflows in fixed point.
+    check<std::uint8_t>(
+        cast_op<float>{} | affine_op(0x1p-120, 0x1p-120) | quantize_op<std::int8_t>(0x1p-120),
+        {1003});
     check<std::uint8_t>(dequantize_op<float>(0.25, 7), {1003});
+    check<std::uint8_t>(permute_op({2, 0, 1}) | flip_op({1}) | cast_op<float>{}, {5, 75, 3});
+    check<std::int8_t>(cast_op<std::uint8_t>{}, {1003});
     check<double>(permute_op({1, 0}) | accumulate_op(-1, 2), {33, 47});
     check<std::complex<float>>(affine_op(std::complex(1.0, 2.0)) | conjugate_op{}, {301});
 }

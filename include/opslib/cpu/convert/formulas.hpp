@@ -49,12 +49,13 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
 
 // Quantises to bytes without dividing, which is slow. A product with the reciprocal, in fixed point
 // with 16 bits of fraction, is within `margin` of every quotient that does not saturate. So it
-// rounds as that does, unless it is as near a tie. NaN, and what overflows, look like a tie too.
+// rounds as that does, unless it is as near a tie. NaN looks like a tie too, and what overflows
+// either does or saturates.
 class fixed_point_quotient {
 public:
     fixed_point_quotient() = default;
     OPSLIB_INLINE fixed_point_quotient(floats scale, floats zero_point)
-        : factor_(settled(0x1p16F / scale)),
+        : factor_(infinity_as_nan(settled(0x1p16F / scale))),
           shift_(settled(zero_point * 0x1p16F + (0x1p15F + margin))) {}
 
     // Vector `k` goes by `quotients[k * Step]`. False if `x` has to be divided after all.

@@ -167,6 +167,15 @@ OPSLIB_INLINE ints nearest_ints(floats x) {
     return from_batch(xsimd::nearbyint_as_int(to_batch<float>(x)));
 }
 
+// So that `nearest_ints` makes the same of every product with an infinity as of NaN.
+OPSLIB_INLINE floats infinity_as_nan(floats x) {
+#if defined(__SSE2__)
+    return x;
+#else
+    return floats(ints(x) | ((ints(x) & 0x7fffffff) == 0x7f800000));
+#endif
+}
+
 OPSLIB_INLINE floats to_floats(ints x) {
     return from_batch(xsimd::batch_cast<float>(to_batch<std::int32_t>(x)));
 }
