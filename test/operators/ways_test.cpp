@@ -19,7 +19,10 @@ std::string check_way(std::string_view kernel, const any_op& chain, const shape&
     const any_view from(nullptr, detail::dtype_of<T>, in, from_layout);
     const any_view to(nullptr, detail::dtype_of<T>, *infer_shape(chain, in), to_layout);
     std::vector<T> src(as_size(from.storage_size()));
-    for (std::size_t i = 0; i < src.size(); ++i) src[i] = static_cast<T>(i % 251 + i % 65521);
+    for (std::size_t i = 0; i < src.size(); ++i) {
+        const std::size_t number = i + i / 251;
+        src[i] = static_cast<T>(number);
+    }
     std::vector<T> found(as_size(to.storage_size()), 1), expected = found;
     make_plan(reference, chain, from, to)->run(src.data(), expected.data()).check();
     const auto plan = *make_plan(cpu, chain, from, to, {kernel});
