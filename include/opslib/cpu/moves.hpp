@@ -211,9 +211,7 @@ OPSLIB_INLINE void stream_lanes(std::byte* to, const std::byte* from, index_t si
 }
 
 // Whether lines that are streamed in turn, this far apart, go to like addresses and so queue up.
-OPSLIB_INLINE bool streams_queue_up(const memory_policy& policy, index_t pitch) {
-    return policy.streams_queue && pitch % 2048 == 0;
-}
+OPSLIB_INLINE bool streams_queue_up(index_t pitch) { return pitch % 2048 == 0; }
 
 // Copies a run, its whole cache lines past the caches, and calls `each_line()` as it goes.
 template <class V, class EachLine>

@@ -83,9 +83,9 @@ OPSLIB_INLINE bool needs_buffered_rows(const nest& work, index_t unit, const blo
 OPSLIB_INLINE buffering choose_buffering(const job& task, index_t unit, const blocking& plan) {
     const index_t size = task.work.element;
     const matrix& shape = plan.shape;
+    if (plan.streams && !task.policy.streams_queue) return buffering::none;
     if (plan.streams)
-        return (task.policy.streams_queue && plan.columns_collide) ||
-                       streams_queue_up(task.policy, shape.of_columns(task.work)[0].dst)
+        return plan.columns_collide || streams_queue_up(shape.of_columns(task.work)[0].dst)
                    ? buffering::columns
                    : buffering::none;
     if (std::min(shape.rows, shape.columns) < unit) return buffering::none;

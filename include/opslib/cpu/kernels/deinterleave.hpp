@@ -196,7 +196,8 @@ struct deinterleave_kernel {
 
     static bool streams_planes(const job& arranged) {
         const loop& planes = arranged.work.loops[0];
-        return planes.extent == 1 || !streams_queue_up(arranged.policy, planes.dst);
+        return planes.extent == 1 || !arranged.policy.streams_queue ||
+               !streams_queue_up(planes.dst);
     }
 
     OPSLIB_PLANNING static cost rate(const job& task) {
