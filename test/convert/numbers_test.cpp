@@ -247,6 +247,25 @@ TEST(Quantize, WithoutDividingGivesTheSameBits) {
     }
 }
 
+// The product errs most for the largest quotients that a zero point keeps from saturating.
+TEST(Quantize, WithoutDividingIsRightAtTheFarEndOfTheRange) {
+    std::minstd_rand random(3);
+    for (int turn = 0; turn < 8; ++turn) {
+        // Their reciprocals lie just above a power of two, where rounding loses most.
+        const float scale = 2 - static_cast<float>(1 + random() % 100'000) * 0x1p-20F;
+        const double sign = turn % 2 == 0 ? 1 : -1;
+        std::vector<float> values;
+        for (int i = 224; i < 255; ++i)
+            for (int away = -8; away <= 8; ++away) {
+                values.resize(values.size() + detail::max_round);
+                values.back() = static_cast<float>(sign * (i + 0.5 + away * 0x1p-16) * scale);
+            }
+        const bytes src = bytes_of(values);
+        expect_agreement(along_a_line(f32, src, {{quantize, u8, {scale}, {sign > 0 ? 0. : 255.}}}),
+                         src, plain_engines());
+    }
+}
+
 TEST(Complex, FormulasGiveKnownProducts) {
     const auto expect_for = []<class T>(T x) {
         constexpr dtype type = detail::dtype_of<T>;

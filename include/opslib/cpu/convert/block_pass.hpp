@@ -7,84 +7,143 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// A round is one vector of each of four planes, so narrowing it does half of the transposition.
+// A step takes one vector of each plane. Narrowing them does half of the transposition.
 template <pass_rule Rule, class V = number_registers>
 class block_pass {
     using to = typename converter<Rule>::to;
+    using vector = typename V::vector;
+    using product = fixed_point_quotient;
 
     static constexpr index_t channels = lane_bytes;
     static constexpr index_t step = words_per_vector;
-    static constexpr index_t steps_in_line = cache_line / number_width;
+    static constexpr index_t in_size = sizeof(float);
 
 public:
     static void run(const pass_pixels& row) {
-        const index_t planes = row.planes, src_pitch = row.src_pitch, dst_pitch = row.dst_pitch;
-        const lookahead ahead = row.ahead;
-        fixed_point_quotient quotients[channels];
-        OPSLIB_NO_UNROLL
-        for (index_t c = 0; c < planes; ++c)
-            quotients[c] = {number_at(row, c, 0), number_at(row, c, row.to_b)};
-
-        const std::byte* const src = row.src;
-        std::byte* const dst = row.dst;
-        const index_t last = row.count - step;
-        for (index_t at = 0;; at = std::min(at + step, last)) {
-            const std::byte* from = src + at * index_t{sizeof(float)};
-            // The planes take turns at being prefetched.
-            const index_t coming = ahead.src + (at / step & (steps_in_line - 1)) * src_pitch;
-            const fixed_point_quotient* const by = pinned(quotients);  // or GCC copies them all
-            typename V::vector words[channels / round_vectors] = {};
-            OPSLIB_UNROLL
-            for (index_t first = 0; first < channels; first += round_vectors) {
-                if (first >= planes) break;
-                round_of<float> x;
-                OPSLIB_UNROLL
-                for (index_t k = 0; k < round_vectors; ++k) {
-                    if (k % steps_in_line == 0) prefetch_to_read(address_of(from, coming));
-                    x[k] = load_numbers<floats>(from);
-                    from = pinned(from, src_pitch);
-                }
-                words[first / round_vectors] = quantize(row, first, by + first, x);
-            }
-            transpose_lanes<4>(words);
-            std::byte* pixel = dst + at * dst_pitch;
-            prefetch_lines<step * lane_bytes, prefetch_to_write>(pixel, ahead.dst);
-            OPSLIB_UNROLL
-            for (index_t n = 0; n < step; ++n) {
-                V::narrow::store(pixel, lane_of(words[n % 4], n / 4));
-                pixel = const_cast<std::byte*>(pinned(pixel, dst_pitch));
-            }
-            if (at == last) return;
+        multipliers by;
+        ints unlike{};
+        OPSLIB_UNROLL
+        for (index_t c = 0; c < channels; c += step) {
+            const floats factors = product::factor_for(numbers_from(row, c, 0));
+            const floats shifts = product::shift_for(numbers_from(row, c, row.to_b));
+            std::memcpy(by.factors + c, &factors, sizeof factors);
+            std::memcpy(by.shifts + c, &shifts, sizeof shifts);
+            unlike |= shifts != by.shifts[0];
         }
+        index_t first = 0, end = 0;
+        if (row.planes == channels && !any_set(unlike)) {
+            // Long rows load from the start of a cache line on.
+            if (row.src_pitch % cache_line == 0 && row.count > 16 * step)
+                first = bytes_to_boundary(row.src, cache_line) / in_size;
+            end = first + round_down(row.count - first, 2 * step);
+            if (first != 0) multiply<false>(row, &by, 0, first);
+            multiply<true>(row, &by, first, end);
+        }
+        if (end != row.count) multiply<false>(row, &by, end, row.count);
     }
 
 private:
-    OPSLIB_INLINE static floats number_at(const pass_pixels& row, index_t plane, index_t offset) {
-        float number;
-        std::memcpy(&number, row.a + plane * row.pair_pitch + offset, sizeof number);
-        return number - floats{};
-    }
-
-    // Each word has a pixel's bytes of the four planes from `first` on.
-    OPSLIB_INLINE static typename V::vector quantize(const pass_pixels& row, index_t first,
-                                                     const fixed_point_quotient* quotients,
-                                                     const round_of<float>& x) {
-        round_of<std::int32_t> whole;
-        if (!fixed_point_quotient::quantize<1>(quotients, x, whole)) [[unlikely]] {
-            OPSLIB_UNROLL
-            for (index_t k = 0; k < round_vectors; ++k)
-                whole[k] = round_to_ints<to>(evaluate<formula::quantize, float, false>(
-                    x[k], number_at(row, first + k, 0), number_at(row, first + k, row.to_b), x[k]));
-        }
-        const auto bytes = typename V::vector(
-            saturate_lanes<to>(saturate_lanes<std::int16_t>(whole[0], whole[1]),
-                               saturate_lanes<std::int16_t>(whole[2], whole[3])));
-        return shuffle<1, by_pixel>(bytes, bytes);
-    }
-
-    struct by_pixel {
-        static constexpr int at(int i, int) { return i % 4 * 4 + i / 4; }
+    struct multipliers {
+        float factors[channels];
+        float shifts[channels];
     };
+
+    // The results of a step, as they are narrowed.
+    struct step_results {
+        ints pairs[channels / 2] = {};  // of two planes in turn, in 2 bytes each
+        vector words[4];                // each has a pixel's bytes of four planes
+
+        // The planes come in order, and their results in the high half of each word.
+        OPSLIB_INLINE void add(index_t plane, ints results) {
+            ints& pair = pairs[plane / 2];
+            pair = plane % 2 == 0 ? ints(uints(results) >> 16)
+                                  : shuffle<2, odd_from_second>(pair, results);
+        }
+        OPSLIB_INLINE void narrow(index_t half) {
+            const ints* const four = pairs + 4 * half;
+            zip<2>(vector(saturate_lanes<to>(four[0], four[2])),
+                   vector(saturate_lanes<to>(four[1], four[3])), words[2 * half],
+                   words[2 * half + 1]);
+        }
+        OPSLIB_INLINE void store(std::byte* dst) {
+            transpose_lanes<4>(words);
+            OPSLIB_UNROLL
+            for (index_t n = 0; n < step; ++n)
+                V::narrow::store(dst + n * channels, lane_of(words[n % 4], n / 4));
+        }
+    };
+
+    struct odd_from_second {
+        static constexpr int at(int i, int n) { return i + i % 2 * n; }
+    };
+
+    // A `Whole` block has all its planes and one zero point, and takes two steps at a time.
+    template <bool Whole>
+    OPSLIB_NOINLINE static void multiply(const pass_pixels& given, const multipliers* by,
+                                         index_t first, index_t end) {
+        constexpr index_t steps = Whole ? 2 : 1;
+        const pass_pixels row = given;
+        const floats only_shift = by->shifts[0] - floats{};
+        for (; first < end; first += steps * step) {
+            const index_t at = Whole ? first : std::min(first, row.count - step);
+            const std::byte* src = row.src + at * in_size;
+            std::byte* const dst = row.dst + at * channels;
+            by = pinned(by);  // or GCC takes every broadcast out of the loop, and spills them
+            tie_watch ties;
+            step_results results[steps];
+            OPSLIB_UNROLL
+            for (index_t c = 0; c < channels; ++c) {
+                if (!Whole && c == row.planes) break;
+                prefetch_to_read(address_of(src, row.ahead.src));
+                ints fixed[steps];
+                OPSLIB_UNROLL
+                for (index_t k = 0; k < steps; ++k) {
+                    fixed[k] = product::of(load_numbers<floats>(src + k * number_width),
+                                           by->factors[c] - floats{},
+                                           Whole ? only_shift : by->shifts[c] - floats{});
+                    results[k].add(c, fixed[k]);
+                    if (Whole && c == channels / 2 - 1) results[k].narrow(0);  // to free registers
+                }
+                ties.add(fixed);
+                src = pinned(src, row.src_pitch);
+            }
+            prefetch_lines<steps * step * channels, prefetch_to_write>(dst, row.ahead.dst);
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < steps; ++k) {
+                if (!Whole) results[k].narrow(0);
+                results[k].narrow(1);
+                results[k].store(dst + k * step * channels);
+            }
+            if (ties.saw_any()) [[unlikely]]
+                for (index_t k = 0; k < steps; ++k) divide(given, at + k * step);
+        }
+    }
+
+    OPSLIB_NOINLINE static void divide(const pass_pixels& row, index_t at) {
+        step_results results;
+        OPSLIB_NO_UNROLL
+        for (index_t c = 0; c < row.planes; ++c) {
+            const std::byte* const pair = row.a + c * row.pair_pitch;
+            const auto x = load_numbers<floats>(row.src + c * row.src_pitch + at * in_size);
+            const floats whole = evaluate<formula::quantize, float, false>(
+                x, broadcast(pair), broadcast(pair + row.to_b), x);
+            results.add(c, ints(uints(nearest_ints(clamp_to<to, float>(whole))) << 16));
+        }
+        results.narrow(0);
+        results.narrow(1);
+        results.store(row.dst + at * channels);
+    }
+
+    OPSLIB_INLINE static floats broadcast(const std::byte* place) {
+        return load_numbers<float>(place) - floats{};
+    }
+
+    // For a vector's worth of planes. A table has room after it for those that there are not.
+    OPSLIB_INLINE static floats numbers_from(const pass_pixels& row, index_t plane,
+                                             index_t offset) {
+        return row.pair_pitch == 0 ? broadcast(row.a + offset)
+                                   : load_numbers<floats>(row.a + plane * in_size + offset);
+    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -39,6 +39,10 @@ public:
             a_ = broadcast(a);
             b_ = broadcast(a + to_b);
         }
+        if constexpr (multiplies) {
+            factor_ = fixed_point_quotient::factor_for(a_);
+            shift_ = fixed_point_quotient::shift_for(b_);
+        }
     }
 
     OPSLIB_INLINE static void load(const std::byte* src, round_of<work>& x) {
@@ -49,8 +53,14 @@ public:
     OPSLIB_INLINE void compute(round_of<work>& x, const std::byte* dst, finished& out) const {
         if constexpr (multiplies) {
             round_of<std::int32_t> whole;
-            const fixed_point_quotient by(a_, b_);
-            if (!fixed_point_quotient::quantize<0>(&by, x, whole)) [[unlikely]] {
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < round_vectors; ++k)
+                whole[k] = fixed_point_quotient::of(x[k], factor_, shift_);
+            tie_watch ties;
+            ties.add(whole);
+            OPSLIB_UNROLL
+            for (ints& each : whole) each >>= 16;
+            if (ties.saw_any()) [[unlikely]] {
                 OPSLIB_UNROLL
                 for (index_t k = 0; k < round_vectors; ++k)
                     whole[k] =
@@ -104,6 +114,8 @@ private:
     index_t to_b_;
     vector a_{};
     vector b_{};
+    vector factor_{};  // these two if it multiplies
+    vector shift_{};
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -48,39 +48,47 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
 }
 
 // Quantises to bytes without dividing, which is slow. A product with the reciprocal, in fixed point
-// with 16 bits of fraction, is within `margin` of every quotient that does not saturate. So it
-// rounds as that does, unless it is as near a tie. NaN looks like a tie too, and what overflows
-// either does or saturates.
-class fixed_point_quotient {
-public:
-    fixed_point_quotient() = default;
-    OPSLIB_INLINE fixed_point_quotient(floats scale, floats zero_point)
-        : factor_(infinity_as_nan(settled(0x1p16F / scale))),
-          shift_(settled(zero_point * 0x1p16F + (0x1p15F + margin))) {}
+// with 16 bits of fraction, is within 3 units of every quotient that does not saturate: 1 for the
+// reciprocal, and a half for each of four roundings. So its whole part is the result, unless it is
+// as near a tie. NaN looks like a tie too, and what overflows either does or saturates.
+struct fixed_point_quotient {
+    static constexpr int margin = 4;
 
-    // Vector `k` goes by `quotients[k * Step]`. False if `x` has to be divided after all.
-    template <index_t Step>
-    OPSLIB_INLINE static bool quantize(const fixed_point_quotient* quotients,
-                                       const round_of<float>& x, round_of<std::int32_t>& whole) {
-        using halves = numbers<std::uint16_t>;
-        batch_of<std::uint16_t> least;
+    OPSLIB_INLINE static floats factor_for(floats scale) {
+        return infinity_as_nan(quotient<float>(0x1p16F - floats{}, scale));
+    }
+    OPSLIB_INLINE static floats shift_for(floats zero_point) {
+        return settled(zero_point * 0x1p16F + (0x1p15F + margin));
+    }
+    OPSLIB_INLINE static ints of(floats x, floats factor, floats shift) {
+        return nearest_ints(x * factor + shift);
+    }
+};
+
+// Tells whether some of those are so near a tie that they have to be divided after all.
+class tie_watch {
+public:
+    template <std::size_t Count>
+    OPSLIB_INLINE void add(const ints (&fixed)[Count]) {
+        ints least = fixed[0];
         OPSLIB_UNROLL
-        for (index_t k = 0; k < round_vectors; ++k) {
-            const fixed_point_quotient& by = quotients[k * Step];
-            const ints fixed = nearest_ints(x[k] * by.factor_ + by.shift_);
-            const auto parts = to_batch<std::uint16_t>(halves(fixed));
-            least = k == 0 ? parts : xsimd::min(least, parts);
-            whole[k] = fixed >> 16;
-        }
-        const ints fractions = ints(from_batch(least)) & 0xffff;
-        return !xsimd::any(to_batch<std::int32_t>(fractions) < batch_of<std::int32_t>(2 * margin));
+        for (std::size_t k = 1; k < Count; ++k) least = lesser_halves(least, fixed[k]);
+        least_ = std::exchange(is_empty_, false) ? least : lesser_halves(least_, least);
+    }
+
+    OPSLIB_INLINE bool saw_any() const {
+        return any_set((least_ & (0x10000 - 2 * fixed_point_quotient::margin)) == 0);
     }
 
 private:
-    static constexpr int margin = 16;
+    OPSLIB_INLINE static ints lesser_halves(ints a, ints b) {
+        using half = std::uint16_t;
+        return ints(from_batch(
+            xsimd::min(to_batch<half>(numbers<half>(a)), to_batch<half>(numbers<half>(b)))));
+    }
 
-    floats factor_;
-    floats shift_;
+    ints least_ = ~ints{};  // the fractions are the low halves
+    bool is_empty_ = true;  // known to the compiler, which then saves a minimum
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -132,6 +132,13 @@ private:
         return true;
     }
 
+    bool fills_blocks(const table_loop& planes, const table_loop& pixels, index_t channels) const {
+        // The planes take turns, so what is prefetched of them must not be evicted.
+        const bool collides = planes.extent > 8 && planes.src % 2048 == 0;
+        return only_.code->blocks && channels == lane_bytes && pixels.dst == lane_bytes &&
+               (pair_stride(planes) == 0 || pair_stride(planes) == only_.pair_size) && !collides;
+    }
+
     bool take_pixels() {
         constexpr index_t most_planes = 1024;
         const table_loop& planes = work_.loops[0];
@@ -150,13 +157,8 @@ private:
         const index_t fewest_for_tiles = has_dense_tiles() ? round_ : 2 * round_ + 1;
         if (pair_stride(planes) == 0 && only_.code->tiles && channels >= fewest_for_tiles)
             return false;
-        // Blocks take part of a line from each plane in turn, so those must not evict each other.
-        const bool in_blocks = only_.code->blocks && channels == lane_bytes &&
-                               planes.extent % 4 == 0 &&
-                               (planes.extent <= 8 || planes.src % 2048 != 0);
-        // Chunks are slow on short rows.
-        if (channels < policy_.fuses->least_channels && !(in_blocks && pixels.extent < 8 * round_))
-            return false;
+        const bool in_blocks = fills_blocks(planes, pixels, channels);
+        if (channels < policy_.fuses->least_channels && !in_blocks) return false;
 
         taken_ = 1;
         take(i);

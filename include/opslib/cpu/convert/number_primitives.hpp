@@ -142,6 +142,12 @@ OPSLIB_INLINE auto is_number(Vector x) {
     return x == x;  // NOLINT(misc-redundant-expression)
 }
 
+// Of the results of a comparison.
+OPSLIB_INLINE bool any_set(ints mask) {
+    using bools = xsimd::batch_bool<std::int32_t, number_arch>;
+    return xsimd::any(bools(typename bools::register_type(mask)));
+}
+
 template <class Vector>
 OPSLIB_INLINE Vector nan_to_zero(Vector x) {
     return Vector(ints(x) & ints(is_number(x)));

@@ -145,7 +145,7 @@ struct pass {
     void (*dense_tiles)(const pass_tiles&);  // for columns without gaps
     void (*planes)(const pass_planes&);
     void (*pixels)(const pass_pixels&);
-    void (*blocks)(const pass_pixels&);  // for a lane of channels, and planes in fours
+    void (*blocks)(const pass_pixels&);  // for pixels of a lane, without gaps
 };
 
 using pass_list = list_view<const pass>;
