@@ -16,7 +16,7 @@ public:
     using arena::keep;
 
     // These two give null if there is no memory.
-    const job* keep(const job& prepared) {
+    job* keep(const job& prepared) {
         std::byte* const room = allocate(prepared.kept_size(), sizeof(job));
         return room ? prepared.keep_at(room) : nullptr;
     }

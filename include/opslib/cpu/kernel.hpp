@@ -69,11 +69,15 @@ struct job {
     OPSLIB_INLINE const Notes& notes() const {
         return *__builtin_launder(reinterpret_cast<const Notes*>(bytes() + notes_start));
     }
+    template <class Notes>
+    OPSLIB_INLINE Notes& notes() {
+        return const_cast<Notes&>(static_cast<const job&>(*this).notes<Notes>());
+    }
 
     OPSLIB_INLINE std::size_t kept_size() const { return loops_end() + notes_size; }
 
     // Writes `kept_size()` bytes. `sizeof(job)` must be there to read, as compilers may load early.
-    OPSLIB_INLINE const job* keep_at(std::byte* room) const {
+    OPSLIB_INLINE job* keep_at(std::byte* room) const {
         std::memcpy(room, bytes(), loops_end());
         std::memcpy(room + loops_end(), bytes() + notes_start, notes_size);
         job* const kept = __builtin_launder(reinterpret_cast<job*>(room));

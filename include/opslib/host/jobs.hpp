@@ -249,7 +249,7 @@ private:
         if (like && like->made) {
             on.src_shift = given.work.src_offset - like->src_offset;
             on.dst_shift = given.work.dst_offset - like->dst_offset;
-            return bind(like->made, {&on, 1});
+            return bind(at_own_tables(*like, given), {&on, 1});
         }
         // A gather reads its indices as a second source.
         const binding both[] = {on, {on.task, on.source + 1, on.destination}};
@@ -258,6 +258,17 @@ private:
             if (like) like->made = kept;
             bind(kept, {both, given.origin.gathers() && made.run_jointly ? 2U : 1U});
         });
+    }
+
+    // The job of a like task, or a copy of it that starts where this one does in the tables.
+    OPSLIB_PLANNING const job* at_own_tables(const recent_jobs::entry& like, const task& given) {
+        if (!given.with_tables) return like.made;
+        const index_t* const own = given.with_tables->table_offset;
+        if (std::equal(own, own + max_tables, like.table_offset)) return like.made;
+        job* const copy = store_.keep(*like.made);
+        for (std::size_t k = 0; copy && k < max_tables; ++k)
+            copy->notes<table_offsets>().table[k] += own[k] - like.table_offset[k];
+        return copy;
     }
 
     // A border is not, nor is the pass that stands in for stages.

@@ -16,6 +16,7 @@ public:
         // Of the task that it was made for.
         index_t src_offset = 0;
         index_t dst_offset = 0;
+        index_t table_offset[max_tables] = {};
     };
 
     // Gives the entry of a like task, or else one without a job, for the caller to complete.
@@ -25,7 +26,7 @@ public:
         const auto& work = given.work;
         put(level, work.element, work.run, work.padding, work.writes_zeros, work.loops);
         if (const auto* const full = given.with_tables) {
-            put(full->loops, full->table_offset, full->first_step, given.origin.pairs.get());
+            put(full->loops, full->first_step, given.origin.pairs.get());
             for (const auto& each : given.origin.steps) put(each.rule, each.axis, each.pairs);
         }
         for (entry& known : entries_)
@@ -37,6 +38,8 @@ public:
         oldest.made = nullptr;
         oldest.src_offset = work.src_offset;
         oldest.dst_offset = work.dst_offset;
+        for (std::size_t k = 0; given.with_tables && k < max_tables; ++k)
+            oldest.table_offset[k] = given.with_tables->table_offset[k];
         return oldest;
     }
 

@@ -59,9 +59,9 @@ struct conversion_notes {
     // The last chunk along a loop that is cut may be shorter, and at most two loops are.
     static constexpr std::size_t max_cuts = 2;
 
+    table_offsets origin;  // of the first chunk; the notes of every conversion start so
     list_view<const bound_pass> sequence;
     list_view<const table_loop> outer;  // from chunk to chunk
-    table_offsets origin;               // of the first chunk
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
     std::size_t ragged[max_cuts] = {};  // positions in `outer`
     std::size_t ragged_count = 0;

@@ -8,10 +8,10 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 struct fused_notes {
+    table_offsets origin;  // first, as in `conversion_notes`
     const bound_pass* only;
     // If a row has parts, the first goes from one to the next. A unit is one step of it.
     list_view<const table_loop> outer;
-    table_offsets origin;
     index_t part;       // elements of a row at a time
     index_t last_part;  // which also takes a rest that is less than a round
 
