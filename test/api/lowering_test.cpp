@@ -81,9 +81,10 @@ TEST(IndexMap, FollowsATableThroughLaterSteps) {
 }
 
 TEST(Box, NarrowsFactorsAndMergesInEveryColumn) {
-    box part;
-    part.columns = 2;
-    part.loops.push_back({12, {1, -5}});
+    box part(index_map(pipeline_of(reshape_op({12}), {12})));
+    ASSERT_EQ(part.loops.size(), 1U);
+    part.loops[0].stride[0] = 1;
+    part.loops[0].stride[1] = -5;
     part.narrow(0, 2, 6);
     EXPECT_TRUE(part.origin[0] == 2 && part.origin[1] == -10 && part.loops[0].extent == 6);
     part.factor(0, 3);

@@ -43,9 +43,13 @@ private:
 
     // Seven bits a byte, with the sign lowest.
     OPSLIB_NOINLINE void put_word(std::uint64_t word) {
+        constexpr std::size_t most_bytes = 10;
+        std::byte* next = out.append(most_bytes);
+        if (!next) return;
         for (word = word << 1 ^ (0 - (word >> 63)); word >= 128; word >>= 7)
-            out.push_back(static_cast<std::byte>(word | 128));
-        out.push_back(static_cast<std::byte>(word));
+            *next++ = static_cast<std::byte>(word | 128);
+        *next++ = static_cast<std::byte>(word);
+        out.truncate(as_size(next - out.data()));
     }
 };
 

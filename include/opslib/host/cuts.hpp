@@ -73,14 +73,18 @@ private:
     static constexpr std::size_t most_steps = 32;
     static constexpr cost effort_of_nest = 1200;
 
-    // One step that takes the source in order, such as a lone `tile_op` or `pad_op`.
-    static bool is_one_move(const pipeline& whole) {
+    static bool keeps_order(const window& view) {
         std::size_t next = 0;
-        for (const window_axis& axis : whole.from.axes)
+        for (const window_axis& axis : view.axes)
             if (axis.source != no_axis &&
                 (axis.source < std::exchange(next, axis.source) || axis.step != 1))
                 return false;
-        return whole.steps.size() == 1 && !whole.pairs &&
+        return true;
+    }
+
+    // One step that takes the source in order, such as a lone `tile_op` or `pad_op`.
+    static bool is_one_move(const pipeline& whole) {
+        return whole.steps.size() == 1 && !whole.pairs && keeps_order(whole.from) &&
                is_whole(whole.steps[0].after, whole.steps[0].out);
     }
 
@@ -112,10 +116,16 @@ private:
         const std::size_t k = point / 2;
         const bool changes = !is_whole(window_at(whole_, k),
                                        k == 0 ? whole_.src.extents() : whole_.steps[k - 1].out);
-        if (point % 2 == 1) return changes;
+        if (point % 2 == 1) return changes && !(k != 0 && only_crops(point) && is_cut(point - 1));
         const step& before = whole_.steps[k - 1];
         return before.kind != step_kind::reshape && before.rule.kind != formula::accumulate &&
                (changes || k < whole_.steps.size());
+    }
+
+    // Whether the window before a point leaves a buffer as it is. It holds only what is needed.
+    bool only_crops(std::size_t point) const {
+        return at_[point].count() == at_[point - 1].count() &&
+               keeps_order(window_at(whole_, point / 2));
     }
 
     cost bytes_at(std::size_t point) const {
@@ -161,7 +171,8 @@ private:
             const index_t most =
                 is_all ? std::clamp<index_t>(static_cast<index_t>(copying_ / 8000), 32, 1024) : 27;
             bool asks_nests = true;
-            if (map.needs_terms()) {
+            // Runs then only warn of too many nests, which few terms seldom make.
+            if (map.needed_terms() > (own.pairs ? 4 : 0)) {
                 const separable_map runs(map, own.output_size, separable_map::sample);
                 effort_ += mapping;
                 if (has_few_runs(own, runs)) {

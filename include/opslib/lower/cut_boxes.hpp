@@ -59,7 +59,7 @@ private:
     static std::size_t periodic_loop(const box& part, std::size_t t, const linear_stretch& here) {
         std::size_t i = 0;
         for (; i < part.loops.size(); ++i) {
-            const box_loop& level = part.loops[i];
+            const box_loop level = part.loops[i];
             if (here.drift(level.stride[t]) != 0 &&
                 level.extent / 2 >= here.period(level.stride[t]))
                 break;
@@ -81,7 +81,7 @@ private:
         const std::size_t dst = src + 1;
         const std::size_t tables = dst + 1;
         if (first_step != 0) {
-            for (std::size_t c = 0; c <= src; ++c) part.clear_column(c);
+            part.clear_column(src);
             for (std::size_t k = 0; k < std::min(table_at(call_, first_step), max_tables); ++k)
                 part.clear_column(tables + k);
         }
@@ -90,10 +90,12 @@ private:
         piece.first_step = first_step;
         piece.src_offset = part.origin[src];
         piece.dst_offset = part.origin[dst];
-        std::copy_n(part.origin + tables, max_tables, piece.table_offset);
-        for (const box_loop& level : part.loops) {
-            piece.loops.push_back({{level.extent, level.stride[src], level.stride[dst]}, {}});
-            std::copy_n(level.stride + tables, max_tables, piece.loops.back().table);
+        std::memcpy(piece.table_offset, part.origin + tables, sizeof piece.table_offset);
+        resize(piece.loops, part.loops.size());
+        for (std::size_t i = 0; i < part.loops.size(); ++i) {
+            const auto [extent, stride] = part.loops[i];
+            static_cast<loop&>(piece.loops[i]) = {extent, stride[src], stride[dst]};
+            std::memcpy(piece.loops[i].table, &stride[tables], sizeof piece.table_offset);
         }
         simplify_loops(piece);
         return !part.loops.failed() && emit_(piece);

@@ -111,7 +111,7 @@ public:
 
     OPSLIB_INLINE bool needs(std::size_t position) const { return (needed_ >> position & 1U) != 0; }
 
-    bool needs_terms() const { return needed_ != 0; }
+    int needed_terms() const { return __builtin_popcountll(needed_); }
 
     shape extents;
     heap_list<term> terms;  // each depends only on those before it
@@ -175,7 +175,17 @@ private:
         return shortfall(room);
     }
 
+    static bool keeps_indices(const window& view) {
+        if (view.axes.size() != view.origin.size()) return false;
+        for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
+            if (view.axes[axis].source != axis || view.axes[axis].step != 1 ||
+                view.origin[axis] != 0)
+                return false;
+        return true;
+    }
+
     OPSLIB_PLANNING void go_through(const window& view) {
+        if (keeps_indices(view)) return;
         for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
             before_[axis].set(view.origin[axis]);
         for (std::size_t axis = 0; axis < view.axes.size(); ++axis)

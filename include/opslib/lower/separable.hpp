@@ -70,7 +70,7 @@ private:
             return substitute(map_, t, here, whole_);
 
         for (std::size_t i = 0; i < whole_.loops.size(); ++i) {
-            index_t* const stride = whole_.loops[i].stride;
+            const list_view<index_t> stride = whole_.loops[i].stride;
             if (here.drift(stride[t]) != 0) {
                 ties_[t] |= only(i);
                 continue;
@@ -160,8 +160,10 @@ private:
             if ((ties_[t] & loops) != 0 || (ties_[t] == 0 && ends_.empty())) columns.push_back(t);
         columns.push_back(terms_);
         columns.push_back(terms_ + 1);
-        const box_loop none{1, {}};
-        const box_loop& along = own.empty() ? none : whole_.loops[own[0]];
+        index_t one = 1;
+        // With one index, any strides will do.
+        const box_loop along =
+            own.empty() ? box_loop{one, {whole_.origin, whole_.columns}} : whole_.loops[own[0]];
         const index_t count = count_in(loops);
 
         const std::size_t first = runs.size();
@@ -179,7 +181,7 @@ private:
                 if (runs.size() == first || !lengthen(runs.back(), next)) runs.push_back(next);
             }
             for (std::size_t k = 1; k < own.size(); ++k) {
-                const box_loop& level = whole_.loops[own[k]];
+                const box_loop level = whole_.loops[own[k]];
                 const index_t steps =
                     ++index[k] == level.extent ? 1 - std::exchange(index[k], 0) : 1;
                 for (const std::size_t c : columns)

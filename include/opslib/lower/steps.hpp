@@ -70,6 +70,7 @@ OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& f
 // A `lowering`. No task is given until it is known that the nests are few enough.
 OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budget, task_sink emit) {
     packed_bytes nests;
+    nests.reserve(512);
     index_t count = 0;
     const auto keep = [&](const table_nest& work) {
         packer{nests}(work);
