@@ -41,11 +41,13 @@ struct fusing {
     index_t least_channels;  // of the pixels that are made from planes
     bool dense_tiles;        // in place of others, where a rule has them
     bool prefetches_tiles;
+    bool repeats_singly = false;  // a plane at a time, so as to write fewer rows at once
 };
 inline constexpr fusing all_fused{true, 0, false, true};
 inline constexpr fusing zen_cache_fusing{false, 17, true, false};
 inline constexpr fusing zen_memory_fusing{true, 0, true, true};
 inline constexpr fusing zen5_cache_fusing{true, 17, true, false};
+inline constexpr fusing zen5_memory_fusing{true, 0, false, true, true};
 
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {
@@ -91,10 +93,10 @@ inline constexpr tuning tunings[] = {
      {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, big_rows, &short_turns, &all_fused,         &xeon_core_costs},
      {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_cache_costs},
      {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_memory_costs}},
-    {"zen5", 20, 640 << 10, 1,
+    {"zen5", 20, 896 << 10, 1,
      {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen5_cache_fusing, &zen_core_costs},
      {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen5_cache_fusing, &zen_cache_costs},
-     {true,  true,  {2048,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &all_fused,         &zen_memory_costs}},
+     {true,  true,  {2048,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &zen5_memory_fusing, &zen_memory_costs}},
 };
 // clang-format on
 inline constexpr const tuning& generic_tuning = tunings[0];
