@@ -221,8 +221,9 @@ TEST(Tasks, WriteThePaddingOfADestinationOnce) {
     using enum action;
     const shape in{1, 3, 2, 2};
     EXPECT_EQ(written_by(pipeline_of<nChw8c>(affine_op(2), in)), (byte_counts{{convert, 128}}));
-    EXPECT_EQ(written_by(pipeline_of<nChw8c>(reshape_op(in), in)),
-              (byte_counts{{move, 48}, {zero, 80}}));
+    EXPECT_EQ(written_by(pipeline_of<nChw8c>(reshape_op(in), in)), (byte_counts{{move, 128}}));
+    EXPECT_EQ(written_by(pipeline_of<nChw8c>(pad_op({0, 1, 0, 0}, {0, 0, 0, 0}), in)),
+              (byte_counts{{move, 48}, {constant, 16}, {zero, 64}}));
 
     const view<float> part(nullptr, in);
     checked_call call(concat_name, 2, 1);

@@ -250,6 +250,17 @@ TEST(Chains, AccumulateComplexNumbersWithAConstantAmongTheConversions) {
     EXPECT_EQ(sweep.ran.size(), 4U);
 }
 
+TEST(Chains, CompleteAPartialBlockBesideTheirBorders) {
+    chain_sweep sweep({.group_size = 32});
+    const tensor_spec src = tensor_spec::dense({2, 11, 5});
+    const tensor_spec dst = tensor_spec::with_tag({2, 11, 8}, "aBc8b");
+    for (const float value : {0.0F, 9.0F}) {
+        const pad_op border = pad_op::constant({0, 0, 1}, {0, 0, 2}, value);
+        sweep.check(described<float>("moved", border, src, dst));
+        sweep.check(described<float>("scaled", border | affine_op::along(0, {2, 3}), src, dst));
+    }
+}
+
 TEST(Chains, PadAnEmptySourceThatHasNoBuffer) {
     chain_sweep().check(described<std::uint16_t>("empty", pad_op::constant({1, 2}, {1, 0}, 9),
                                                  tensor_spec::dense({0, 3}),

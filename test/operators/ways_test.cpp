@@ -71,6 +71,28 @@ TEST(Borders, OfEveryWidthKeepTheirConstant) {
             check_way<std::uint16_t>("", pad_op::constant({0, width}, {0, 5}, 0x1234), {9, row});
 }
 
+// Some zeros in a job of their own, and not beside the elements of a partial block.
+bool zeroes_apart(const std::string& plan) {
+    return plan.find("zero bytes after each") == std::string::npos;
+}
+
+TEST(PartialBlocks, AreCompletedInPassingUnlessANestStartsWithinOne) {
+    const any_op scale = affine_op(2, 1), border = pad_op::constant({0, 0, 1}, {0, 0, 2}, 5);
+    const auto planned = [](const any_op& chain, index_t channels) {
+        return check_way<float>("", chain, {2, channels, 40}, row_major{},
+                                *blocked::parse("aBc8b"));
+    };
+    for (const index_t channels : {1, 3, 11}) {
+        for (const any_op& chain :
+             {border, border | scale, scale | roll_op({7}, {2}), scale | tile_op({3, 1, 2}),
+              border | affine_op::along(0, {1, 2})})
+            EXPECT_FALSE(zeroes_apart(planned(chain, channels))) << chain;
+        planned(scale | pad_op::constant({0, 1, 0}, {0, 1, 0}, 5), channels);
+        planned(scale | tile_op({1, 3, 1}), channels);
+    }
+    EXPECT_TRUE(zeroes_apart(planned(scale | roll_op({2}, {1}), 11)));
+}
+
 class Stages : public testing::Test {
 protected:
     // Small tensors go in many pieces, and are streamed.
@@ -132,6 +154,18 @@ TEST_F(Stages, FollowPeriodsThroughLaterSteps) {
     for (const any_op& later : later_steps) EXPECT_GT(pieces_of(tiled | later, {12, 256}), 0);
     EXPECT_GT(pieces_of(tiled | reshape_op({2, 24, 16, 32}), {12, 256}, *blocked::parse("aBcd16b")),
               0);
+}
+
+TEST_F(Stages, ClearThePaddingOfBlocksWhereverTheyCutThem) {
+    const any_op chain = affine_op(0.5, 3) | roll_op({1}, {2}) | affine_op(2);
+    for (const char* const tag : {"aBc8b", "ABc8b4a", "aBc64b"})
+        for (const shape& in : {shape{1, 19, 400}, {5, 300, 7}, {3, 5, 999}})
+            EXPECT_GT(pieces_of(chain, in, *blocked::parse(tag)), 1);
+    // Only a cut within the block makes these pieces smaller.
+    const any_op shuffle = permute_op({0, 2, 1}) | reshape_op({19, 31, 29}) | permute_op({0, 2, 1});
+    EXPECT_GT(pieces_of(shuffle | shuffle | affine_op(2) | reshape_op({1, 19, -1}), {19, 29, 31},
+                        *blocked::parse("aBc32b")),
+              1);
 }
 
 TEST_F(Stages, MayEndWithOneThatOnlyWrites) {

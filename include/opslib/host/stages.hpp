@@ -36,6 +36,7 @@ public:
             planners[i].chosen = stages[i];
             if (planners[i].part.own.failed()) return false;
         }
+        bool leaves_padding = false;
         const auto add_piece = [&](const region* at, const buffer_bytes& buffers) {
             slot_bytes_ = std::max(slot_bytes_, buffers.sum());
             const region& result = at[last_point(whole_)];
@@ -46,6 +47,7 @@ public:
                 {src * whole_.element_size, dst * whole_.output_size, buffers.each[0]});
             for (std::size_t i = 0; i < stages_; ++i)
                 groups_.push_back(jobs_for(planners[i], i, at));
+            leaves_padding |= !planners.back().part.clears_padding(at);
             return pieces_.size() < most_pieces && !pieces_.failed() && !groups_.failed() &&
                    !failed_;
         };
@@ -56,7 +58,7 @@ public:
         const double slowdown = (1 + (cutter.waste() - 1) / 4) * (is_uncut_ ? 2 : 1);
         if (slowdown > most_slowdown) return false;
 
-        if (whole_.pads()) {
+        if (whole_.pads() && leaves_padding) {
             lower(padding_of(whole_.dst, whole_.output_size), [&](const nest& zeros) {
                 jobs_.add({action::zero, whole_, zeros});
                 return true;

@@ -141,11 +141,13 @@ private:
         return part;
     }
 
-    // Long axes are halved at a multiple of 64, which suits vectors, cache lines and blocks, and
-    // makes most pieces alike.
+    // Long axes are halved at a multiple of 64, which suits vectors and cache lines, and
+    // makes most pieces alike. The destination's blocks stay whole.
     halving halve(const region& part, const measure& found, std::size_t axis) {
         const index_t count = part.axes[axis].count;
-        const index_t unit = count >= 128 ? 64 : count >= 32 ? 16 : 1;
+        const index_t in_block = whole_.dst.block_extent(whole_.to.axes[axis].source);
+        index_t unit = count >= 128 ? 64 : count >= 32 ? 16 : 1;
+        if (in_block > 1 && count > in_block) unit = in_block;
         halving made{axis, round_up(count / 2, unit), {}};
         made.halves[0] = measure_of(part_of(part, axis, 0, made.first_count));
         made.halves[1] =

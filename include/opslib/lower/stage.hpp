@@ -26,7 +26,6 @@ public:
         first_ = first;
         last_ = last;
         own.op = whole.op;
-        own.clears_padding = false;
         own.element_size = element_size_at(whole, first);
         own.output_size = element_size_at(whole, last);
         if (own.constants.empty()) own.constants = whole.constants;
@@ -57,15 +56,37 @@ public:
         crop(at[last_], final);
 
         own.count = at[last_].count();
+        own.clears_padding = clears_padding(at);
         if (last_ == last_point(whole)) {
             own.dst = whole.dst;
             own.to = whole.to;
             crop(at[last_], own.to);
             start_at(destination_corner(whole, at[last_]), own.to);
+            if (own.clears_padding) {
+                for (const window_axis& axis : own.to.axes)
+                    own.dst.axes[axis.source].extent = axis.extent;
+                own.dst.count = own.count;
+            }
         } else {
             own.dst = dense(at[last_]);
             own.to.cover(own.dst.extents());
         }
+    }
+
+    // Whether an aim writes the padding beside its region. It does where that has whole blocks.
+    bool clears_padding(const region* at) const {
+        const pipeline& whole = *whole_;
+        if (last_ != last_point(whole) || !whole.pads() ||
+            whole.to.axes.size() != whole.dst.axes.size())
+            return false;
+        for (const block& inner : whole.dst.blocks) {
+            const index_range& range = at[last_].axes[inner.axis];
+            const index_t end = range.last() + 1, size = whole.dst.block_extent(inner.axis);
+            if (range.first % size != 0 ||
+                (end % size != 0 && end != whole.dst.axes[inner.axis].extent))
+                return false;
+        }
+        return true;
     }
 
     // Appends what tells one aim from another. Those with equal keys have the same tasks.
@@ -85,6 +106,7 @@ public:
         };
         if (first_ == 0) add_phases(whole_->src, at[0]);
         if (last_ == last_point(*whole_)) add_phases(whole_->dst, written(*whole_, at[last_]));
+        key.push_back(clears_padding(at));
     }
 
     // Of the destination, for a region of the result.

@@ -23,18 +23,27 @@ inline bool is_uniform(const pipeline& whole, const table_nest& work) {
     return work.first_step != 0 && !whole.accumulates();
 }
 
-// Whether the zeros that complete the destination's blocks can go with the elements. It is so where
-// each nest has either whole blocks, or all that there is of the partial one, in its first loop.
-inline bool pads_in_passing(const pipeline& whole) {
-    for (const step& each : whole.steps)
-        if (each.kind != step_kind::convert) return false;
+// Whether the zeros that complete the destination's blocks can go with the elements, if every nest
+// `fills_blocks`.
+inline bool may_pad_in_passing(const pipeline& whole) {
     const geometry& dst = whole.dst;
-    if (!whole.pads() || whole.count != dst.count) return false;
-    if (!whole.src.blocks.empty() || dst.blocks.size() != 1) return false;
+    if (!whole.pads() || whole.count != dst.count || dst.blocks.size() != 1) return false;
     const block& inner = dst.blocks[0];
-    // Blocks that adjoin make one loop, and a kernel's buffer must have room for a block.
-    const dimension& along = dst.axes[inner.axis];
-    return (along.stride != inner.size || along.extent < inner.size) && inner.size <= 256;
+    for (const dimension& axis : dst.axes)
+        if (axis.stride % inner.size != 0) return false;
+    return inner.stride == 1 && inner.size <= 256;  // a kernel's buffer must have room for a block
+}
+
+// Whether a nest starts each block that it reaches, and has it in its first loop. If all nests do,
+// one that ends early has the partial block.
+inline bool fills_blocks(const table_nest& work, index_t block_size) {
+    const index_t bytes = block_size * work.element;
+    for (const table_loop& level : work.loops)
+        if (level.dst % bytes != 0 &&
+            (level.dst != work.element ||
+             (level.extent > block_size && level.extent % block_size != 0)))
+            return false;
+    return work.dst_offset % bytes == 0;
 }
 
 inline void add_padding(table_nest& work, index_t block_size) {
@@ -72,7 +81,9 @@ OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budge
     packed_bytes nests;
     nests.reserve(512);
     index_t count = 0;
+    bool pads = may_pad_in_passing(whole);
     const auto keep = [&](const table_nest& work) {
+        pads = pads && fills_blocks(work, whole.dst.blocks[0].size);
         packer{nests}(work);
         return ++count <= budget.nests && !nests.failed();
     };
@@ -82,7 +93,6 @@ OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budge
         };
         return emit_per_element(whole, budget, cut_into_nests(whole, stays), emit);
     }
-    const bool pads = pads_in_passing(whole);
     table_nest work;
     for (unpacker take{nests.data()}; count > 0; --count) {
         take(work);

@@ -65,10 +65,9 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
 
 // One pass along rows that has nothing to pack or divide is as quick as a copy.
 inline bool converts_once_for_copies(const table_nest& work, list_view<const bound_pass> sequence) {
-    if (work.first_step != 0 || work.padding != 0 || sequence.back().accumulates() ||
-        work.loops.empty())
-        return false;
+    if (work.first_step != 0 || sequence.back().accumulates() || work.loops.empty()) return false;
     const table_loop& row = work.loops[0];
+    if (work.padding != 0 && only_repeats(row)) return false;  // a chunk has all of a partial block
     const bound_pass& first = sequence.front();
     return sequence.size() > 1 || first.out_size < std::max<index_t>(first.in_size, 4) ||
            first.code->rule.kind == formula::quantize || row.src != first.in_size ||
