@@ -53,7 +53,7 @@ result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op
         if constexpr (std::same_as<Op, any_op>)
             if (detail::facts_of_op(operation).is_linear)
                 return detail::schedule_linear(backend, operation, src, dst, options);
-        return detail::schedule_chain(backend, operation, src, dst, options);
+        return detail::schedule_chain(backend, operation, src, dst, options, false);
     }
 }
 
@@ -73,7 +73,7 @@ status run_fused(const Backend& backend, const Op& operation, const Src& src, co
         if constexpr (std::same_as<Op, any_op>)
             if (detail::facts_of_op(operation).is_linear)
                 return detail::run_linear(backend, operation, src, dst);
-        const auto made = detail::schedule_chain(backend, operation, src, dst, {});
+        const auto made = detail::schedule_chain(backend, operation, src, dst, {}, true);
         return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
     }
 }

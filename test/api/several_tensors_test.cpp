@@ -404,6 +404,24 @@ TEST(Pipelines, StageInUnderOneMiBAndAllocateNothingToRun) {
     EXPECT_TRUE(plan.run(src.data(), dst.data()) && watch.count == 0 && dst[1] == 150 * 150);
 }
 
+TEST(Pipelines, ADirectCallTakesStagesOnlyIfOneRunRepaysThem) {
+    const auto has_buffer_to_run = [](const auto& chain, const shape& in) {
+        const shape out = *infer_shape(chain, in);
+        std::vector<float> src(detail::as_size(in.count())), dst(detail::as_size(out.count()));
+        EXPECT_EQ(make_plan(cpu, chain, view(src, in), view(dst, out))->kernel_name(), "stages");
+        const allocation_watch watch;
+        EXPECT_TRUE(run(cpu, chain, view(src, in), view(dst, out)));
+        return watch.bytes >= src.size() * sizeof(float);
+    };
+    const permute_op transpose({1, 0});
+    for (const detail::tuning& tuned : detail::tunings) {
+        detail::forced_tuning = &tuned;
+        EXPECT_TRUE(has_buffer_to_run(transpose | reshape_op({211, 150}) | transpose, {211, 150}));
+        EXPECT_FALSE(has_buffer_to_run(affine_op(2) | roll_op({1}, {1}), {4000, 4}));
+    }
+    detail::forced_tuning = nullptr;
+}
+
 TEST(Pipelines, PlansShareTheirOpsScales) {
     constexpr index_t scales = 20'000;
     const auto quantize =

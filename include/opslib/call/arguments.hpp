@@ -27,6 +27,7 @@ enum class call_kind { chain, concat, split, fill, gather };
 struct call_arguments {
     call_kind kind;
     std::string_view kernel = {};  // forced, unless empty
+    bool runs_once = false;        // so its planning has to be repaid by that run
     op_ref operation = {};
     const any_arrangement* src = nullptr;
     const any_arrangement* indices = nullptr;

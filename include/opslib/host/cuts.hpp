@@ -52,7 +52,8 @@ public:
     bool failed() const { return at_.failed() || known_.failed() || stages.failed() || failed_; }
 
     // Sets `stages`, and gives their time. With `must_cut` they are two or more, if that can be.
-    OPSLIB_PLANNING cost choose_stages(bool must_cut) {
+    OPSLIB_PLANNING cost choose_stages(bool must_cut, bool runs_once) {
+        toll_ = runs_once ? effort_of_stage : 0;
         best_ = one_pass.time;
         return choose(one_pass, must_cut);
     }
@@ -72,6 +73,7 @@ public:
 private:
     static constexpr std::size_t most_steps = 32;
     static constexpr cost effort_of_nest = 1200;
+    static constexpr cost effort_of_stage = 100e3;  // of finding one more, and planning its pieces
 
     static bool keeps_order(const window& view) {
         std::size_t next = 0;
@@ -210,11 +212,11 @@ private:
 
         pass_estimate best[2];
         // It may take several cuts until no stage is indexed.
-        cost least = must_cut || all.way == pass_way::indexed ? cannot : all.time * margin;
+        cost least = must_cut || all.way == pass_way::indexed ? cannot : all.time * margin - toll_;
         for (const std::size_t point : points) {
             const cost second_at_least = least_for(point, all.last);
             const cost at_least = least_for(all.first, point) + second_at_least;
-            if (!must_cut && (1.3 * at_least > all.time || !may_go_on())) break;
+            if (!must_cut && (1.3 * at_least + toll_ > all.time || !may_go_on())) break;
             const pass_estimate first = estimate(all.first, point);
             if (first.time + second_at_least >= least) continue;
             const pass_estimate second = estimate(point, all.last);
@@ -228,7 +230,7 @@ private:
         if (best[1].last != 0) {
             cost time = choose(best[0], false);
             time += choose(best[1], false);
-            if (must_cut || time * margin < all.time) return time;
+            if (must_cut || time * margin + toll_ < all.time) return time;
         }
         stages.truncate(before);
         stages.push_back(all);
@@ -249,6 +251,7 @@ private:
     heap_list<pass_estimate> known_;
     cost effort_ = 0;  // the cycles spent so far
     cost best_ = 0;
+    cost toll_ = 0;  // that each cut has to gain
     bool failed_ = false;
 };
 

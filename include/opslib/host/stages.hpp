@@ -225,7 +225,7 @@ OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipe
     if (!cut_search::can_take(whole) || (!forced && (kernels.forced || is_small || only_converts)))
         return {};
     cut_search search(whole, kernels.granule, kernels.passes);
-    const cost time = search.failed() ? cannot : search.choose_stages(forced);
+    const cost time = search.failed() ? cannot : search.choose_stages(forced, kernels.runs_once);
     if (search.failed()) return forced ? no_memory : status();
     if (search.stages.size() > 1) {
         const shared<staged_chain> made = share_new<staged_chain>(kernels, search.for_stages());

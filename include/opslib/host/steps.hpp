@@ -55,6 +55,7 @@ detail::host_result host_engine<Backend>::parts::plan_steps(const detail::host_k
             if (given.kind == call_kind::chain) {
                 device[family::staging] = kernel_table<dependent_t<stages_kernel, Backend>>;
                 device.choose_way = &choose_way;
+                device.runs_once = given.runs_once;
             }
         }
         device[family::reference] = kernel_table<dependent_t<linear_reference, Backend>,

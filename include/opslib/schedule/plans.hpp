@@ -96,7 +96,8 @@ template <class Backend, class Op, class Src, class Dst>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
                                                                 const Op& operation, const Src& src,
                                                                 const Dst& dst,
-                                                                const plan_options& options);
+                                                                const plan_options& options,
+                                                                bool runs_once);
 
 }  // namespace OPSLIB_ISA
 }  // namespace detail

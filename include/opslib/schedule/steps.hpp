@@ -41,11 +41,13 @@ template <class Backend, class Op, class Src, class Dst>
 OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
                                                                 const Op& operation, const Src& src,
                                                                 const Dst& dst,
-                                                                const plan_options& options) {
+                                                                const plan_options& options,
+                                                                bool runs_once) {
     const any_arrangement &from = src, &to = dst;
     return schedule_call(backend, needs_of<Op, Src, Dst>{},
                          {.kind = call_kind::chain,
                           .kernel = options.kernel,
+                          .runs_once = runs_once,
                           .operation = detail::refer_to(operation),
                           .src = &from,
                           .dst = &to});
