@@ -34,6 +34,7 @@ struct row_joining {
 };
 inline constexpr row_joining long_turns{2048, 4096, 8, 4096, 0};
 inline constexpr row_joining short_turns{1024, 1024, 1, 2048, 2048};
+inline constexpr row_joining zen5_turns{2048, 4096, 8, 4096, 256};
 
 // The conversions that rearrange inside their pass. Others move a chunk and then convert it.
 struct fusing {
@@ -79,23 +80,23 @@ struct tuning {
 // clang-format off
 inline constexpr tuning tunings[] = {
     // name, cached percent, staging bytes, slowness; then in the core, the last cache and memory:
-    // streams       long rows     short rows    passes        tiles      patch  buffer queue  memcpy    joining       fuses               costs
+    // streams       long rows     short rows    passes        tiles      patch  buffer queue  memcpy    joining       fuses                costs
     // runs  lines    src   dst     src   dst     src   dst    src  dst
     {"generic", 16, 640 << 10, 1,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, no_rows,  &long_turns,  &all_fused,         &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, false, no_rows,  &long_turns,  &all_fused,         &zen_cache_costs},
-     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, false, no_rows,  &long_turns,  &all_fused,         &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, no_rows,  &long_turns,  &all_fused,          &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, {16, 128}, false, false, false, no_rows,  &long_turns,  &all_fused,          &zen_cache_costs},
+     {false, false, {   0,    0}, {2048, 1024}, {2048, 1024}, { 0, 128}, true,  false, false, no_rows,  &long_turns,  &all_fused,          &xeon_memory_costs}},
     {"zen", 26, 640 << 10, 1,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  false, mid_rows, &long_turns,  &zen_cache_fusing,  &zen_cache_costs},
-     {true,  true,  { 512,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  true,  no_rows,  &long_turns,  &zen_memory_fusing, &zen_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen_cache_fusing,   &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024,    0}, { 0,   0}, false, true,  false, mid_rows, &long_turns,  &zen_cache_fusing,   &zen_cache_costs},
+     {true,  true,  { 512,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  true,  no_rows,  &long_turns,  &zen_memory_fusing,  &zen_memory_costs}},
     {"xeon", 16, 896 << 10, 1.5,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, big_rows, &short_turns, &all_fused,         &xeon_core_costs},
-     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_cache_costs},
-     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,         &xeon_memory_costs}},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, big_rows, &short_turns, &all_fused,          &xeon_core_costs},
+     {false, false, {2048, 1024}, {2048, 1024}, {2048, 2048}, {16, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,          &xeon_cache_costs},
+     {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,          &xeon_memory_costs}},
     {"zen5", 20, 896 << 10, 1,
-     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen5_cache_fusing, &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &long_turns,  &zen5_cache_fusing, &zen_cache_costs},
+     {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &zen5_turns,  &zen5_cache_fusing,  &zen_core_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &zen5_turns,  &zen5_cache_fusing,  &zen_cache_costs},
      {true,  true,  {2048,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &zen5_memory_fusing, &zen_memory_costs}},
 };
 // clang-format on
