@@ -158,5 +158,19 @@ TEST(Refusals, NameTheCause) {
               "dequantize: zero point 2 is not a value of the quantised type");
 }
 
+TEST(Refusals, FindTheOnePairThatIsUnlikeTheOthers) {
+    const auto refused = [](const std::vector<double>& scales, const std::vector<int>& zeros) {
+        return refusal<float>(reshape_op({6}) | quantize_op<int8_t>::along(0, scales, zeros) |
+                              reshape_op({2, 3}));
+    };
+    const auto ends = [](const std::string& message) { return message.substr(message.rfind(':')); };
+    EXPECT_EQ(ends(refused({1, 2, 3, 4, 5, 1e-60}, {})), ": scale 5 is 0");
+    EXPECT_EQ(ends(refused({1, 2, 3, 4, 1e60, 6}, {})), ": scale 4 is not finite");
+    EXPECT_EQ(ends(refused({1, 2, 3, 4, 5, 6}, {7, 7, 7, 7, 7, 128})),
+              ": zero point 5 is not a value of the quantised type");
+    EXPECT_EQ(ends(refused({1, 2, 3, 4, 5, 6}, std::vector(6, 128))),
+              ": zero point 0 is not a value of the quantised type");
+}
+
 }  // namespace
 }  // namespace opslib::test

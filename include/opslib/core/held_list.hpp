@@ -63,6 +63,18 @@ public:
         return i < Few ? few_[i] : rest_[i - Few];
     }
 
+    // Calls `body(i, entry)` until it gives false, more quickly than indexing would.
+    template <class Body>
+    OPSLIB_INLINE bool all_of(Body body) const {
+        const std::size_t size = size_;
+        const T* const rest = rest_;
+        for (std::size_t i = 0; i < size && i < Few; ++i)
+            if (!body(i, few_[i])) return false;
+        for (std::size_t i = Few; i < size; ++i)
+            if (!body(i, rest[i - Few])) return false;
+        return true;
+    }
+
     // Bit for bit.
     OPSLIB_INLINE bool is_same_as(const held_list& other) const {
         return size_ == other.size_ && std::memcmp(few_, other.few_, sizeof few_) == 0 &&  // NOLINT

@@ -61,30 +61,41 @@ inline bool is_value_of(dtype type, double value) {
     return load_number(type, stored).real == value;
 }
 
-// There may be millions, so a zero point is looked at only where it changes.
+OPSLIB_INLINE std::uint64_t bits_of(double value) {
+    return __builtin_bit_cast(std::uint64_t, value);
+}
+
+// Whether all have one zero point and a scale that is a normal float, so that the first pair speaks
+// for them. There may be millions.
+inline bool are_alike(const pair_list& pairs) {
+    const std::uint64_t least = bits_of(0x1p-126) << 1, most = bits_of(0x1p127) << 1;
+    const std::uint64_t zero_point = pairs.b.size() == 0 ? 0 : bits_of(pairs.b[0].real);
+    return pairs.a.all_of([&](std::size_t, const coefficient& a) {
+        return bits_of(a.imaginary) == 0 && (bits_of(a.real) << 1) - least < most - least;
+    }) && pairs.b.all_of([&](std::size_t, const coefficient& b) {
+        return bits_of(b.imaginary) == 0 && bits_of(b.real) == zero_point;
+    });
+}
+
 OPSLIB_NOINLINE inline status check_pairs(const conversion& rule, const pair_list& pairs) {
     const bool is_real = !is_complex(rule.from), in_double = works_in_double(rule);
     const bool quantizes = rule.kind == formula::quantize;
     const bool is_scale = quantizes || rule.kind == formula::dequantize;
     std::uint64_t valid_zero_point = 0;
-    for (index_t i = 0; i < as_index(pairs.a.size()); ++i) {
+    const std::size_t count = pairs.a.size() > 1 && are_alike(pairs) ? 1 : pairs.a.size();
+    for (index_t i = 0; i < as_index(count); ++i) {
         const auto [a, b] = pairs[i];
-        // Most are like the one before, and a normal float.
-        const auto bits = [](double value) { return __builtin_bit_cast(std::uint64_t, value); };
-        if (((bits(b.real) ^ valid_zero_point) | bits(a.imaginary) | bits(b.imaginary)) == 0 &&
-            (bits(a.real) << 1) - (bits(0x1p-126) << 1) < (bits(0x1p127) - bits(0x1p-126)) << 1)
-            continue;
         if (is_real && (a.imaginary != 0 || b.imaginary != 0))
             return {errc::invalid_argument, "coefficient {} is complex, but the elements are real",
                     i};
         if (!is_scale) continue;
         const double scale = in_double ? a.real : static_cast<float>(a.real);
         // By its bits, since -ffast-math takes every number for finite.
-        const bool is_finite = (~bits(scale) & binary64::infinity) != 0;
+        const bool is_finite = (~bits_of(scale) & binary64::infinity) != 0;
         if (!is_finite || (quantizes && scale == 0))
             return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
                              is_finite ? "0" : "not finite");
-        const auto zero_point = bits(b.real);
+        const auto zero_point = bits_of(b.real);
         if (zero_point != valid_zero_point && !is_value_of(quantizes ? rule.to : rule.from, b.real))
             return {errc::invalid_argument, "zero point {} is not a value of the quantised type",
                     i};

@@ -85,18 +85,20 @@ private:
 
     template <class Part>
     static void store_pairs(const pair_list& pairs, index_t count, index_t size, std::byte* a) {
-        const auto store = [&](const coefficient& value, std::byte* to) {
-            const auto real = static_cast<Part>(value.real);
-            std::memcpy(to, &real, sizeof real);
-            if (size == sizeof real) return;
-            const auto imaginary = static_cast<Part>(value.imaginary);
-            std::memcpy(to + sizeof real, &imaginary, sizeof real);
+        const auto store = [=](const coefficient_list& values, std::byte* to) {
+            if (values.size() == 0) std::memset(to, 0, as_size(count * size));
+            values.all_of([=](std::size_t i, const coefficient& value) {
+                const Part parts[] = {static_cast<Part>(value.real),
+                                      static_cast<Part>(value.imaginary)};
+                if (size == sizeof(Part))
+                    std::memcpy(to + i * sizeof(Part), parts, sizeof(Part));
+                else
+                    std::memcpy(to + i * sizeof parts, parts, sizeof parts);
+                return true;
+            });
         };
-        for (index_t i = 0; i < count; ++i) {
-            const coefficient_pair pair = pairs[i];
-            store(pair.a, a + i * size);
-            store(pair.b, a + (count + i) * size);
-        }
+        store(pairs.a, a);
+        store(pairs.b, a + count * size);
     }
 
     pass_selector selector_;
