@@ -166,7 +166,8 @@ private:
         own.source = 2 * ++aims_;
         own.destination = own.source + 1;
         jobs_.place(residence_of_stage(number));
-        const task_budget budget{planner.chosen.way == pass_way::stitched ? 0 : 4096, true};
+        const bool stitches = planner.chosen.way == pass_way::stitched;
+        const task_budget budget{stitches ? 0 : 4096, true, stitches};
         for_each_task(own, &lower_steps, budget, [&](const task& next) { jobs_.add(next); });
         auto& oldest = planner.recent[planner.added++ % std::size(planner.recent)];
         swap_values(oldest.key, key_);
@@ -236,7 +237,8 @@ OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipe
             return no_memory;
     }
     const pass_way way = search.one_pass.way;
-    if (way == pass_way::stitched || (way == pass_way::indexed && staged)) budget.nests = 0;
+    budget.has_few_runs = way == pass_way::stitched;
+    if (budget.has_few_runs || (way == pass_way::indexed && staged)) budget.nests = 0;
     return {};
 }
 

@@ -144,7 +144,7 @@ private:
     void find_needed_terms() {
         for (std::size_t t = terms.size(); t-- > 0;) {
             bool needed = terms[t].kind == term_kind::guard;
-            for (std::size_t c = t + 1; c < columns(); ++c) needed |= weight(t, c) != 0;
+            for (std::size_t c = columns(); !needed && --c > t;) needed = weight(t, c) != 0;
             if (!needed) terms[t].argument.set(0);
             needed_ |= std::uint64_t{needed} << t;
         }
@@ -154,7 +154,7 @@ private:
     OPSLIB_PLANNING std::size_t add_term(term_kind kind, const form& argument, index_t bound,
                                          std::size_t position = 0) {
         const std::size_t variable = extents.size() + terms.size();
-        terms.reserve(4);
+        terms.reserve(terms.size() < 4 ? 4 : max_variables);
         term* const added = variable < max_variables ? terms.append() : nullptr;
         too_large_ |= !added;
         if (!added) return 0;

@@ -28,6 +28,7 @@ struct task {
     bool pads = false;                         // for `per_element`: it clears the padding too
     // Each element goes to the bytes that it comes from, if the two operands start together.
     bool in_place = false;
+    bool has_few_runs = false;  // from the budget, for `per_element`
 
     // Without padding.
     index_t bytes() const {
@@ -40,8 +41,9 @@ using task_sink = callback<void(const task&)>;
 
 // What a device can take of one pipeline.
 struct task_budget {
-    index_t nests;  // past so many, `per_element` is faster; a linear one heeds only 0
-    bool zeros;     // false for the reference, which clears its own padding
+    index_t nests;              // past so many, `per_element` is faster; a linear one heeds only 0
+    bool zeros;                 // false for the reference, which clears its own padding
+    bool has_few_runs = false;  // if that is known already
 };
 
 // Gives the tasks for the elements of a pipeline that is neither linear nor empty, and tells
@@ -52,8 +54,14 @@ using lowering = bool(const pipeline&, task_budget, task_sink);
 // Tells whether the task writes the padding.
 inline bool emit_per_element(const pipeline& whole, task_budget budget, bool in_place,
                              task_sink emit) {
-    emit(
-        {action::per_element, whole, nest(), nullptr, {}, whole.pads() && !budget.zeros, in_place});
+    emit({action::per_element,
+          whole,
+          nest(),
+          nullptr,
+          {},
+          whole.pads() && !budget.zeros,
+          in_place,
+          budget.has_few_runs});
     return !budget.zeros;
 }
 

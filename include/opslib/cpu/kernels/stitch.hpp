@@ -374,8 +374,10 @@ struct stitch_kernel {
     static constexpr cost planning = 0;
 
     OPSLIB_PLANNING static cost rate(const job& task) {
-        const pipeline& whole = task.notes<request>().given->origin;
+        const auto& given = *task.notes<request>().given;
+        const pipeline& whole = given.origin;
         if (whole.pairs || whole.count == 0) return cannot;
+        if (given.has_few_runs) return 0;
         const index_map map(whole);
         return map.is_complete() &&
                        has_few_runs(whole, {map, whole.output_size, separable_map::sample})
