@@ -173,7 +173,7 @@ private:
             const index_t most =
                 is_all ? std::clamp<index_t>(static_cast<index_t>(copying_ / 8000), 32, 1024) : 27;
             bool asks_nests = true;
-            // Runs then only warn of too many nests, which few terms seldom make.
+            // A conversion is never stitched. It samples runs only to foresee too many nests.
             if (map.needed_terms() > (own.pairs ? 4 : 0)) {
                 const separable_map runs(map, own.output_size, separable_map::sample);
                 effort_ += mapping;

@@ -241,8 +241,9 @@ private:
 
     OPSLIB_PLANNING void add_alone(const task& given, binding on) {
         constexpr std::size_t few_pipelines = 8;
+        // A move with padding may take two jobs.
         const bool may_share = pipelines_ > few_pipelines && given.kind != action::per_element &&
-                               given.work.padding == 0;
+                               (given.work.padding == 0 || given.kind == action::convert);
         if (may_share && !recent_) recent_ = share_new<shared_jobs>();
         recent_jobs::entry* const like =
             may_share && recent_ ? &recent_->find(given, level_) : nullptr;
@@ -262,7 +263,7 @@ private:
 
     // The job of a like task, or a copy of it that starts where this one does in the tables.
     OPSLIB_PLANNING const job* at_own_tables(const recent_jobs::entry& like, const task& given) {
-        if (!given.with_tables) return like.made;
+        if (!given.with_tables || store_.failed()) return like.made;
         const index_t* const own = given.with_tables->table_offset;
         if (std::equal(own, own + max_tables, like.table_offset)) return like.made;
         job* const copy = store_.keep(*like.made);

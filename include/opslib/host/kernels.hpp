@@ -42,7 +42,7 @@ struct host_kernels {
     // For a chain. It may lower the budget of the one pass, and plan stages.
     status (*choose_way)(const host_kernels&, const pipeline&, task_budget&,
                          shared<staged_run>&) = nullptr;
-    bool runs_once = false;  // a chain, as in a direct call
+    bool runs_once = false;  // the chain is a direct call's
 
     OPSLIB_INLINE constexpr host_kernels() = default;
     OPSLIB_COPYABLE(host_kernels);

@@ -237,8 +237,8 @@ OPSLIB_PLANNING inline status choose_way(const host_kernels& kernels, const pipe
             return no_memory;
     }
     const pass_way way = search.one_pass.way;
-    budget.has_few_runs = way == pass_way::stitched;
-    if (budget.has_few_runs || (way == pass_way::indexed && staged)) budget.nests = 0;
+    budget.known_few_runs = way == pass_way::stitched;
+    if (budget.known_few_runs || (way == pass_way::indexed && staged)) budget.nests = 0;
     return {};
 }
 

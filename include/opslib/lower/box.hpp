@@ -31,6 +31,7 @@ public:
     OPSLIB_INLINE bool failed() const { return numbers_.failed(); }
     OPSLIB_INLINE std::size_t size() const { return size_; }
     OPSLIB_INLINE bool empty() const { return size_ == 0; }
+    // Like a span's, it is not constant for a constant list.
     OPSLIB_INLINE box_loop operator[](std::size_t i) const {
         index_t* const first = const_cast<index_t*>(numbers_.data()) + i * pitch_;
         return {first[0], {first + 1, pitch_ - 1}};
@@ -40,8 +41,9 @@ public:
 
     // Adds a loop for the caller to fill, unless memory runs out.
     OPSLIB_INLINE bool append() {
-        if (numbers_.append(pitch_)) ++size_;
-        return !failed();
+        if (!numbers_.append(pitch_)) return false;
+        ++size_;
+        return true;
     }
 
     friend void erase(box_loops& loops, std::size_t position) {

@@ -175,7 +175,7 @@ private:
         return shortfall(room);
     }
 
-    static bool keeps_indices(const window& view) {
+    static bool is_identity(const window& view) {
         if (view.axes.size() != view.origin.size()) return false;
         for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
             if (view.axes[axis].source != axis || view.axes[axis].step != 1 ||
@@ -185,7 +185,7 @@ private:
     }
 
     OPSLIB_PLANNING void go_through(const window& view) {
-        if (keeps_indices(view)) return;
+        if (is_identity(view)) return;
         for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
             before_[axis].set(view.origin[axis]);
         for (std::size_t axis = 0; axis < view.axes.size(); ++axis)

@@ -142,12 +142,12 @@ private:
     }
 
     // Long axes are halved at a multiple of 64, which suits vectors and cache lines, and
-    // makes most pieces alike. The destination's blocks stay whole.
+    // makes most pieces alike. A block of the destination is cut only if it is all that is left.
     halving halve(const region& part, const measure& found, std::size_t axis) {
         const index_t count = part.axes[axis].count;
         const index_t in_block = whole_.dst.block_extent(whole_.to.axes[axis].source);
         index_t unit = count >= 128 ? 64 : count >= 32 ? 16 : 1;
-        if (in_block > 1 && count > in_block) unit = in_block;
+        if (count > in_block) unit = round_up(unit, in_block);
         halving made{axis, round_up(count / 2, unit), {}};
         made.halves[0] = measure_of(part_of(part, axis, 0, made.first_count));
         made.halves[1] =

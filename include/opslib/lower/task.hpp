@@ -28,7 +28,7 @@ struct task {
     bool pads = false;                         // for `per_element`: it clears the padding too
     // Each element goes to the bytes that it comes from, if the two operands start together.
     bool in_place = false;
-    bool has_few_runs = false;  // from the budget, for `per_element`
+    bool known_few_runs = false;  // from the budget, for `per_element`
 
     // Without padding.
     index_t bytes() const {
@@ -41,9 +41,9 @@ using task_sink = callback<void(const task&)>;
 
 // What a device can take of one pipeline.
 struct task_budget {
-    index_t nests;              // past so many, `per_element` is faster; a linear one heeds only 0
-    bool zeros;                 // false for the reference, which clears its own padding
-    bool has_few_runs = false;  // if that is known already
+    index_t nests;  // past so many, `per_element` is faster; a linear one heeds only 0
+    bool zeros;     // false for the reference, which clears its own padding
+    bool known_few_runs = false;  // so that `stitch` need not count them
 };
 
 // Gives the tasks for the elements of a pipeline that is neither linear nor empty, and tells
@@ -61,7 +61,7 @@ inline bool emit_per_element(const pipeline& whole, task_budget budget, bool in_
           {},
           whole.pads() && !budget.zeros,
           in_place,
-          budget.has_few_runs});
+          budget.known_few_runs});
     return !budget.zeros;
 }
 

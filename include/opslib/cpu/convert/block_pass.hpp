@@ -138,7 +138,7 @@ private:
         return load_numbers<float>(place) - floats{};
     }
 
-    // For a vector's worth of planes. A table has room after it for those that there are not.
+    // For a vector's worth of planes. Past the last it reads the spare round of the table.
     OPSLIB_INLINE static floats numbers_from(const pass_pixels& row, index_t plane,
                                              index_t offset) {
         return row.pair_pitch == 0 ? broadcast(row.a + offset)

@@ -65,7 +65,7 @@ struct fixed_point_quotient {
     }
 };
 
-// Tells whether some of those are so near a tie that they have to be divided after all.
+// Tells whether any `fixed_point_quotient` is so near a tie that it has to be divided after all.
 class tie_watch {
 public:
     template <std::size_t Count>

@@ -133,7 +133,8 @@ private:
         return true;
     }
 
-    bool fills_blocks(const table_loop& planes, const table_loop& pixels, index_t channels) const {
+    bool suits_block_pass(const table_loop& planes, const table_loop& pixels,
+                          index_t channels) const {
         // The planes take turns, so what is prefetched of them must not be evicted.
         const bool collides = planes.extent > 8 && planes.src % 2048 == 0;
         return only_.code->blocks && channels == lane_bytes && pixels.dst == lane_bytes &&
@@ -158,7 +159,7 @@ private:
         const index_t fewest_for_tiles = has_dense_tiles() ? round_ : 2 * round_ + 1;
         if (pair_stride(planes) == 0 && only_.code->tiles && channels >= fewest_for_tiles)
             return false;
-        const bool in_blocks = fills_blocks(planes, pixels, channels);
+        const bool in_blocks = suits_block_pass(planes, pixels, channels);
         if (channels < policy_.fuses->least_channels && !in_blocks) return false;
 
         taken_ = 1;

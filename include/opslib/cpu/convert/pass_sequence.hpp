@@ -83,6 +83,7 @@ private:
         if (added.a && rule.varies) added.a += work_.table_offset[added.table] * size;
     }
 
+    // Each list has `count` values, or none.
     template <class Part>
     static void store_pairs(const pair_list& pairs, index_t count, index_t size, std::byte* a) {
         const auto store = [=](const coefficient_list& values, std::byte* to) {

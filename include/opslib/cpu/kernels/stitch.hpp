@@ -377,7 +377,7 @@ struct stitch_kernel {
         const auto& given = *task.notes<request>().given;
         const pipeline& whole = given.origin;
         if (whole.pairs || whole.count == 0) return cannot;
-        if (given.has_few_runs) return 0;
+        if (given.known_few_runs) return 0;
         const index_map map(whole);
         return map.is_complete() &&
                        has_few_runs(whole, {map, whole.output_size, separable_map::sample})
