@@ -42,13 +42,14 @@ struct fusing {
     index_t least_channels;  // of the pixels that are made from planes
     bool dense_tiles;        // in place of others, where a rule has them
     bool prefetches_tiles;
-    bool repeats_singly = false;  // a plane at a time, so as to write fewer rows at once
+    // From so many bytes on, planes that repeat go one at a time, which writes fewer rows at once.
+    index_t repeats_singly = max_index;
 };
 inline constexpr fusing all_fused{true, 0, false, true};
 inline constexpr fusing zen_cache_fusing{false, 17, true, false};
 inline constexpr fusing zen_memory_fusing{true, 0, true, true};
 inline constexpr fusing zen5_cache_fusing{true, 17, true, false};
-inline constexpr fusing zen5_memory_fusing{true, 0, false, true, true};
+inline constexpr fusing zen5_memory_fusing{true, 0, false, true, 12 << 20};
 
 // How to treat tensors that lie in one level of the memory.
 struct memory_policy {

@@ -77,7 +77,7 @@ private:
                 take(i);
                 continue;
             }
-            if (repeats && policy_.fuses->repeats_singly) continue;
+            if (repeats && work_.bytes() >= policy_.fuses->repeats_singly) continue;
             if (high - low + magnitude(reach) > room || count * level.extent > most_planes) {
                 if (level.src != 0) return false;
                 continue;
