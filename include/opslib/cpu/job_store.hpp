@@ -4,6 +4,7 @@
 #include <opslib/core/arena.hpp>
 #include <opslib/cpu/convert/pass.hpp>
 #include <opslib/cpu/selection.hpp>
+#include <opslib/lower/odometer.hpp>
 #include <opslib/lower/task.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -63,6 +64,11 @@ struct request {
     job_store* store;  // null in `rate`
     const kernel_choice* movers;
     pass_list passes;
+};
+
+// What the notes of every prepared `convert` job start with. A copy of the job may move it.
+struct conversion_start {
+    table_offsets origin;  // of the first unit
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -268,7 +268,7 @@ private:
         if (std::equal(own, own + max_tables, like.table_offset)) return like.made;
         job* const copy = store_.keep(*like.made);
         for (std::size_t k = 0; copy && k < max_tables; ++k)
-            copy->notes<table_offsets>().table[k] += own[k] - like.table_offset[k];
+            copy->notes<conversion_start>().origin.table[k] += own[k] - like.table_offset[k];
         return copy;
     }
 

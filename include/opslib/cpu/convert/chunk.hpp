@@ -55,11 +55,10 @@ struct chunk_shape {
     const table_loop& down() const { return loops[row_loops]; }
 };
 
-struct conversion_notes {
+struct conversion_notes : conversion_start {
     // The last chunk along a loop that is cut may be shorter, and at most two loops are.
     static constexpr std::size_t max_cuts = 2;
 
-    table_offsets origin;  // of the first chunk
     list_view<const bound_pass> sequence;
     list_view<const table_loop> outer;  // from chunk to chunk
     index_t band = 0;  // if not 0, so many steps of the first go down the whole second together
@@ -69,6 +68,5 @@ struct conversion_notes {
     bool from_constant = false;
     index_t out_buffer = 0;  // where it starts, after the other
 };
-static_assert(offsetof(conversion_notes, origin) == 0, "host_jobs shifts it in a job's copy.");
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

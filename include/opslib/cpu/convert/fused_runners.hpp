@@ -7,8 +7,7 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-struct fused_notes {
-    table_offsets origin;
+struct fused_notes : conversion_start {
     const bound_pass* only;
     // If a row has parts, the first goes from one to the next. A unit is one step of it.
     list_view<const table_loop> outer;
@@ -31,7 +30,6 @@ struct fused_notes {
         return at.is_last(0) ? last_part : part;
     }
 };
-static_assert(offsetof(fused_notes, origin) == 0, "host_jobs shifts it in a job's copy.");
 
 // Calls `body(at, a, count)` for each unit, with its pair and the elements of its row.
 template <class Body>
