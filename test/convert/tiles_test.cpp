@@ -194,9 +194,14 @@ TEST(Fused, BlocksOfQuantizedBytes) {
     std::minstd_rand random(5);
     const bytes hard = hard_values(f32);
     for (const dtype to : {i8, u8})
-        for (const auto& [planes, zero_points] :
-             {std::pair<index_t, index_t>{3, 5}, {12, 1}, {16, 5}, {16, 1}, {41, 1}})
-            for (const index_t pixels : {32, 49, 208}) {
+        for (const auto& [planes, zero_points] : {std::pair<index_t, index_t>{3, 5},
+                                                  {4, 5},
+                                                  {12, 1},
+                                                  {16, 5},
+                                                  {16, 1},
+                                                  {40, 5},
+                                                  {41, 1}})
+            for (const index_t pixels : {32, 49, 203, 208}) {
                 convert rule{quantize, to, {}, {}, 1};
                 for (index_t c = 0; c < planes; ++c) {
                     rule.a.emplace_back(0.37 + 0.13 * static_cast<double>(c));
