@@ -79,7 +79,7 @@ OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& f
 // A `lowering`. No task is given until it is known that the nests are few enough.
 OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budget, task_sink emit) {
     packed_bytes nests;
-    nests.reserve(512);
+    if (budget.nests != 0) nests.reserve(512);
     index_t count = 0;
     bool pads = may_pad_in_passing(whole);
     const auto keep = [&](const table_nest& work) {

@@ -10,7 +10,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // A step takes one vector of each plane. Narrowing them does half of the transposition.
 template <pass_rule Rule, class V = number_registers>
 class block_pass {
-    using to = typename converter<Rule>::to;
+    using rule = converter<Rule>;
+    using to = typename rule::to;
     using vector = typename V::vector;
     using product = fixed_point_quotient;
 
@@ -126,7 +127,7 @@ private:
             const std::byte* const pair = row.a + c * row.pair_pitch;
             const auto x = load_numbers<floats>(row.src + c * row.src_pitch + at * in_size);
             const floats whole = evaluate<formula::quantize, float, false>(
-                x, broadcast(pair), broadcast(pair + row.to_b), x);
+                x, rule::broadcast(pair), rule::broadcast(pair + row.to_b), x);
             results.add(c, ints(uints(nearest_ints(clamp_to<to, float>(whole))) << 16));
         }
         results.narrow(0);
@@ -134,14 +135,10 @@ private:
         results.store(row.dst + at * channels);
     }
 
-    OPSLIB_INLINE static floats broadcast(const std::byte* place) {
-        return load_numbers<float>(place) - floats{};
-    }
-
     // For a vector's worth of planes. Past the last it reads the spare round of the table.
     OPSLIB_INLINE static floats numbers_from(const pass_pixels& row, index_t plane,
                                              index_t offset) {
-        return row.pair_pitch == 0 ? broadcast(row.a + offset)
+        return row.pair_pitch == 0 ? rule::broadcast(row.a + offset)
                                    : load_numbers<floats>(row.a + plane * in_size + offset);
     }
 };

@@ -23,6 +23,7 @@ public:
     using from = part_of<Rule.from>;
     using work = part_of<Rule.work>;
     using to = part_of<Rule.to>;
+    using vector = numbers<work>;
 
     static constexpr index_t parts = is_complex(Rule.work) ? 2 : 1;
     static constexpr index_t in_size = parts * sizeof(from);
@@ -43,6 +44,14 @@ public:
             factor_ = fixed_point_quotient::factor_for(a_);
             shift_ = fixed_point_quotient::shift_for(b_);
         }
+    }
+
+    OPSLIB_INLINE static vector broadcast(const std::byte* number) {
+        work part[parts];
+        std::memcpy(part, number, sizeof part);
+        if constexpr (parts == 1) return part[0] - vector{};
+        return shuffle<sizeof(work), zip_pattern<0>>(part[0] - vector{},
+                                                     part[parts - 1] - vector{});
     }
 
     OPSLIB_INLINE static void load(const std::byte* src, round_of<work>& x) {
@@ -92,8 +101,6 @@ public:
     }
 
 private:
-    using vector = numbers<work>;
-
     static constexpr bool computes = Rule.kind != formula::cast;
     // Scales are finite.
     static constexpr bool may_give_nan =
@@ -101,14 +108,6 @@ private:
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
                                        Rule.work == dtype::f32 && sizeof(to) == 1;
-
-    OPSLIB_INLINE static vector broadcast(const std::byte* number) {
-        work part[parts];
-        std::memcpy(part, number, sizeof part);
-        if constexpr (parts == 1) return part[0] - vector{};
-        return shuffle<sizeof(work), zip_pattern<0>>(part[0] - vector{},
-                                                     part[parts - 1] - vector{});
-    }
 
     const std::byte* pairs_;
     index_t to_b_;

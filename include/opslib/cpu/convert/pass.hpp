@@ -141,11 +141,11 @@ struct pass {
     void (*run)(const pass_rows&, line_queue&);
     // The fused passes, which only common rules have. They rearrange each round as they convert it,
     // so that the processor overlaps the two.
-    void (*tiles)(const pass_tiles&);
-    void (*dense_tiles)(const pass_tiles&);  // for columns without gaps
-    void (*planes)(const pass_planes&);
-    void (*pixels)(const pass_pixels&);
-    void (*blocks)(const pass_pixels&);  // for pixels of a lane, without gaps
+    void (*tiles)(const pass_tiles&) = nullptr;
+    void (*dense_tiles)(const pass_tiles&) = nullptr;  // for columns without gaps
+    void (*planes)(const pass_planes&) = nullptr;
+    void (*pixels)(const pass_pixels&) = nullptr;
+    void (*blocks)(const pass_pixels&) = nullptr;  // for pixels of a lane, without gaps
 };
 
 using pass_list = list_view<const pass>;

@@ -96,9 +96,7 @@ constexpr bool has_blocks(const pass_rule& rule) {
 
 template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
-    pass made{
-        Rule,   converter<Rule>::round, &row_pass<Rule>::run, nullptr, nullptr, nullptr, nullptr,
-        nullptr};
+    pass made{Rule, converter<Rule>::round, &row_pass<Rule>::run};
     if constexpr (Shortcuts && is_optimised && !Rule.varies) {
         constexpr bool looks_up = number_registers::has_lookup;
         using tiles =
