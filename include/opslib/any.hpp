@@ -15,6 +15,7 @@
 #include <opslib/dequantize.hpp>
 #include <opslib/dtype.hpp>
 #include <opslib/fill.hpp>
+#include <opslib/flatten.hpp>
 #include <opslib/flip.hpp>
 #include <opslib/gather.hpp>
 #include <opslib/half.hpp>
@@ -25,9 +26,13 @@
 #include <opslib/quantization.hpp>
 #include <opslib/quantize.hpp>
 #include <opslib/rearrange.hpp>
+#include <opslib/repeat.hpp>
 #include <opslib/reshape.hpp>
 #include <opslib/roll.hpp>
 #include <opslib/slice.hpp>
 #include <opslib/space_to_depth.hpp>
 #include <opslib/split.hpp>
+#include <opslib/squeeze.hpp>
 #include <opslib/tile.hpp>
+#include <opslib/unsqueeze.hpp>
+#include <opslib/window.hpp>

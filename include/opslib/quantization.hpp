@@ -81,17 +81,27 @@ private:
         if (origin == unknown)
             return {errc::not_known,
                     "a deferred bound on the quantised axis {} has no value: bind it first", axis_};
-        for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
-            if (const window_axis& kept = view.axes[axis]; kept.source == axis_)
-                return move_to(axis, kept.extent,
-                               [&](index_t i) { return origin + i * kept.step; });
-        return move_to(no_axis, 1, [&](index_t) { return origin; });
+        std::size_t found = no_axis;
+        window_axis kept{1, 0, no_axis};
+        for (std::size_t axis = 0; axis < view.axes.size(); ++axis) {
+            const window_axis& next = view.axes[axis];
+            if (next.source != axis_ || (found != no_axis && next.extent == 1)) continue;
+            if (kept.extent != 1)
+                return {errc::unsupported, "windows spread the quantised axis {} over two axes",
+                        axis_};
+            found = axis;
+            kept = next;
+        }
+        return move_to(found, kept.extent, [&](index_t i) { return origin + i * kept.step; });
     }
 
     status through_step(const step& next) {
         switch (next.kind) {
             case step_kind::reshape: return through_reshape(next);
             case step_kind::pad: return through_pad(next);
+            case step_kind::repeat:
+                return move_to(axis_, next.out[axis_],
+                               [&](index_t i) { return i / copies_along(next, axis_); });
             case step_kind::convert: break;
         }
         return changes_values;

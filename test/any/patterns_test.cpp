@@ -46,7 +46,8 @@ TEST(Patterns, MistakesAreNamed) {
               "character 2 of the pattern is an ellipsis in parentheses on the left");
     EXPECT_EQ(complaint("a depth -> a"), "'depth' is only on the left");
     EXPECT_EQ(complaint("a -> b a"),
-              "character 6 of the pattern starts a name, or an ellipsis, that is not on the left");
+              "character 6 of the pattern starts a name, or an ellipsis, that is not on the left: "
+              "only repeat adds axes");
     EXPECT_EQ(complaint(std::string(2000, 'a') + " -> a"),
               "character 1 of the pattern is past the most axes or letters");
 }

@@ -55,13 +55,14 @@ private:
 template <class Later>
 class pattern_step final : public any_step {
 public:
-    static void add(step_list& list, std::string_view text, length_source lengths) {
-        step_sequence<>::add(list,
-                             share_new<pattern_step>(text, pattern_parser(text).parse(), lengths));
+    static void add(step_list& list, pattern_kind kind, std::string_view text,
+                    length_source lengths) {
+        step_sequence<>::add(
+            list, share_new<pattern_step>(text, pattern_parser(kind, text).parse(), lengths));
     }
 
     pattern_step(std::string_view text, const parsed_pattern& pattern, length_source lengths)
-        : any_step({&rearrange_name, !pattern.splits && !pattern.merges, false, false}),
+        : any_step({&op_name_of(pattern), !pattern.splits && !pattern.merges, false, false}),
           pattern_(pattern) {
         if (char* const copy = text_.append(text.size())) text.copy(copy, text.size());
         status& fault = lengths_.fault = text_.failed() ? no_memory : status_of(pattern_);
@@ -72,11 +73,11 @@ public:
     }
 
     status map_source(trace& view) const override {
-        if (!lengths_.fault) return blame(lengths_.fault, rearrange_name);
+        if (!lengths_.fault) return blame(lengths_.fault, *facts.name);
         status mapped = rearrangement(pattern_).apply(lengths_, view);
         if (const char* const name = internals::of(mapped).text)
             mapped = with_copied_text(mapped, {name});
-        return blame(mapped, rearrange_name);
+        return blame(mapped, *facts.name);
     }
     status map_destination(window&) const override { return {}; }
     status map_type(dtype&) const override { return {}; }

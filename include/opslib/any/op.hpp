@@ -116,10 +116,13 @@ public:
     /// as a range of pairs such as a `std::map`. It keeps no reference to any text.
     template <class Lengths = std::initializer_list<detail::length_by_name>>
     OPSLIB_INLINE static any_op rearrange(std::string_view pattern, const Lengths& lengths = {}) {
-        any_op made;
-        detail::code_of_any_op<Lengths>().add_pattern(made.list_, pattern,
-                                                      detail::lengths_in(lengths));
-        return made;
+        return by_pattern(detail::pattern_kind::rearrange, pattern, lengths);
+    }
+
+    /// The same for `repeat_op::from_einops`.
+    template <class Lengths = std::initializer_list<detail::length_by_name>>
+    OPSLIB_INLINE static any_op repeat(std::string_view pattern, const Lengths& lengths = {}) {
+        return by_pattern(detail::pattern_kind::repeat, pattern, lengths);
     }
 
 private:
@@ -130,6 +133,15 @@ private:
     OPSLIB_INLINE static any_op scaling(detail::formula kind, dtype to, const quantization& given) {
         any_op made;
         detail::code_of_any_op<Later>().add_quantization(made.list_, kind, to, given);
+        return made;
+    }
+
+    template <class Lengths>
+    OPSLIB_INLINE static any_op by_pattern(detail::pattern_kind kind, std::string_view pattern,
+                                           const Lengths& lengths) {
+        any_op made;
+        detail::code_of_any_op<Lengths>().add_pattern(made.list_, kind, pattern,
+                                                      detail::lengths_in(lengths));
         return made;
     }
 

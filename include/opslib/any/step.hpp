@@ -10,13 +10,17 @@
 #include <opslib/ops/conjugate_op.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/depth_ops.hpp>
+#include <opslib/ops/flatten_op.hpp>
 #include <opslib/ops/flip_op.hpp>
 #include <opslib/ops/into_op.hpp>
 #include <opslib/ops/pad_op.hpp>
 #include <opslib/ops/permute_op.hpp>
+#include <opslib/ops/repeat_op.hpp>
 #include <opslib/ops/reshape_op.hpp>
 #include <opslib/ops/roll_op.hpp>
+#include <opslib/ops/squeeze_ops.hpp>
 #include <opslib/ops/tile_op.hpp>
+#include <opslib/ops/window_op.hpp>
 
 namespace opslib::detail {
 
@@ -84,9 +88,10 @@ struct op_list {
 };
 
 // Any other op is compiled by each file that adds it to an `any_op`.
-using listed_ops = op_list<accumulate_op, affine_op, broadcast_op, conjugate_op, copy_op,
-                           depth_to_space_op, flip_op, into_op, pad_op, permute_op, reshape_op,
-                           roll_op, slice_op, space_to_depth_op, tile_op>;
+using listed_ops =
+    op_list<accumulate_op, affine_op, broadcast_op, conjugate_op, copy_op, depth_to_space_op,
+            flatten_op, flip_op, into_op, pad_op, permute_op, repeat_op, reshape_op, roll_op,
+            slice_op, space_to_depth_op, squeeze_op, tile_op, unsqueeze_op, window_op>;
 
 // Calls its argument with each name of a pattern that has a length.
 using length_source = callback<void(callback<void(std::string_view, integer)>)>;
@@ -99,7 +104,7 @@ struct any_op_code {
     void (*add_listed[listed_ops::size])(step_list&, const void* operation);
     void (*add_conversion)(step_list&, formula, dtype to, const coefficients* unless_cast);
     void (*add_quantization)(step_list&, formula, dtype to, const quantization&);
-    void (*add_pattern)(step_list&, std::string_view pattern, length_source);
+    void (*add_pattern)(step_list&, pattern_kind, std::string_view pattern, length_source);
     status (*describe_transfer)(const op_ref&, const any_arrangement& src,
                                 const any_arrangement& dst, transfer&);
     status (*check_pipeline)(const op_ref&, const any_arrangement& src, const any_arrangement& dst);

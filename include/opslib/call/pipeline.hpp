@@ -12,15 +12,16 @@ namespace opslib {
 
 /// What `pad_op` puts outside a tensor, by NumPy's names.
 enum class pad_mode {
-    constant,  ///< One value.
-    edge,      ///< The nearest element.
-    reflect,   ///< The mirror image, without the edge itself.
-    wrap,      ///< The elements at the other end.
+    constant,   ///< One value.
+    edge,       ///< The nearest element.
+    reflect,    ///< The mirror image, without the edge itself.
+    wrap,       ///< The elements at the other end.
+    symmetric,  ///< The mirror image, with the edge itself.
 };
 
 namespace detail {
 
-enum class step_kind { reshape, pad, convert };
+enum class step_kind { reshape, pad, repeat, convert };
 
 struct step {
     step_kind kind = step_kind::reshape;

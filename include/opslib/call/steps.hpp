@@ -1,4 +1,4 @@
-// Recording the steps of a pipeline, and what a pad means.
+// Recording the steps of a pipeline, and what a pad and a repeat mean.
 #pragma once
 
 #include <opslib/call/pipeline.hpp>
@@ -16,11 +16,19 @@ constexpr index_t repeated_index(pad_mode mode, index_t i, index_t extent) {
             i = extent == 1 ? 0 : magnitude(i) % (2 * extent - 2);
             return i < extent ? i : 2 * extent - 2 - i;
         case pad_mode::wrap: return (i % extent + extent) % extent;
+        case pad_mode::symmetric:
+            i = (i < 0 ? -1 - i : i) % (2 * extent);
+            return i < extent ? i : 2 * extent - 1 - i;
     }
     return unknown;
 }
 
 constexpr bool repeats_elements(pad_mode mode) { return repeated_index(mode, -1, 1) != unknown; }
+
+// How many times a `repeat` step has each element of an axis that is not empty.
+inline index_t copies_along(const step& repeat, std::size_t axis) {
+    return repeat.out[axis] / repeat.in[axis];
+}
 
 // Ends the window of a trace that records, and adds a step with the result `out`. The caller fills
 // in the rest of the step, and starts the next window.

@@ -1,8 +1,6 @@
 // `view_of` for ops that are not linear: each step must leave a view.
 #pragma once
 
-#include <algorithm>
-
 #include <opslib/call/describe.hpp>
 #include <opslib/core/view_of.hpp>
 
@@ -44,14 +42,27 @@ inline status view_padded(const step& pad, strided_part& part) {
             padded.stride = 0;
             continue;
         }
-        const index_t first = pad.after.origin[axis] - pad.before[axis];
-        index_t last = first;
+        index_t low = pad.after.origin[axis] - pad.before[axis], high = low;
         for (const window_axis& kept : pad.after.axes)
-            if (kept.source == axis) last += (kept.extent - 1) * kept.step;
-        if (std::min(first, last) < 0 || std::max(first, last) >= pad.in[axis])
+            if (kept.source == axis) (kept.step < 0 ? low : high) += (kept.extent - 1) * kept.step;
+        if (low < 0 || high >= pad.in[axis])
             return with_text(status(errc::unsupported,
                                     "strides cannot describe the result: axis {} {text}", axis),
                              pad.mode == pad_mode::wrap ? "wraps around" : "has a border");
+    }
+    return {};
+}
+
+// Only an axis with one element can repeat it.
+inline status view_repeated(const step& repeat, strided_part& part) {
+    for (std::size_t axis = 0; axis < repeat.in.rank(); ++axis) {
+        dimension& repeated = part.tensor.axes[axis];
+        if (repeat.out[axis] == repeat.in[axis]) continue;
+        if (repeat.in[axis] != 1 && repeated.stride != 0)
+            return {errc::unsupported,
+                    "strides cannot describe the result: axis {} repeats each of {} elements", axis,
+                    repeat.in[axis]};
+        repeated = {repeat.out[axis], 0};
     }
     return {};
 }
@@ -70,6 +81,7 @@ inline status view_step(const step& next, strided_part& part) {
             for (std::size_t axis = 0; axis < next.before.size(); ++axis)
                 after.origin[axis] -= next.before[axis];
             break;
+        case step_kind::repeat: found = view_repeated(next, part); break;
         case step_kind::convert: break;
     }
     if (found) part.look_through(after);

@@ -7,7 +7,8 @@ namespace opslib::detail {
 
 inline constexpr std::size_t no_axis = max_rank;
 
-// Index i of this axis is index `origin[source] + i * step` of axis `source` of the tensor.
+// Index i of this axis is index `origin[source] + i * step` of axis `source` of the tensor. Several
+// axes may have the same source, as after `window_op`, and their steps then add up.
 struct window_axis {
     index_t extent;
     index_t step;
@@ -64,6 +65,38 @@ constexpr status find_axis(index_t given, std::size_t rank, std::size_t& positio
         return {errc::invalid_argument, "axis {} is out of range for rank {}", given, rank};
     position = as_size(given < 0 ? given + as_index(rank) : given);
     return {};
+}
+
+// Bit i stands for axis i.
+using axis_set = std::uint64_t;
+
+// The same for a list, in which no axis may be twice.
+constexpr status find_axes(const axes& named, std::size_t rank, axis_set& found) {
+    if (given_size(named) > max_rank)
+        return {errc::invalid_argument, "{} axes are listed, but the tensor has {}",
+                given_size(named), rank};
+    for (const index_t given : named) {
+        std::size_t position = 0;
+        if (const status valid = find_axis(given, rank, position); !valid) return valid;
+        if (found >> position & 1U)
+            return {errc::invalid_argument, "axis {} is listed twice", position};
+        found |= axis_set{1} << position;
+    }
+    return {};
+}
+
+// Leaves only their index 0.
+constexpr void drop_axes(axis_set dropped, window& view) {
+    for (std::size_t axis = view.axes.size(); axis-- > 0;)
+        if (dropped >> axis & 1U) erase(view.axes, axis);
+}
+
+// `added` has their places in the result.
+constexpr void add_unit_axes(axis_set added, window& view) {
+    const auto before = view.axes;
+    view.axes.clear();
+    for (std::size_t next = 0; added != 0 || next < before.size(); added >>= 1)
+        view.axes.push_back(added & 1U ? window_axis{1, 1, no_axis} : before[next++]);
 }
 
 // Makes index `start` of one of a window's axes its first.

@@ -131,6 +131,7 @@ private:
             switch (last.kind) {
                 case step_kind::reshape: undo_reshape(last); break;
                 case step_kind::pad: undo_pad(last, position); break;
+                case step_kind::repeat: undo_repeat(last); break;
                 case step_kind::convert:
                     if (last.axis != no_axis && table_at(call, position) < max_tables)
                         outputs_[2 + table_at(call, position)] = index_[last.axis];
@@ -232,6 +233,31 @@ private:
         std::swap(index_, before_);
     }
 
+    // An index that is d past an edge goes back d steps, and then d - 1 more.
+    void mirror_with_edges(form& index, index_t extent, index_t before, index_t after) {
+        const bool is_periodic = before > extent || after > extent;
+        if (is_periodic) take_remainder(index, 2 * extent);
+        const form given = index;
+        for (const index_t slack : {0, 1}) {
+            form shifted = given;
+            shifted.add(slack);
+            if (!is_periodic && before > slack) index.add_variable(1, shortfall(shifted));
+            if (is_periodic || after > slack)
+                index.add_variable(-1, excess(given, extent - 1 + slack));
+        }
+    }
+
+    OPSLIB_PLANNING void undo_repeat(const step& repeat) {
+        for (std::size_t axis = 0; axis < repeat.in.size(); ++axis) {
+            if (repeat.out[axis] == repeat.in[axis]) continue;
+            const form repeated = index_[axis];
+            index_[axis].set(0);
+            if (repeat.in[axis] != 1)
+                index_[axis].add_variable(
+                    1, add_term(term_kind::quotient, repeated, copies_along(repeat, axis)));
+        }
+    }
+
     OPSLIB_PLANNING void undo_pad(const step& pad, std::size_t position) {
         for (std::size_t axis = 0; axis < pad.in.size(); ++axis) {
             const index_t extent = pad.in[axis];
@@ -259,6 +285,8 @@ private:
                     }
                     take_remainder(index, 2 * extent - 2);
                     index.add_variable(-2, excess(index, extent - 1));
+                    break;
+                case pad_mode::symmetric: mirror_with_edges(index, extent, before, after);
             }
         }
     }

@@ -62,6 +62,15 @@ public:
         return (step_ > 0 ? block_extent - 1 - position : position) / magnitude(step_) + 1;
     }
 
+    // How many of the window's axes from `first` on move through the same blocks as this one.
+    constexpr std::size_t axes_in_blocks(const window& view, std::size_t first) const {
+        std::size_t count = 0;
+        for (std::size_t i = first; axis_ != no_axis && i < view.axes.size(); ++i)
+            count += view.axes[i].source == axis_ && view.axes[i].extent > 1;
+        return count != 0 && whole_block() > 1 ? count : 0;
+    }
+    constexpr index_t whole_block() const { return tensor_.block_extent(axis_); }
+
     constexpr bool starts_block(index_t first, index_t block_extent) const {
         const index_t position = at(first) % block_extent;
         return (step_ > 0 ? position : block_extent - 1 - position) < magnitude(step_);
@@ -99,8 +108,9 @@ private:
         const block& inner = call_.dst.blocks[0];
         const index_t extent = call_.dst.axes[inner.axis].extent;
         const index_t used = extent % inner.size;
-        if (used != 0 &&
-            axis_walk(call_.src, from_, inner.axis).crossed_block(extent - used, used) == 1) {
+        const axis_walk src(call_.src, from_, inner.axis);
+        if (used != 0 && src.crossed_block(extent - used, used) == 1 &&
+            src.axes_in_blocks(from_, 0) < 2) {
             fused_axis_ = inner.axis;
             fused_count_ = used;
         }
@@ -153,8 +163,11 @@ private:
     OPSLIB_PLANNING bool cut(std::size_t axis, index_t first, index_t count) {
         const axis_walk src(call_.src, from_, axis);
         const axis_walk dst(call_.dst, to_, axis);
+        // Where a later axis goes on from this one's index, each place in a block is a case apart.
+        const bool singly = src.axes_in_blocks(from_, axis + 1) != 0;
         while (count > 0) {
-            const index_t src_block = src.crossed_block(first, count);
+            const index_t src_block =
+                singly && count > 1 ? src.whole_block() : src.crossed_block(first, count);
             const index_t dst_block = dst.crossed_block(first, count);
             const index_t src_period = src.period(src_block);
             const index_t dst_period = dst.period(dst_block);
@@ -162,11 +175,12 @@ private:
             const axis_walk& coarser = src_block > dst_block ? src : dst;
             const index_t coarsest = std::max(src_block, dst_block);
             index_t taken = 0;
-            if (period == 1 || (count >= 2 * period && coarser.starts_block(first, coarsest))) {
+            if (period == 1 ||
+                (count >= 2 * period && (singly || coarser.starts_block(first, coarsest)))) {
                 taken = round_down(count, period);
                 if (!repeat(axis, first, period, count / period)) return false;
             } else {
-                taken = coarser.left_in_block(first, coarsest);
+                taken = singly ? 1 : coarser.left_in_block(first, coarsest);
                 if (!cut(axis, first, taken)) return false;
             }
             first += taken;
@@ -192,7 +206,9 @@ private:
             const index_t dst_shift = dst.distance(0, first) * size;
             open_.src_offset += src_shift;
             open_.dst_offset += dst_shift;
+            move_origin(from_, from_.axes[axis], first);
             going = lower_axis(axis + 1);
+            move_origin(from_, from_.axes[axis], -first);
             open_.src_offset -= src_shift;
             open_.dst_offset -= dst_shift;
         }

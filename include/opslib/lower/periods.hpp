@@ -41,7 +41,9 @@ inline period_list periods_after(const step& next, period_list periods) {
     for (std::size_t axis = 0; axis < next.in.size(); ++axis) {
         const index_t extent = next.in[axis];
         index_t& period = periods[axis];
-        if (axis == next.axis || (next.out[axis] != extent && next.mode != pad_mode::wrap))
+        if (next.kind == step_kind::repeat)
+            period = period < extent ? period * copies_along(next, axis) : 0;
+        else if (axis == next.axis || (next.out[axis] != extent && next.mode != pad_mode::wrap))
             period = 0;
         else if (next.out[axis] != extent && (period == 0 || extent % period != 0))
             period = extent;

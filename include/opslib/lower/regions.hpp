@@ -77,6 +77,11 @@ inline index_range range_before_pad(pad_mode mode, index_t first, index_t last, 
             if (high < low) std::swap(low, high);
             if (extent > 1 && passes(0, 2 * extent - 2)) low = 0;
             if (extent > 1 && passes(extent - 1, 2 * extent - 2)) high = extent - 1;
+            break;
+        case pad_mode::symmetric:
+            if (high < low) std::swap(low, high);
+            if (passes(0, 2 * extent)) low = 0;
+            if (passes(extent, 2 * extent)) high = extent - 1;
     }
     return {low, high - low + 1, first < 0 ? first : first + 1};
 }
@@ -114,6 +119,14 @@ inline void region_before(const step& next, const region& after, region& before)
             for (std::size_t axis = 0; axis < next.in.size(); ++axis) {
                 const auto [first, count, phase] = after.axes[axis];
                 before.axes[axis] = {first, count, axis == next.axis ? first : 0};
+            }
+            return;
+        case step_kind::repeat:
+            for (std::size_t axis = 0; axis < next.in.size(); ++axis) {
+                const index_range& taken = after.axes[axis];
+                const index_t copies = copies_along(next, axis), first = taken.first / copies;
+                before.axes[axis] = {first, taken.last() / copies - first + 1,
+                                     taken.first % copies};
             }
             return;
         case step_kind::pad:

@@ -6,18 +6,11 @@ namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
 constexpr status flip_window(const axes& named, window& view) {
-    if (given_size(named) > max_rank)
-        return {errc::invalid_argument, "{} axes are listed, but the tensor has {}",
-                given_size(named), view.axes.size()};
-    std::uint64_t seen = 0;
-    for (const index_t given : named) {
-        std::size_t position = 0;
-        if (const status found = find_axis(given, view.axes.size(), position); !found) return found;
-        if (seen >> position & 1U)
-            return {errc::invalid_argument, "axis {} is listed twice", position};
-        seen |= std::uint64_t{1} << position;
+    axis_set flipped = 0;
+    if (const status found = find_axes(named, view.axes.size(), flipped); !found) return found;
+    for (std::size_t position = 0; position < view.axes.size(); ++position) {
         window_axis& axis = view.axes[position];
-        if (axis.extent == 0) continue;
+        if (!(flipped >> position & 1U) || axis.extent == 0) continue;
         move_origin(view, axis, axis.extent == unknown ? unknown : axis.extent - 1);
         axis.step = -axis.step;
     }

@@ -13,6 +13,12 @@ public:
     OPSLIB_INTEGER_LIST(amounts);
 };
 
+// ONNX's list: the amounts before some axes, and then those after them.
+class amounts_in_halves : public integer_list<amounts_in_halves, 2 * max_rank> {
+public:
+    OPSLIB_INTEGER_LIST(amounts_in_halves);
+};
+
 // A number, which takes the element type that it meets, or the bytes of any other element.
 struct pad_constant {
     static constexpr std::size_t max_size = 64;
@@ -36,6 +42,7 @@ inline std::string text_of(pad_mode mode, const pad_constant& given) {
         case pad_mode::edge: return "edge";
         case pad_mode::reflect: return "reflect";
         case pad_mode::wrap: return "wrap";
+        case pad_mode::symmetric: return "symmetric";
     }
     return {};
 }
@@ -87,7 +94,7 @@ constexpr status pad_trace(const amounts& before, const amounts& after, pad_mode
         return {errc::invalid_argument,
                 "there are {} amounts before and {} after, but the tensor has {} axes",
                 given_size(before), given_size(after), view.axes.size()};
-    if (mode < pad_mode::constant || mode > pad_mode::wrap)
+    if (mode < pad_mode::constant || mode > pad_mode::symmetric)
         return {errc::invalid_argument, "{} is not a pad_mode", static_cast<int>(mode)};
     shape out = view.extents();
     for (std::size_t axis = 0; axis < out.size(); ++axis)
@@ -99,6 +106,27 @@ constexpr status pad_trace(const amounts& before, const amounts& after, pad_mode
             return added;
     view.cover(out);
     return {};
+}
+
+// The amounts belong to the listed axes, or to all if there are none.
+constexpr status onnx_pad_trace(const amounts& before, const amounts& after, const axes& named,
+                                pad_mode mode, const pad_constant& constant, trace& view) {
+    const std::size_t rank = view.axes.size();
+    axis_set listed = 0;
+    if (const status found = find_axes(named, rank, listed); !found) return found;
+    const std::size_t count = named.empty() ? rank : named.size();
+    if (given_size(before) != count || given_size(after) != count)
+        return {errc::invalid_argument, "there are {} pads, but {} axes take {}",
+                given_size(before) + given_size(after), count, 2 * count};
+    amounts all_before;
+    while (all_before.size() < rank) all_before.push_back(0);
+    amounts all_after = all_before;
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t axis = named.empty() ? i : as_size(named[i]) + (named[i] < 0 ? rank : 0);
+        all_before[axis] = before[i];
+        all_after[axis] = after[i];
+    }
+    return pad_trace(all_before, all_after, mode, constant, view);
 }
 
 }  // namespace OPSLIB_ISA
@@ -122,31 +150,58 @@ public:
     OPSLIB_INLINE static constexpr pad_op constant(const detail::amounts& before,
                                                    const detail::amounts& after, const T& value) {
         pad_op made(before, after);
-        if constexpr (detail::numeric<T>) {
-            made.constant_.value = value;
-        } else {
-            static_assert(
-                std::is_trivially_copyable_v<T> && sizeof(T) <= detail::pad_constant::max_size,
-                "Pad with a number, or with an element of up to 64 bytes.");
-            made.constant_.size = sizeof(T);
-            std::memcpy(made.constant_.bytes, &value, sizeof(T));
-        }
+        made.set_constant(value);
+        return made;
+    }
+
+    /// ONNX Pad. `pads` has the amounts before the listed axes, and then those after them. Without
+    /// a list they belong to all axes. Only `pad_mode::constant` heeds `value`.
+    template <class T = int>
+    OPSLIB_INLINE static constexpr pad_op from_onnx(const detail::amounts_in_halves& pads,
+                                                    const axes& on_axes = {},
+                                                    pad_mode mode = pad_mode::constant,
+                                                    const T& value = 0) {
+        pad_op made({}, {}, mode);
+        const std::size_t count = detail::given_size(pads);
+        for (std::size_t i = 0; i < count; ++i)
+            (i < count / 2 ? made.before_ : made.after_).push_back(i < pads.size() ? pads[i] : 0);
+        made.is_onnx_ = true;
+        made.axes_ = on_axes;
+        made.set_constant(value);
         return made;
     }
 
 private:
     friend detail::op_access;
 
+    template <class T>
+    OPSLIB_INLINE constexpr void set_constant(const T& value) {
+        if constexpr (detail::numeric<T>) {
+            constant_.value = value;
+        } else {
+            static_assert(
+                std::is_trivially_copyable_v<T> && sizeof(T) <= detail::pad_constant::max_size,
+                "Pad with a number, or with an element of up to 64 bytes.");
+            constant_.size = sizeof(T);
+            std::memcpy(constant_.bytes, &value, sizeof(T));
+        }
+    }
+
     OPSLIB_INLINE std::string text() const {
-        return detail::spliced({name, "(", to_string(before_), ", ", to_string(after_), ", ",
-                                detail::text_of(mode_, constant_), ")"});
+        return detail::spliced(
+            {name, "(", to_string(before_), ", ", to_string(after_),
+             axes_.empty() ? "" : detail::spliced({" on axes ", to_string(axes_)}), ", ",
+             detail::text_of(mode_, constant_), ")"});
     }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
-        return detail::pad_trace(before_, after_, mode_, constant_, view);
+        return is_onnx_ ? detail::onnx_pad_trace(before_, after_, axes_, mode_, constant_, view)
+                        : detail::pad_trace(before_, after_, mode_, constant_, view);
     }
 
     detail::amounts before_;
     detail::amounts after_;
+    axes axes_;
+    bool is_onnx_ = false;
     pad_mode mode_;
     detail::pad_constant constant_;
 };

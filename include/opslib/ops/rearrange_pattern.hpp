@@ -7,6 +7,9 @@
 
 namespace opslib::detail {
 
+// Only a pattern of `repeat` may add axes that are longer than 1.
+enum class pattern_kind { rearrange, repeat };
+
 enum class pattern_mistake {
     none,
     arrow,
@@ -14,6 +17,7 @@ enum class pattern_mistake {
     parentheses,
     nesting,
     number,
+    bad_length,
     name,
     repeated,
     grouped_ellipsis,
@@ -30,17 +34,20 @@ struct pattern_group {
     std::size_t spelling;
 };
 
-// The names on the left are numbered in their order, the ellipsis among them.
+// The names on the left are numbered in their order, the ellipsis among them. The new names of the
+// right follow, and a number there is a name that is spelt in digits.
 struct parsed_pattern {
     static constexpr std::size_t most = max_rank + 1;
     static constexpr std::size_t absent = most;
 
+    pattern_kind kind = pattern_kind::rearrange;
     pattern_mistake mistake = pattern_mistake::none;
     std::size_t where = 0;  // the column of the mistake, or the name that is only on the left
     inline_list<pattern_group, most> left;
     inline_list<pattern_group, most> right;
     inline_list<std::size_t, most> names;        // where each is spelt
     inline_list<std::size_t, most> right_names;  // the members of the groups on the right
+    std::size_t names_on_left = 0;
     std::size_t ellipsis = absent;
     bool splits = false;
     bool merges = false;
@@ -66,9 +73,20 @@ struct parsed_pattern {
 
 inline namespace OPSLIB_ISA {
 
+// The length that a name of digits stands for; 0 for any other.
+constexpr index_t number_spelt(const parsed_pattern& pattern, std::size_t name) {
+    const char* const spelt = pattern.spelling_of(name);
+    std::size_t digits = 0;
+    while (spelt[digits] >= '0' && spelt[digits] <= '9') ++digits;
+    return text_cursor({spelt, digits}).take_number();
+}
+
 class pattern_parser {
 public:
-    constexpr explicit pattern_parser(std::string_view text) : text_(text), cursor_(text) {}
+    constexpr pattern_parser(pattern_kind kind, std::string_view text)
+        : text_(text), cursor_(text) {
+        pattern_.kind = kind;
+    }
 
     constexpr parsed_pattern parse() {
         pattern_.mistake = read_sides();
@@ -86,6 +104,7 @@ private:
             if (const pattern_mistake found = read_group(pattern_.left); found != none)
                 return found;
         on_right_ = true;
+        pattern_.names_on_left = pattern_.names.size();
         while (!cursor_.at_end())
             if (const pattern_mistake found = read_group(pattern_.right); found != none)
                 return found;
@@ -122,6 +141,7 @@ private:
         if (!on_right_) spell_group(group);
         side.push_back(group);
         return given_size(side) > side.size() || given_size(members) > members.size() ||
+                       given_size(pattern_.names) > pattern_.names.size() ||
                        spelt_ > sizeof pattern_.spellings
                    ? too_long
                    : none;
@@ -133,8 +153,8 @@ private:
         const bool starts_with_digit = cursor_.at_digit();
         cursor_.take(word);
         text_cursor digits(word);
-        digits.take_number();
-        if (digits.at_end()) return word == "1" ? none : number;
+        const index_t length = digits.take_number();
+        if (digits.at_end()) return word == "1" ? none : add_number(word, length);
         if (starts_with_digit || word.front() == '_' || word.back() == '_') return name;
         return add_name(word);
     }
@@ -151,16 +171,28 @@ private:
         return rest().size() - after.size();
     }
 
+    constexpr bool may_add_axis() const {
+        return on_right_ && pattern_.kind == pattern_kind::repeat;
+    }
+
+    constexpr pattern_mistake add_number(std::string_view word, index_t length) {
+        if (!may_add_axis()) return number;
+        return length == 0 || length == max_index ? bad_length : add_new_name(word);
+    }
+
     constexpr pattern_mistake add_name(std::string_view word) {
         const std::size_t known = pattern_.find(word);
-        if (on_right_) {
-            if (known == parsed_pattern::absent) return only_right;
-            if (is_on_right(known)) return repeated;
-            pattern_.right_names.push_back(known);
-            return none;
-        }
-        if (known != parsed_pattern::absent) return repeated;
+        if (known == parsed_pattern::absent)
+            return !on_right_ || (may_add_axis() && word != "...") ? add_new_name(word)
+                                                                   : only_right;
+        if (!on_right_ || is_on_right(known)) return repeated;
+        pattern_.right_names.push_back(known);
+        return none;
+    }
+
+    constexpr pattern_mistake add_new_name(std::string_view word) {
         if (spelt_ + word.size() >= sizeof pattern_.spellings) return too_long;
+        if (on_right_) pattern_.right_names.push_back(pattern_.names.size());
         if (word == "...") pattern_.ellipsis = pattern_.names.size();
         pattern_.names.push_back(spelt_);
         spell(word);
@@ -204,53 +236,69 @@ inline status status_of(const parsed_pattern& pattern) {
         return with_text(
             {errc::invalid_argument, "character {} of the pattern {text}", pattern.where}, what);
     };
+    const bool repeats = pattern.kind == pattern_kind::repeat;
     switch (pattern.mistake) {
         case none: break;
         case arrow: return {errc::invalid_argument, "the pattern needs one -> between its sides"};
         case character: return at_column("starts no name, 1, parenthesis or ellipsis");
         case parentheses: return at_column("leaves the parentheses unbalanced");
         case nesting: return at_column("nests parentheses");
-        case number: return at_column("starts a number other than 1: name the axis instead");
+        case number:
+            return at_column(repeats
+                                 ? "starts a number other than 1 on the left: name the axis instead"
+                                 : "starts a number other than 1: name the axis instead");
+        case bad_length: return at_column("starts a length that is 0 or overflows a 64-bit index");
         case name: return at_column("starts a name that begins with no letter or ends in _");
         case repeated: return at_column("repeats a name, or the ellipsis, of its side");
         case grouped_ellipsis: return at_column("is an ellipsis in parentheses on the left");
         case only_left:
             return with_copied_text({errc::invalid_argument, "'{text}' is only on the left"},
                                     {pattern.spelling_of(pattern.where)});
-        case only_right: return at_column("starts a name, or an ellipsis, that is not on the left");
+        case only_right:
+            return at_column(repeats ? "starts an ellipsis that is not on the left"
+                                     : "starts a name, or an ellipsis, that is not on the left: "
+                                       "only repeat adds axes");
         case too_long: return at_column("is past the most axes or letters");
     }
     return {};
 }
 
-template <string_literal Pattern>
-inline constexpr parsed_pattern pattern_of = pattern_parser(Pattern.text()).parse();
+template <string_literal Pattern, pattern_kind Kind>
+inline constexpr parsed_pattern pattern_of = pattern_parser(Kind, Pattern.text()).parse();
 
-template <string_literal Pattern>
+template <string_literal Pattern, pattern_kind Kind>
 constexpr bool explain_pattern() {
     using enum pattern_mistake;
-    constexpr pattern_mistake found = pattern_of<Pattern>.mistake;
-    static_assert(found != arrow, "Write one -> between the two sides of a rearrange pattern.");
+    constexpr pattern_mistake found = pattern_of<Pattern, Kind>.mistake;
+    constexpr bool repeats = Kind == pattern_kind::repeat;
+    static_assert(found != arrow, "Write one -> between the two sides of this pattern.");
     static_assert(found != character,
-                  "Write only names, 1, parentheses and ... on each side of a rearrange pattern.");
+                  "Write only names, 1, parentheses and ... on each side of this pattern.");
     static_assert(found != parentheses, "Balance the parentheses on each side of this pattern.");
     static_assert(found != nesting, "Flatten the nested parentheses of this pattern.");
     static_assert(
-        found != number,
+        found != number || repeats,
         "The only number in a rearrange pattern is 1: name the axis and give its length.");
+    static_assert(
+        found != number || !repeats,
+        "The only number on the left of a repeat pattern is 1: name the axis and give its length.");
+    static_assert(found != bad_length,
+                  "Write a length that is positive and fits index_t in this pattern.");
     static_assert(found != name,
                   "Start the name of an axis with a letter, and do not end it with an underscore.");
     static_assert(found != repeated,
-                  "Write each name, and the ellipsis, once on each side of a rearrange pattern.");
+                  "Write each name, and the ellipsis, once on each side of this pattern.");
     static_assert(found != grouped_ellipsis,
                   "Take the ellipsis out of its parentheses on the left of this pattern.");
     static_assert(found != only_left,
-                  "A name or the ellipsis is missing on the right of this pattern: rearrange drops "
+                  "A name or the ellipsis is missing on the right of this pattern: a pattern drops "
                   "no axis.");
     static_assert(
-        found != only_right,
+        found != only_right || repeats,
         "A name or the ellipsis is missing on the left of this pattern: rearrange adds no "
-        "axis but 1.");
+        "axis but 1. For more, use repeat_op::from_einops.");
+    static_assert(found != only_right || !repeats,
+                  "Write the ellipsis on the left of this pattern too.");
     static_assert(found != too_long, "Shorten this pattern: it has too many axes or letters.");
     return true;
 }

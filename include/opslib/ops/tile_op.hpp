@@ -6,14 +6,13 @@
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
 
-// The repeats are a pad that wraps around.
-constexpr status tile_trace(const amounts& repeats, trace& view) {
+// Gives a window the rank of its repeats, and `out` its extents when the last ones are repeated.
+constexpr status multiply_extents(const amounts& repeats, window& view, shape& out) {
     if (given_size(repeats) > max_rank)
         return {errc::invalid_argument, "there are repeats for {} axes, but the most is {}",
                 given_size(repeats), max_rank};
     raise_rank(view, repeats.size());
     const std::size_t untouched = view.axes.size() - repeats.size();
-    amounts before, after;
     for (std::size_t axis = 0; axis < view.axes.size(); ++axis) {
         const index_t times = axis < untouched ? 1 : repeats[axis - untouched];
         if (times < 0)
@@ -24,8 +23,19 @@ constexpr status tile_trace(const amounts& repeats, trace& view) {
         if (extent != unknown && (!multiply(whole, times) || whole > max_span_bytes))
             return {errc::overflow, "axis {} of extent {} is too large to repeat {} times", axis,
                     extent, times};
+        out.push_back(whole);
+    }
+    return {};
+}
+
+// The repeats are a pad that wraps around.
+constexpr status tile_trace(const amounts& repeats, trace& view) {
+    shape out;
+    if (const status counted = multiply_extents(repeats, view, out); !counted) return counted;
+    amounts before, after;
+    for (std::size_t axis = 0; axis < out.size(); ++axis) {
         before.push_back(0);
-        after.push_back(whole - extent);
+        after.push_back(out[axis] - view.axes[axis].extent);
     }
     return pad_trace(before, after, pad_mode::wrap, {}, view);
 }

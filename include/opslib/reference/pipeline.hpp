@@ -54,6 +54,10 @@ private:
                 case step_kind::pad:
                     if (!unpad(last, index)) return position + 1;
                     break;
+                case step_kind::repeat:
+                    for (std::size_t axis = 0; axis < index.size(); ++axis)
+                        index[axis] /= copies_along(last, axis);
+                    break;
                 case step_kind::convert:
                     pairs_[position % remembered] = last.axis == no_axis ? 0 : index[last.axis];
             }

@@ -29,43 +29,46 @@ inline tensor_index unravel(index_t position, const shape& extents) {
     return index;
 }
 
-// How many elements index `i` of a window's axis lies past its index 0.
-class axis_offsets {
+// An element of a tensor, which moves along the axes of a window.
+class element_cursor {
 public:
-    OPSLIB_INLINE axis_offsets(const geometry& tensor, const window& view, std::size_t axis)
-        : tensor_(tensor), along_(view.axes[axis]) {
-        if (along_.source == no_axis) return;
-        first_ = view.origin[along_.source];
-        base_ = tensor.offset(along_.source, first_);
+    OPSLIB_INLINE element_cursor(const geometry& tensor, const window& view)
+        : offset(tensor.offset(view.origin)), tensor_(tensor), view_(view), index_(view.origin) {}
+
+    OPSLIB_INLINE void advance(std::size_t axis, index_t steps) {
+        const window_axis& along = view_.axes[axis];
+        if (along.source == no_axis) return;
+        index_t& index = index_[along.source];
+        offset -= tensor_.offset(along.source, index);
+        index += steps * along.step;
+        offset += tensor_.offset(along.source, index);
     }
 
-    OPSLIB_INLINE index_t operator[](index_t i) const {
-        if (along_.source == no_axis) return 0;
-        return tensor_.offset(along_.source, first_ + i * along_.step) - base_;
-    }
+    index_t offset;
 
 private:
     const geometry& tensor_;
-    window_axis along_;
-    index_t first_ = 0;
-    index_t base_ = 0;
+    const window& view_;
+    tensor_index index_;
 };
 
-// The indices before `axis` are chosen, and lead to the offsets `from` and `to`.
-OPSLIB_PLANNING inline void move_elements(const transfer& call, const std::byte* src, index_t from,
-                                          std::byte* dst, index_t to, std::size_t axis = 0) {
+// The indices before `axis` are chosen, and lead to `from` and `to`, which it leaves as they were.
+OPSLIB_PLANNING inline void move_elements(const transfer& call, const std::byte* src,
+                                          element_cursor& from, std::byte* dst, element_cursor& to,
+                                          std::size_t axis = 0) {
     const index_t size = call.element_size;
-    const auto move = [=](index_t read, index_t written) {
-        std::memcpy(dst + written * size, src + read * size, as_size(size));
+    const auto move = [&] {
+        std::memcpy(dst + to.offset * size, src + from.offset * size, as_size(size));
     };
     const std::size_t rank = call.to.axes.size();
-    if (rank == 0) return move(from, to);
-    const axis_offsets read(call.src, call.from, axis), written(call.dst, call.to, axis);
-    for (index_t i = 0, extent = call.to.axes[axis].extent; i < extent; ++i) {
+    if (rank == 0) return move();
+    for (index_t i = 0, last = call.to.axes[axis].extent - 1; i <= last; ++i) {
         if (axis + 1 == rank)
-            move(from + read[i], to + written[i]);
+            move();
         else
-            move_elements(call, src, from + read[i], dst, to + written[i], axis + 1);
+            move_elements(call, src, from, dst, to, axis + 1);
+        from.advance(axis, i < last ? 1 : -last);
+        to.advance(axis, i < last ? 1 : -last);
     }
 }
 
@@ -73,8 +76,8 @@ OPSLIB_PLANNING inline void move_elements(const transfer& call, const std::byte*
 inline void reference_move(const transfer& call, const std::byte* src, std::byte* dst) {
     if (call.pads()) clear_padding(call.dst, call.element_size, dst);
     if (call.count == 0) return;
-    move_elements(call, src, call.src.offset(call.from.origin), dst,
-                  call.dst.offset(call.to.origin));
+    element_cursor from(call.src, call.from), to(call.dst, call.to);
+    move_elements(call, src, from, dst, to);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

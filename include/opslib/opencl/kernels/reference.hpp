@@ -61,9 +61,16 @@ static inline long offset_along(walk along, long i, global const block* blocks, 
 
 static inline long offset_in(global const tensor_record* tensor, const long* index) {
     long offset = tensor->origin;
-    for (long axis = 0; axis < tensor->rank; ++axis)
-        offset +=
-            offset_along(tensor->walks[axis], index[axis], tensor->blocks, tensor->block_count);
+    for (long axis = 0; axis < tensor->rank; ++axis) {
+        walk along = tensor->walks[axis];
+        // Where earlier axes have the same source, this one goes on from their index.
+        long moved = 0;
+        for (long i = 0; tensor->block_count != 0 && i < axis; ++i)
+            if (tensor->walks[i].axis == along.axis) moved += index[i] * tensor->walks[i].step;
+        along.origin += moved;
+        offset += offset_along(along, index[axis], tensor->blocks, tensor->block_count) -
+                  offset_along(along, 0, tensor->blocks, tensor->block_count);
+    }
     return offset;
 }
 
@@ -86,8 +93,8 @@ static inline void copy_element(global const uchar* from, global uchar* to, long
 )CL";
 
 inline constexpr std::string_view steps_source = R"CL(
-enum { RESHAPE, PAD, CONVERSION };
-enum { CONSTANT, EDGE, REFLECT, WRAP };
+enum { RESHAPE, PAD, CONVERSION, REPEAT };
+enum { CONSTANT, EDGE, REFLECT, WRAP, SYMMETRIC };
 #define NO_AXIS 32
 typedef struct {
     long kind, mode, constant_position, axis, in_rank, out_rank, window_rank;
@@ -114,6 +121,11 @@ static inline void undo_reshape(global const step_record* last, long* index) {
     }
 }
 
+static inline void undo_repeat(global const step_record* last, long* index) {
+    for (long axis = 0; axis < last->in_rank; ++axis)
+        index[axis] /= last->at[axis].out / last->at[axis].in;
+}
+
 // False if the constant is there.
 static inline bool undo_pad(global const step_record* last, long* index) {
     for (long axis = 0; axis < last->in_rank; ++axis) {
@@ -125,6 +137,9 @@ static inline bool undo_pad(global const step_record* last, long* index) {
                 i = i < 0 ? 0 : extent - 1;
             } else if (last->mode == WRAP) {
                 i = (i % extent + extent) % extent;
+            } else if (last->mode == SYMMETRIC) {
+                i = (i < 0 ? -1 - i : i) % (2 * extent);
+                if (i >= extent) i = 2 * extent - 1 - i;
             } else {
                 i = (i < 0 ? -i : i) % (2 * extent - 2);
                 if (i >= extent) i = 2 * extent - 2 - i;
@@ -149,6 +164,7 @@ kernel void NAME(TENSORS, long first, global const uchar* constants, long positi
         global const step_record* const last = (global const step_record*)(call + 1) + i;
         leave_window(last, index);
         if (last->kind == RESHAPE) undo_reshape(last, index);
+        if (last->kind == REPEAT) undo_repeat(last, index);
         if (last->kind == PAD && !undo_pad(last, index))
             constant_position = last->constant_position;
         if (last->kind == CONVERSION)
@@ -189,6 +205,7 @@ constexpr index_t code_of(step_kind kind) {
         case step_kind::reshape: return 0;
         case step_kind::pad: return 1;
         case step_kind::convert: return 2;
+        case step_kind::repeat: return 3;
     }
     return -1;
 }
@@ -198,6 +215,7 @@ constexpr index_t code_of(pad_mode mode) {
         case pad_mode::edge: return 1;
         case pad_mode::reflect: return 2;
         case pad_mode::wrap: return 3;
+        case pad_mode::symmetric: return 4;
     }
     return -1;
 }
@@ -211,12 +229,9 @@ inline walk_record walk_of(const geometry& tensor, const window& view, std::size
 
 inline tensor_record record_of(const geometry& tensor, const window& view) {
     tensor_record made{};
-    tensor_index fixed = view.origin;  // on the axes that the window does not walk along
-    for (std::size_t axis = 0; axis < view.axes.size(); ++axis) {
+    for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
         made.walks[made.rank++] = walk_of(tensor, view, axis);
-        if (view.axes[axis].source != no_axis) fixed[view.axes[axis].source] = 0;
-    }
-    made.origin = tensor.offset(fixed);
+    made.origin = tensor.offset(view.origin);
     for (const block& inner : tensor.blocks)
         made.blocks[made.block_count++] = {as_index(inner.axis), inner.size, inner.stride};
     return made;
