@@ -120,6 +120,13 @@ struct pipeline : transfer {
 
 inline namespace OPSLIB_ISA {
 
+// Whether it takes sliding windows of a step's result.
+inline bool slides_over_steps(const pipeline& whole) {
+    for (const step& each : whole.steps)
+        if (slides(each.after)) return true;
+    return false;
+}
+
 // For a type that is outside this namespace, `std::swap` would be one function for all processors.
 template <class T>
 void swap_values(T& a, T& b) {

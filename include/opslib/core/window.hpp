@@ -99,6 +99,17 @@ constexpr void add_unit_axes(axis_set added, window& view) {
         view.axes.push_back(added & 1U ? window_axis{1, 1, no_axis} : before[next++]);
 }
 
+// Whether two of its axes move along the same one of the tensor.
+constexpr bool slides(const window& view) {
+    axis_set seen = 0;
+    for (const window_axis& axis : view.axes) {
+        if (axis.source == no_axis || axis.extent == 1) continue;
+        if (seen >> axis.source & 1U) return true;
+        seen |= axis_set{1} << axis.source;
+    }
+    return false;
+}
+
 // Makes index `start` of one of a window's axes its first.
 constexpr void move_origin(window& view, const window_axis& axis, index_t start) {
     if (axis.source == no_axis) return;

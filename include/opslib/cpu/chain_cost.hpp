@@ -32,7 +32,8 @@ OPSLIB_PLANNING inline cost cost_by_nests(const pipeline& whole, const index_map
     namespace factor = chain_factors;
     cost instructions = 0, src_bytes = 0, dst_bytes = 0, src_used = 0, reread = 0;
     cost turned = 0;  // part of the elements
-    cost unstreamed = 0;
+    cost unstreamed = 0, borders = 0;
+    const bool has_borders = prices.is_whole && slides_over_steps(whole);
     bool is_woven = !whole.pairs;
     const pass_summary passes(all_passes, whole);
     const auto add = [&](const table_nest& work) {
@@ -46,6 +47,8 @@ OPSLIB_PLANNING inline cost cost_by_nests(const pipeline& whole, const index_map
             runs.common * work.element < cache_line && !reads_rows_in_order(plain_nest(work));
         const cost part = as_cost(work.count()) / as_cost(whole.count);
         if (turns) turned += part;
+        if (has_borders && part < 0.25 && runs.written * work.element < cache_line)
+            borders += factor::window_border * as_cost(work.count() / runs.written);
         if (prices.streams) unstreamed += part * unstreamed_cost(whole, passes, work, runs, turns);
         is_woven &= !turns && (runs.common > 1 || runs.written <= row_form::max_elements ||
                                work.first_step != 0);
@@ -67,7 +70,7 @@ OPSLIB_PLANNING inline cost cost_by_nests(const pipeline& whole, const index_map
                                                      : factor::touched_again * prices.dst);
     if (prices.is_whole) traffic += prices.src * reread;
     traffic += prices.dst * written * unstreamed;
-    return prices.overlapped(instructions, traffic);
+    return prices.overlapped(instructions, traffic) + borders;
 }
 
 OPSLIB_PLANNING inline cost cost_by_stitching(const pipeline& whole, const separable_map& map,

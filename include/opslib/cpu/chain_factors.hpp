@@ -37,9 +37,13 @@ inline constexpr double long_item_byte = 0.039;
 inline constexpr double times_singly = 1.7;  // of `moving_cost`
 inline constexpr double near_byte = 0.092;   // in vectors, if the next element is within four
 inline constexpr double far_byte = 0.16;
-inline constexpr double gap_byte = 0.062;  // that is transposed with the elements
-inline constexpr double short_write = 26;  // the bytes of a run that double those
+inline constexpr double nines_byte = 0.055;  // of a pixel of three by three
+inline constexpr double gap_byte = 0.062;    // that is transposed with the elements
+inline constexpr double short_write = 26;    // the bytes of a run that double those
 inline constexpr double short_read = 0.9;
+
+// A short run at the border of sliding windows, in one pass. Nothing hides it.
+inline constexpr double window_border = 14;
 
 // Stitching.
 inline constexpr double stitched_row = 0.75;

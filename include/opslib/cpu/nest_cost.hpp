@@ -101,6 +101,15 @@ struct nest_runs {
     }
 };
 
+// As in nines.hpp.
+inline bool makes_nines(const table_nest& work, const nest_runs& runs, index_t size) {
+    if (work.loops.size() < 3 || work.loops[0].extent != 3 || work.loops[1].extent != 3 || size > 4)
+        return false;
+    const table_loop& pixels = work.loops[2];
+    return runs.written * size >= 9 * lane_bytes && pixels.extent * size >= lane_bytes &&
+           (pixels.src == size || (pixels.src == 2 * size && runs.common == 3));
+}
+
 // Of the instructions that move one element of `size` bytes.
 inline cost moving_cost(const table_nest& work, const nest_runs& runs, index_t in_size,
                         index_t size) {
@@ -108,6 +117,7 @@ inline cost moving_cost(const table_nest& work, const nest_runs& runs, index_t i
     const index_t item = runs.common * size;
     if (item >= lane_bytes)
         return (factor::long_item + factor::long_item_byte * as_cost(item)) / as_cost(runs.common);
+    if (in_size == size && makes_nines(work, runs, size)) return factor::nines_byte * as_cost(size);
     const cost singly = factor::times_singly * moving_cost(item) / as_cost(runs.common);
     if (work.loops.empty() || runs.written * size < lane_bytes) return singly;
     const table_loop& finest =

@@ -53,11 +53,11 @@ template <int Channel>
 struct sort_channel_pattern {
     static constexpr int at(int i, int n) { return (3 * i + Channel) % n; }
 };
-template <int Channel>
+template <int Channel, int Channels = 3>
 struct spread_channel_pattern {
     static constexpr int at(int i, int n) {
         int pixel = 0;
-        while ((3 * pixel + Channel) % n != i) ++pixel;
+        while ((Channels * pixel + Channel) % n != i) ++pixel;
         return pixel;
     }
 };
@@ -82,6 +82,50 @@ struct blend_at_bit_pattern {
 struct every_fourth_pattern {
     static constexpr int at(int i, int n) { return 4 * i % n; }
 };
+
+// Turns each position of some vectors round by `Turn` vectors for each element before it in its
+// lane: one round of blends for each bit of the position.
+template <index_t Size, std::size_t Turn, class Vector, std::size_t Count>
+OPSLIB_INLINE void turn_positions(Vector (&v)[Count]) {
+    if constexpr (Size < lane_bytes) {
+        Vector next[Count];
+        OPSLIB_UNROLL
+        for (std::size_t k = 0; k < Count; ++k)
+            next[k] = shuffle<Size, blend_at_bit_pattern<1>>(v[k], v[(k + Turn) % Count]);
+        turn_positions<2 * Size, 2 * Turn>(next);
+        OPSLIB_UNROLL
+        for (std::size_t k = 0; k < Count; ++k) v[k] = next[k];
+    }
+}
+
+// Makes pixels of an odd number of planes, each in the order of `spread_channel_pattern`. Position
+// `i` of vector `k` wants plane `(k * n + i) % Count`, where a lane has `n` elements.
+template <index_t Size, class Vector, std::size_t Count>
+OPSLIB_INLINE void join_spread_planes(Vector (&v)[Count]) {
+    constexpr std::size_t n = lane_bytes / Size;
+    constexpr std::size_t to_next_plane = [] {
+        std::size_t k = 0;
+        while (k * n % Count != 1) ++k;
+        return k;
+    }();
+    Vector first[Count];
+    OPSLIB_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) first[k] = v[k * n % Count];
+    turn_positions<Size, to_next_plane>(first);
+    OPSLIB_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) v[k] = first[k];
+}
+
+// The planes of pixels that have three elements and start at every second. It reads no further
+// than their last.
+template <class V, index_t Size>
+OPSLIB_INLINE void load_overlapping_pixels(const std::byte* src, typename V::vector* planes) {
+    typename V::vector same;
+    unzip<Size>(V::load(src), V::load(src + V::width), planes[0], planes[1]);
+    unzip<Size>(V::load(src + Size), V::load(src + Size + V::width), same, planes[2]);
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < 3; ++k) planes[k] = zip_halves(planes[k]);
+}
 
 // Of four vectors. It takes half the loads and a third of the shuffles that the network would.
 template <class V>

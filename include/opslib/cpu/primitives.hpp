@@ -255,6 +255,17 @@ OPSLIB_INLINE Vector zip_quarters(Vector bytes) {
     }
 }
 
+// The same with their halves.
+template <class Vector>
+OPSLIB_INLINE Vector zip_halves(Vector bytes) {
+    if constexpr (sizeof(Vector) == lane_bytes) {
+        return bytes;
+    } else {
+        const auto halves = typename vector_type<std::uint64_t, sizeof(Vector)>::type(bytes);
+        return Vector(__builtin_shufflevector(halves, halves, 0, 2, 1, 3));
+    }
+}
+
 // Loads lanes that lie `pitch` bytes apart.
 template <class V>
 OPSLIB_INLINE typename V::vector load_lanes(const std::byte* from, index_t pitch) {

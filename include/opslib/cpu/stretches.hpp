@@ -148,4 +148,10 @@ OPSLIB_PLANNING inline void prepare_stretches(job& task, stretch_notes& notes,
     task.run = &run_stretches;
 }
 
+// For a kernel that cannot stream, and whose stretches go on where the last one ended.
+inline void prefetch_in_place_of_streaming(const job& task, memory_hints& hints) {
+    const lookahead ahead = is_far(task) ? task.policy.passes : lookahead{};
+    hints = {ahead.src, ahead.dst, false};
+}
+
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -146,10 +146,12 @@ private:
                     if (!own.pairs)
                         found = {first, last, cost_by_stitching(own, runs, prices),
                                  pass_way::stitched};
-                    // Each whole block beside a partial one is a run, but all are one nest.
+                    // Each whole block beside a partial one is a run, but all are one nest. So are
+                    // the sliding windows that reach no border.
                     asks_nests = runs.product_of_runs <= as_cost(4 * most) ||
                                  found.time > 16 * effort_of_nest * as_cost(most) ||
-                                 !own.src.blocks.empty() || !own.dst.blocks.empty();
+                                 !own.src.blocks.empty() || !own.dst.blocks.empty() ||
+                                 slides_over_steps(own);
                 }
             }
             index_t nests = 0;

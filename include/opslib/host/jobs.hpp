@@ -50,6 +50,8 @@ public:
         binding on{tasks_++, given.origin.source, given.origin.destination};
         if (!given.constant.empty())
             on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
+        // The borders of sliding windows lie in the cache lines of the rest.
+        in_bands_ |= tasks_ > 1 && level_ != residence::core && slides_over_steps(given.origin);
         if (can_weave(given)) {
             nest_view work(given.work);
             work.loops = store_.keep_copy(work.loops.data(), work.loops.size());

@@ -146,6 +146,37 @@ struct deinterleave_any_row : pixel_source<Size> {
     }
 };
 
+// Pixels of three elements, each of which shares its last with the next: windows of 3 at a step
+// of 2.
+template <class V, index_t Size>
+struct deinterleave_overlapping_row {
+    static constexpr index_t step = V::width / Size;
+
+    index_t pitch;  // of the planes
+
+    explicit deinterleave_overlapping_row(const job& task) : pitch(task.work.loops[0].dst) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        const index_t last = part.count - step;
+        OPSLIB_NO_UNROLL
+        for (index_t at = 0; at <= last; at = std::min(at + step, last)) {
+            const std::byte* const src = part.src + 2 * at * Size;
+            std::byte* const dst = part.dst + at * Size;
+            if (part.hints.prefetches()) {
+                prefetch_to_read(address_of(src, part.hints.src_ahead));
+                OPSLIB_UNROLL
+                for (index_t plane = 0; plane < 3; ++plane)
+                    prefetch_to_write(address_of(dst, part.hints.dst_ahead + plane * pitch));
+            }
+            typename V::vector v[3];
+            load_overlapping_pixels<V, Size>(src, v);
+            OPSLIB_UNROLL
+            for (index_t plane = 0; plane < 3; ++plane) V::store(dst + plane * pitch, v[plane]);
+            if (at == last) return;
+        }
+    }
+};
+
 template <class V, index_t Granule>
 struct deinterleave_kernel {
     static constexpr std::string_view name = "deinterleave";
@@ -163,12 +194,23 @@ struct deinterleave_kernel {
                (size == 1 && pitch == 8);
     }
 
+    OPSLIB_PLANNING static stretch_function* for_overlapping(const nest& work) {
+        const index_t row = work.loops[0].extent * work.element;
+        if (row < lane_bytes) return nullptr;
+        return for_size<stretch_function, Granule, 1, 2, 4>(work.element, [&](auto size) {
+            return row < V::width
+                       ? &repeat_stretch<deinterleave_overlapping_row<typename V::narrow, size>>
+                       : &repeat_stretch<deinterleave_overlapping_row<V, size>>;
+        });
+    }
+
     OPSLIB_PLANNING static stretch_function* function(const nest& work) {
         if (!only_moves(work) || work.loops.empty() || work.loops[0].dst != work.element)
             return nullptr;
         const index_t pitch = work.loops[0].src;
         const std::size_t plane = plane_loop(work);
         const index_t used = (plane == 0 ? 1 : work.loops[plane].extent) * work.element;
+        if (pitch == 2 * work.element && used == 3 * work.element) return for_overlapping(work);
         if (pitch < used || pitch == work.element || pitch - used >= cache_line) return nullptr;
         return for_size<stretch_function, Granule, 1, 2, 4, 8>(
             work.element, [&](auto size) -> stretch_function* {
@@ -209,6 +251,10 @@ struct deinterleave_kernel {
         const loop& pixels = arranged.work.loops[1];
         const bool networked = has_network(size, pixels.src);
         const index_t used = planes.extent * size;
+        if (used > pixels.src)
+            return stretches_cost(arranged.work, 1,
+                                  5 * as_cost(divide_up(pixels.extent * size, V::width)) + 3) +
+                   traffic_in_order(arranged, false);
         const index_t spare =
             networked ? index_t{used != pixels.src} : divide_up(lane_bytes - used, pixels.src);
         const index_t step = V::width / size;
@@ -231,6 +277,8 @@ struct deinterleave_kernel {
         auto& notes = task.start_notes<stretch_notes>();
         prepare_stretches(task, notes, chosen, 1, 4 * cache_line);
         notes.hints.streaming &= streams_planes(task);
+        if (task.work.loops[0].extent * task.work.element > task.work.loops[1].src)
+            prefetch_in_place_of_streaming(task, notes.hints);
     }
 };
 
