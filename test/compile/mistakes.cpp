@@ -103,6 +103,12 @@ rearrange_op<"(...) a -> a ..."> grouped_ellipsis;
 rearrange_op<"a ... -> a"> dropped;
 // expect: is missing on the left of this pattern
 rearrange_op<"a -> a b"> invented;
+// expect: The only number on the left of a repeat pattern is 1
+auto number_on_left = repeat_op::from_einops<"(a 2) -> a 2">();
+// expect: Write a length that is positive
+auto no_copies = repeat_op::from_einops<"a -> a 0">();
+// expect: Write the ellipsis on the left of this pattern too
+auto new_ellipsis = repeat_op::from_einops<"a -> a ...">();
 // expect: Shorten this pattern
 rearrange_op<"1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 ->"> too_long;
 

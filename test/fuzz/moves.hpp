@@ -103,7 +103,7 @@ inline any_op draw_pad(parameters& draw, const element_type& type) {
     input& in = draw.in;
     const auto mode = draw.extents.count() == 0 && !draw.errs()
                           ? pad_mode::constant
-                          : static_cast<pad_mode>(in.between(0, 3));
+                          : static_cast<pad_mode>(in.between(0, 4));
     detail::amounts before, after;
     for (index_t axis = 0; axis < draw.rank(); ++axis) {
         const index_t extent = draw.extent_of(axis);
@@ -112,6 +112,9 @@ inline any_op draw_pad(parameters& draw, const element_type& type) {
                                 ? draw.number(-extent / 3, in.one_in(8) ? 3 * extent : 3)
                                 : 0);
     }
+    if (draw.rank() > 0 && in.one_in(8))
+        return pad_op::from_onnx({before[0], after[0]}, {draw.number(-draw.rank(), -draw.rank())},
+                                 mode);
     if (mode != pad_mode::constant || in.one_in(3)) return pad_op(before, after, mode);
     if (type.kind != family::opaque)
         return pad_op::constant(before, after, in.pick({114.0, -3.0, 2.5}));
@@ -119,11 +122,27 @@ inline any_op draw_pad(parameters& draw, const element_type& type) {
     return pad_op(before, after);
 }
 
-inline any_op draw_tile(parameters& draw) {
+inline any_op draw_tile_or_repeat(parameters& draw) {
     detail::amounts repeats;
     for (index_t count = draw.in.between(1, draw.rank() + 1); count > 0; --count)
         repeats.push_back(draw.in.one_in(count) ? draw.number(1, 3) : 1);
-    return tile_op(repeats);
+    return draw.in.one_in(2) ? any_op(tile_op(repeats)) : repeat_op(repeats);
+}
+
+inline any_op draw_window(parameters& draw) {
+    const index_t axis = draw.axis(), extent = draw.extent_of(axis);
+    if ((draw.rank() == 0 || draw.rank() > 8 || extent == 0) && !draw.errs()) return copy_op{};
+    const index_t most = draw.in.pick({index_t{3}, index_t{3}, index_t{9}, extent});
+    const index_t size =
+        draw.number(draw.in.one_in(2) ? 1 : std::min<index_t>(3, extent), std::min(most, extent));
+    return window_op(axis, size, draw.number(1, draw.in.pick({1, 2, 2, 9})));
+}
+
+inline any_op draw_unit_axes(parameters& draw) {
+    const auto unit = std::find(draw.extents.begin(), draw.extents.end(), 1) - draw.extents.begin();
+    if (unit < draw.rank() && draw.in.one_in(2)) return squeeze_op(draw.number(unit, unit));
+    if (draw.rank() > 8 || draw.in.one_in(4)) return squeeze_op{};
+    return unsqueeze_op(draw.number(-draw.rank() - 1, draw.rank()));
 }
 
 inline any_op draw_roll(parameters& draw) {
@@ -147,8 +166,9 @@ inline any_op draw_depth_move(parameters& draw) {
     }
 }
 
-// Names the axes, splits some and elides a run of them, and then shuffles and groups the names.
-inline any_op draw_rearrange(parameters& draw) {
+// Names the axes, splits some and elides a run of them, and then shuffles and groups the names. A
+// repeat adds some.
+inline any_op draw_pattern(parameters& draw, bool repeats) {
     input& in = draw.in;
     std::string pattern;
     std::string names;  // a letter for each, and a dot for the ellipsis
@@ -180,6 +200,11 @@ inline any_op draw_rearrange(parameters& draw) {
         }
     }
     pattern += "-> ";
+    if (repeats && draw.rank() < 8) {
+        if (in.one_in(2)) pattern += "2 ";
+        new_name();
+        lengths.emplace_back(std::string{'x', names.back()}, draw.number(1, 3));
+    }
     bool in_group = false;
     for (const index_t name : draw_order(in, std::min(names.size(), max_rank))) {
         if (in.one_in(3)) pattern += (in_group = !in_group) ? "(" : ") ";
@@ -187,32 +212,38 @@ inline any_op draw_rearrange(parameters& draw) {
     }
     pattern += in_group ? ")" : in.one_in(8) ? "1" : "";
     if (draw.errs()) pattern[in.below(pattern.size())] = '(';
-    return any_op::rearrange(pattern, lengths);
+    return repeats ? any_op::repeat(pattern, lengths) : any_op::rearrange(pattern, lengths);
 }
 
 inline any_op draw_linear_move(parameters& draw, bool may_grow) {
-    switch (draw.in.between(0, 5)) {
+    switch (draw.in.between(0, 8)) {
         case 0:
         case 1: return draw_permute(draw);
         case 2: return draw_flip(draw);
         case 3: return may_grow ? draw_broadcast(draw) : draw_slice(draw);
+        case 4:
+        case 5: return may_grow ? draw_window(draw) : draw_slice(draw);
+        case 6: return draw_unit_axes(draw);
         default: return draw_slice(draw);
     }
 }
 
 inline any_op draw_other_move(parameters& draw, const element_type& type, bool may_grow) {
     if (draw.rank() == 4 && draw.in.one_in(4)) return draw_depth_move(draw);
-    switch (draw.in.between(0, may_grow ? 8 : 4)) {
+    switch (draw.in.between(0, may_grow ? 9 : 4)) {
         case 0: return draw.in.one_in(8) ? copy_op{} : draw_roll(draw);
         case 1:
             // An `any_op` holds this op by another way than those that it lists.
             if (draw.rank() > 1 && draw.extents[0] % 2 == 0 && draw.in.one_in(2))
                 return rearrange_op<"(a p) ... b -> ... (p b) a">({{"p", draw.number(1, 2)}});
             [[fallthrough]];
-        case 2: return draw_rearrange(draw);
+        case 2: return draw_pattern(draw, may_grow && draw.in.one_in(3));
         case 3:
+            if (draw.in.one_in(3)) return flatten_op(draw.number(-draw.rank(), draw.rank()));
+            [[fallthrough]];
         case 4: return draw_reshape(draw);
-        case 5: return draw_tile(draw);
+        case 5:
+        case 6: return draw_tile_or_repeat(draw);
         default: return draw_pad(draw, type);
     }
 }

@@ -1,4 +1,4 @@
-// any_op::rearrange on any text, with any lengths.
+// any_op::rearrange and any_op::repeat on any text, with any lengths.
 #include <algorithm>
 #include <cctype>
 
@@ -58,12 +58,15 @@ std::string respaced(std::string_view text) {
 }
 
 // The texts are gone before the op is used, and the op before its refusal is.
-result<shape> infer(const std::string& text, const lengths& given, const shape& extents) {
+result<shape> infer(bool repeats, const std::string& text, const lengths& given,
+                    const shape& extents) {
     any_op operation;
     {
         // Without a terminator, so that the sanitizer sees a read past the end.
         const std::vector<char> exact(text.begin(), text.end());
-        operation = any_op::rearrange({exact.data(), exact.size()}, lengths(given));
+        const std::string_view pattern(exact.data(), exact.size());
+        operation = repeats ? any_op::repeat(pattern, lengths(given))
+                            : any_op::rearrange(pattern, lengths(given));
     }
     require(to_string(operation).find(text) != std::string::npos, "an op prints its pattern");
     const result<shape> inferred = infer_shape(operation, extents);
@@ -73,15 +76,15 @@ result<shape> infer(const std::string& text, const lengths& given, const shape& 
     return inferred;
 }
 
-void check_refusal(const status& refusal, const std::string& text) {
+void check_refusal(const status& refusal, const std::string& op_name, const std::string& text) {
     const std::string message = refusal.message();
     subject += "\n" + message;
     require(refusal.code() == errc::invalid_argument || refusal.code() == errc::overflow,
             "a bad pattern or length is an invalid argument, or overflows");
-    require(message.starts_with("rearrange: "), "the message names the op");
+    require(message.starts_with(op_name + ": "), "the message names the op");
     require(message.find('{') == std::string::npos, "the message is filled in");
     std::size_t column = 1;
-    std::sscanf(message.c_str(), "rearrange: character %zu", &column);
+    std::sscanf(message.c_str() + op_name.size(), ": character %zu", &column);
     require(column >= 1 && column <= text.size() + 1, "the message points into the text");
 }
 
@@ -98,20 +101,23 @@ void check(input& in) {
         const std::string_view name = in.pick(names);
         given.emplace_back(name, in.pick<index_t>({2, 1, 2, 0, -1, unknown, index_t{1} << 62}));
     }
-    const std::string text = in.one_in(3) ? take_text(in, words) : take_both_sides(in);
+    std::string text = in.one_in(3) ? take_text(in, words) : take_both_sides(in);
+    const bool repeats = in.one_in(3);
+    if (repeats) text += in.pick(words);
     subject = "text: '" + text + "' on " + to_string(extents);
     for (const auto& [name, length] : given)
         subject += ", " + name + " = " + std::to_string(length);
 
-    const result<shape> inferred = infer(text, given, extents);
-    const result<shape> again = infer(respaced(text), given, extents);
+    const result<shape> inferred = infer(repeats, text, given, extents);
+    const result<shape> again = infer(repeats, respaced(text), given, extents);
     require(inferred.has_value() == again.has_value(), "spacing does not decide what is valid");
     if (!inferred) {
         require(inferred.error().code() == again.error().code(), "spacing changes no refusal");
-        return check_refusal(inferred.error(), text);
+        return check_refusal(inferred.error(), repeats ? "repeat" : "rearrange", text);
     }
     require(*inferred == *again, "spacing does not change the meaning");
-    if (std::ranges::count(extents, unknown) + std::ranges::count(*inferred, unknown) == 0)
+    if (!repeats &&
+        std::ranges::count(extents, unknown) + std::ranges::count(*inferred, unknown) == 0)
         require(inferred->count() == extents.count(), "the number of elements stays");
 }
 

@@ -183,6 +183,20 @@ void broadcasts(index_t most, const case_sink& emit) {
     }
 }
 
+// Three by three windows on planes and on pixels, in the usual orders.
+void neighbourhoods(index_t most, const case_sink& emit) {
+    for (index_t n = 1; n <= most; ++n) {
+        for (const index_t step : {1, 2}) {
+            const index_t row = (n - 1) * step + 3;
+            emit(made_dense({2, n, 3, 3}, {step * row, step, row, 1}));
+            emit(made_dense({3, 2, n}, {1, step * row, step}));
+            emit(made_dense({n, 2, 3, 3}, {step, 3 * row, row, 1}));
+        }
+        emit(made_dense({2, n, 3, 3}, {2 * n, 1, -5 * n, n}));
+        emit(made_dense({n, 9}, {1, n + 1}));
+    }
+}
+
 }  // namespace
 
 std::span<const family> small_families() {
@@ -197,6 +211,7 @@ std::span<const family> small_families() {
         {"partial_blocks", partial_blocks},
         {"strided_destinations", strided_destinations},
         {"broadcasts", broadcasts},
+        {"neighbourhoods", neighbourhoods},
     };
     return every;
 }
@@ -242,6 +257,8 @@ void shapes_of_size(index_t count, const case_sink& emit) {
     emit(made_dense({side, side / 3, 3}, {side, 3, -1}));
     emit(made_dense({count / 4, 3}, {4, 1}));
     emit(made_dense({count / 7, 7}, {1, 0}));
+    emit(made_dense({count / 9, 3, 3}, {1, side, 1}));
+    emit(made_dense({3, count / 3}, {1, 2}));
     emit(made_dense({side / 2, 2, side / 2, 2}, {side, 0, 1, 0}));
     emit(made_dense({side, side / 3}, {side, -3}));
     emit(made_dense({count / 160, 80}, {160, 1}));

@@ -182,6 +182,9 @@ TEST(Kernels, DoNotReadWideGapsBetweenRows) {
             check_copy({3, 5, n}, {1, down, 3}, 3 * n);
             check_copy({3, 5, n}, {1, down, 4}, 4 * n - 1);
             check_copy({5, n, 3}, {down, 4, -1}, 4 * n - 1);
+            check_copy({n, 3, 3}, {1, down, 1}, n + 2);
+            check_copy({n, 3, 3}, {2, down, 1}, 2 * n + 1);
+            check_copy({n, 2, 3, 3}, {1, 3 * down, down, 1}, n + 2);
         }
     }
 }
@@ -197,7 +200,10 @@ TEST(Kernels, AreAllReachedByTheSmallShapes) {
                 if (dice() % 64 == 0) cases.check(move, calls);
             });
     }
-    if (!architecture_under_test().shuffles_bytes) listed.erase("cells");
+    if (!architecture_under_test().shuffles_bytes) {
+        listed.erase("cells");
+        listed.erase("nines");
+    }
     EXPECT_EQ(cases.exercised(), listed);
 }
 

@@ -126,7 +126,7 @@ public:
             after.push_back(-shift);
         }
         if (below(2) == 0) return pad_op::constant(before, after, 114 * below(2));
-        return {before, after, static_cast<pad_mode>(1 + below(3))};
+        return {before, after, static_cast<pad_mode>(1 + below(4))};
     }
 
     auto reshape(const shape& extents) {

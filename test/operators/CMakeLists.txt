@@ -1,4 +1,4 @@
-set(sources chains_test.cpp gather_test.cpp operators_test.cpp unsigned_test.cpp)
+set(sources chains_test.cpp gather_test.cpp operators_test.cpp unsigned_test.cpp windows_test.cpp)
 opslib_add_test(operators UNITY SOURCES ${sources} LIBRARIES opslib_random_chains opslib_test_kernels)
 opslib_add_test(ways SOURCES ways_test.cpp LIBRARIES opslib_sanitized_kernels)
 if(OPSLIB_FULL_TESTS)

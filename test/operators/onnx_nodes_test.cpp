@@ -143,6 +143,25 @@ TEST(OnnxNodes, Reshape) {
     });
 }
 
+// Until opset 13 the axes were an attribute.
+numbers axes_of(const node_test& test) {
+    const onnx::AttributeProto old = test.attribute("axes");
+    return old.ints().empty() ? test.list(1) : numbers(old.ints().begin(), old.ints().end());
+}
+
+TEST(OnnxNodes, Squeeze) {
+    check_ops("Squeeze", 2, [](const node_test& test) { return squeeze_op(axes_of(test)); });
+}
+
+TEST(OnnxNodes, Unsqueeze) {
+    check_ops("Unsqueeze", 8, [](const node_test& test) { return unsqueeze_op(axes_of(test)); });
+}
+
+TEST(OnnxNodes, Flatten) {
+    check_ops("Flatten", 9,
+              [](const node_test& test) { return flatten_op(test.attribute("axis", 1).i()); });
+}
+
 TEST(OnnxNodes, Tile) {
     check_ops("Tile", 2, [](const node_test& test) { return tile_op(test.list(1)); });
 }
@@ -184,15 +203,14 @@ TEST(OnnxNodes, DequantizeLinear) {
 
 TEST(OnnxNodes, Pad) {
     check_nodes("Pad", 3, [](const node_test& test, const auto& backend) {
-        const numbers amounts = test.list(1);
-        const std::span before = std::span(amounts).first(amounts.size() / 2);
-        const std::span after = std::span(amounts).last(amounts.size() / 2);
+        const numbers pads = test.list(1), on_axes = test.list(3);
         const std::string mode = test.attribute("mode").s();
         if (mode == "constant")
-            return test.check(backend, pad_op::constant(before, after, test.input(2).values.at(0)));
+            return test.check(backend, pad_op::from_onnx(pads, on_axes, pad_mode::constant,
+                                                         test.input(2).values.at(0)));
         const std::map<std::string, pad_mode> modes{
             {"edge", pad_mode::edge}, {"reflect", pad_mode::reflect}, {"wrap", pad_mode::wrap}};
-        test.check<std::int32_t>(backend, pad_op(before, after, modes.at(mode)));
+        test.check<std::int32_t>(backend, pad_op::from_onnx(pads, on_axes, modes.at(mode)));
     });
 }
 

@@ -11,7 +11,7 @@ using detail::as_size;
 using numbers = std::vector<index_t>;
 
 // How many of `listed_op`'s alternatives a list may have.
-enum class repertoire : index_t { linear = 4, moving = 12, converting = 13 };
+enum class repertoire : index_t { linear = 7, moving = 18, converting = 19 };
 
 numbers each_among(dice& roll, std::size_t count, std::initializer_list<index_t> choices) {
     numbers chosen(count);
@@ -73,7 +73,19 @@ pad_op random_pad(dice& roll, std::size_t rank) {
     const numbers before = each_among(roll, rank, {0, 0, 0, 0, 1, 2, -1, 9});
     const numbers after = each_among(roll, rank, {0, 0, 0, 0, 1, 3, -2, 14});
     if (roll.one_in(3)) return pad_op::constant(before, after, roll.between(0, 99));
-    return {before, after, static_cast<pad_mode>(roll.between(0, 3))};
+    const auto mode = static_cast<pad_mode>(roll.between(0, 4));
+    if (!roll.one_in(4)) return {before, after, mode};
+    const numbers on_axes = some_axes(roll, rank);
+    return pad_op::from_onnx(each_among(roll, 2 * on_axes.size(), {0, 1, 2, -1}), on_axes, mode);
+}
+
+// On one of the longer axes.
+window_op random_window(dice& roll, const shape& in) {
+    if (in.empty()) return {0, 1, 1};
+    index_t axis = roll.between(0, as_index(in.rank()) - 1);
+    if (in[axis] < 3) axis = std::ranges::max_element(in) - in.begin();
+    const index_t size = std::min(roll.among({2, 3, 3, 5, 18}), in[axis]);
+    return {axis, size, roll.among({1, 1, 2, 3, 8})};
 }
 
 // It may not suit the shape.
@@ -81,19 +93,26 @@ listed_op random_op(dice& roll, const shape& in, index_t kind) {
     const index_t block = roll.among({2, 2, 3});
     const depth_order order = roll.one_in(2) ? depth_order::dcr : depth_order::crd;
     const numbers on_axes = some_axes(roll, in.rank());
+    const index_t rank = as_index(in.rank());
     switch (kind) {
         case 0: return random_slice(roll, in);
         case 1: return permute_op(roll.order(in.rank()));
         case 2: return flip_op(on_axes);
         case 3: return broadcast_op(random_target(roll, in));
-        case 4: return reshape_op(random_reshape(roll, in));
-        case 5: return random_pad(roll, in.rank());
-        case 6: return tile_op(each_among(roll, on_axes.size() + 1, {1, 1, 1, 2, 2, 3}));
-        case 7: return roll_op(each_among(roll, on_axes.size(), {1, -1, 2, 8, -21}), on_axes);
-        case 8: return depth_to_space_op(block, order);
-        case 9: return space_to_depth_op(block, order);
-        case 10: return split_last_op({{"b", block}});
-        case 11: return join_ends_op();
+        case 4: return random_window(roll, in);
+        case 5: return squeeze_op(on_axes);
+        case 6: return unsqueeze_op(roll.between(-rank - 1, rank));
+        case 7: return reshape_op(random_reshape(roll, in));
+        case 8: return random_pad(roll, in.rank());
+        case 9: return tile_op(each_among(roll, on_axes.size() + 1, {1, 1, 1, 2, 2, 3}));
+        case 10: return roll_op(each_among(roll, on_axes.size(), {1, -1, 2, 8, -21}), on_axes);
+        case 11: return depth_to_space_op(block, order);
+        case 12: return space_to_depth_op(block, order);
+        case 13: return split_last_op({{"b", block}});
+        case 14: return join_ends_op();
+        case 15: return repeat_op(each_among(roll, on_axes.size() + 1, {1, 1, 2, 2, 3}));
+        case 16: return repeat_op::from_einops<"a ... -> r ... (a 2)">({{"r", block - 1}});
+        case 17: return flatten_op(roll.between(-rank, rank));
         default: return random_conversion<affine_op>(roll, in);
     }
 }

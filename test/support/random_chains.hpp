@@ -15,10 +15,13 @@ namespace opslib::test {
 using split_last_op = rearrange_op<"... (a b) -> b ... a">;
 using join_ends_op = rearrange_op<"a ... b -> ... (b a)">;
 
+using stretch_first_op = decltype(repeat_op::from_einops<"a ... -> r ... (a 2)">());
+
 /// The ops that keep the element type. The linear ones come first.
 using listed_op =
-    std::variant<slice_op, permute_op, flip_op, broadcast_op, reshape_op, pad_op, tile_op, roll_op,
-                 depth_to_space_op, space_to_depth_op, split_last_op, join_ends_op, affine_op>;
+    std::variant<slice_op, permute_op, flip_op, broadcast_op, window_op, squeeze_op, unsqueeze_op,
+                 reshape_op, pad_op, tile_op, roll_op, depth_to_space_op, space_to_depth_op,
+                 split_last_op, join_ends_op, repeat_op, stretch_first_op, flatten_op, affine_op>;
 
 /// A chain that is put together at run time, so that one type serves all cases.
 template <bool Linear>
