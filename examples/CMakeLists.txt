@@ -3,6 +3,7 @@ include_directories(.)  # for expect.hpp
 
 add_subdirectory(conversions)
 add_subdirectory(image)
+add_subdirectory(nv12)
 add_subdirectory(onnx)
 add_subdirectory(runtime)
 

@@ -69,32 +69,15 @@ any_op reshape(const operands& in) {
                                          attribute_or(in.node, "allowzero", 0) != 0);
 }
 
-any_op flatten(const operands& in) {
-    const index_t axis = attribute_or(in.node, "axis", 1);
-    const auto cut = in.extents.begin() +
-                     (axis == in.rank() ? axis : static_cast<index_t>(in.axis(axis, in.rank())));
-    return opslib::reshape_op({opslib::shape(numbers(in.extents.begin(), cut)).count(),
-                               opslib::shape(numbers(cut, in.extents.end())).count()});
-}
+any_op flatten(const operands& in) { return opslib::flatten_op(attribute_or(in.node, "axis", 1)); }
 
 any_op squeeze(const operands& in) {
-    numbers kept = in.extents;
-    for (const index_t axis : in.list_or_none(1, "axes")) {
-        index_t& extent = kept[in.axis(axis, in.rank())];
-        if (extent != 1)
-            fail("axis " + std::to_string(axis) + " is repeated, or its extent is not 1");
-        extent = -1;
-    }
-    std::erase(kept, in.has_list(1, "axes") ? -1 : 1);
-    return opslib::reshape_op(kept);
+    if (!in.has_list(1, "axes")) return opslib::squeeze_op{};
+    const numbers on_axes = in.list(1, "axes");
+    return on_axes.empty() ? any_op() : opslib::squeeze_op(on_axes);
 }
 
-any_op unsqueeze(const operands& in) {
-    const numbers added = in.list(1, "axes");
-    std::vector<opslib::slice_entry> entries(in.extents.size() + added.size(), opslib::all);
-    for (const index_t axis : added) entries[in.axis(axis, std::ssize(entries))] = opslib::new_axis;
-    return opslib::slice_op(entries);
-}
+any_op unsqueeze(const operands& in) { return opslib::unsqueeze_op(in.list(1, "axes")); }
 
 any_op slice(const operands& in) {
     const numbers starts = in.list(1, "starts"), ends = in.list(2, "ends");
@@ -116,24 +99,18 @@ any_op gather(const operands& in) {
 any_op pad(const operands& in) {
     const numbers pads = in.list(1, find_attribute(in.node, "paddings") ? "paddings" : "pads");
     const numbers on_axes = in.list_or_none(3, "axes");
-    const std::size_t count = in.has_input(3) ? on_axes.size() : in.extents.size();
-    if (pads.size() != 2 * count)
-        fail("it has " + std::to_string(pads.size()) + " pads, not " + std::to_string(2 * count));
-    numbers before(in.extents.size()), after(in.extents.size());
-    for (std::size_t i = 0; i < count; ++i) {
-        const std::size_t axis = on_axes.empty() ? i : in.axis(on_axes[i], in.rank());
-        before[axis] = pads[i];
-        after[axis] = pads[count + i];
-    }
+    const auto padding = [&](opslib::pad_mode way, const auto&... value) {
+        return opslib::pad_op::from_onnx(pads, on_axes, way, value...);
+    };
 
     const std::string mode = in.word("mode", "constant");
-    if (mode == "edge") return opslib::pad_op(before, after, opslib::pad_mode::edge);
-    if (mode == "reflect") return opslib::pad_op(before, after, opslib::pad_mode::reflect);
-    if (mode == "wrap") return opslib::pad_op(before, after, opslib::pad_mode::wrap);
+    if (mode == "edge") return padding(opslib::pad_mode::edge);
+    if (mode == "reflect") return padding(opslib::pad_mode::reflect);
+    if (mode == "wrap") return padding(opslib::pad_mode::wrap);
     if (mode != "constant") fail("'" + mode + "' is not a mode");
     if (const onnx::AttributeProto* const old = find_attribute(in.node, "value"))
-        return opslib::pad_op::constant(before, after, old->f());
-    if (!in.has_input(2)) return opslib::pad_op(before, after);
+        return padding(opslib::pad_mode::constant, old->f());
+    if (!in.has_input(2)) return padding(opslib::pad_mode::constant);
 
     const tensor& value = in.constant(2, "constant_value");
     if (value.type != in.type || value.view().shape().count() != 1)
@@ -141,7 +118,7 @@ any_op pad(const operands& in) {
     return *opslib::visit(in.type, [&]<class T>(std::type_identity<T>) {
         T element;
         std::memcpy(static_cast<void*>(&element), value.data->data(), sizeof(T));
-        return opslib::pad_op::constant(before, after, element);
+        return padding(opslib::pad_mode::constant, element);
     });
 }
 
