@@ -130,8 +130,9 @@ inline any_op draw_tile_or_repeat(parameters& draw) {
 }
 
 inline any_op draw_window(parameters& draw) {
-    const index_t axis = draw.axis(), extent = draw.extent_of(axis);
-    if ((draw.rank() == 0 || draw.rank() > 8 || extent == 0) && !draw.errs()) return copy_op{};
+    const index_t axis = draw.axis(), extent = std::max<index_t>(draw.extent_of(axis), 1);
+    if ((draw.rank() == 0 || draw.rank() > 8 || draw.extent_of(axis) == 0) && !draw.errs())
+        return copy_op{};
     const index_t most = draw.in.pick({index_t{3}, index_t{3}, index_t{9}, extent});
     const index_t size =
         draw.number(draw.in.one_in(2) ? 1 : std::min<index_t>(3, extent), std::min(most, extent));

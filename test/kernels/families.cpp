@@ -172,6 +172,9 @@ void strided_destinations(index_t most, const case_sink& emit) {
 void broadcasts(index_t most, const case_sink& emit) {
     for (index_t n = 1; n <= most; ++n) {
         emit(made_dense({n}, {0}));
+        emit(made_dense({2, n, 2}, {0, 1, 0}));
+        emit(made_dense({3, 2, n, 2}, {n + 1, 0, 1, 0}));
+        emit(strided_copy({2, 2, n, 2}, {-n, 0, 1, 0}, {4 * n + 2, 2 * n + 1, 2, 1}));
         for (const index_t m : {2, 3, 4, 5, 6, 7, 8, 17}) {
             emit(made_dense({m, n}, {0, 1}));
             emit(made_dense({m, n}, {1, 0}));

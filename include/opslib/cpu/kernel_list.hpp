@@ -14,6 +14,7 @@
 #include <opslib/cpu/kernels/tiny.hpp>
 #include <opslib/cpu/kernels/transpose.hpp>
 #include <opslib/cpu/kernels/triples.hpp>
+#include <opslib/cpu/kernels/upsample.hpp>
 #include <opslib/cpu/kernels/zeros.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -43,8 +44,9 @@ inline constexpr kernel_list sized_kernels = kernel_table<Kernels<registers_for<
 template <class Arch, index_t Granule>
 inline constexpr kernel_list moving_kernels =
     sized_kernels<Arch, Granule, zeros_kernel, rows_kernel, repeat_kernel, reverse_kernel,
-                  deinterleave_kernel, interleave_kernel, nines_kernel, triples_kernel, tiny_kernel,
-                  elements_kernel, shuffle_kernel, transpose_kernel, patches_kernel, cells_kernel>;
+                  deinterleave_kernel, interleave_kernel, nines_kernel, triples_kernel,
+                  upsample_kernel, tiny_kernel, elements_kernel, shuffle_kernel, transpose_kernel,
+                  patches_kernel, cells_kernel>;
 
 template <class Arch>
 inline constexpr kernel_list weaving_kernels = kernel_table<weave_kernel<registers_for<Arch>>>;
