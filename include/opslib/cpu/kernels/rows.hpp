@@ -48,8 +48,14 @@ struct rows_kernel {
     static constexpr std::string_view name = "rows";
     static constexpr cost planning = 0;
 
-    // A short row that ends within a lane has too few whole lines.
-    static bool streams_rows(index_t size) {
+    static bool streams_rows(const nest& work) {
+        // Rows that overlap have a small source, which leaves more of the last cache to them.
+        constexpr index_t least_overlapping = 20 << 20;
+        const index_t size = work.element;
+        if (!work.loops.empty() && work.loops[0].src > 0 && work.loops[0].src < size &&
+            work.bytes() < least_overlapping)
+            return false;
+        // A short row that ends within a lane has too few whole lines.
         return size % lane_bytes == 0 || size >= 12 * cache_line;
     }
 
@@ -58,7 +64,7 @@ struct rows_kernel {
         if (!only_moves(work) || (work.element < cache_line && !work.loops.empty())) return cannot;
         if (work.loops.empty()) return 0;
         const bool streams =
-            streams_rows(work.element) &&
+            streams_rows(work) &&
             (work.element >= least_streamed_run ? task.policy.streams_runs : streams_from(task, 0));
         return as_cost(work.count()) * (0.023 * as_cost(work.element) + 5.2) +
                stretches_cost(work, 0, 53) + traffic_in_order(task, streams);
@@ -68,10 +74,11 @@ struct rows_kernel {
         const index_t size = task.work.element;
         auto& notes = task.start_notes<stretch_notes>();
         const bool is_one_run = task.work.loops.empty();
+        const bool may_stream = streams_rows(task.work);
         const auto [least, most] = task.policy.by_memcpy;
         unfold_element(task.work);
         prepare_stretches(task, notes, &repeat_stretch<copy_row<V>>, 0, 4096);
-        notes.hints.streaming &= streams_rows(size);
+        notes.hints.streaming &= may_stream;
         if (notes.hints.streaming)
             notes.function = &repeat_stretch<stream_row<V>>;
         else if (size < cache_line || (least <= size && size <= most) ||
