@@ -31,5 +31,16 @@ TEST(FuzzFindings, AStepRefusesAnUnknownExtentThatItsResultHides) {
     EXPECT_EQ(refusal.message(), "step 2, reshape: an extent of its input is not known");
 }
 
+// A plan takes each row of a narrow border as one element, and may list a kernel that needs that.
+TEST(FuzzFindings, EachKernelListedForANarrowBorderCanBeForced) {
+    const any_op chain = any_op(pad_op::constant({0, 0, 0, 0, 0}, {3, 3, 0, 0, 0}, 114)) |
+                         into_op({all, range{2, 10, 2}});
+    const any_const_view src(nullptr, dtype::u16, {1, 1, 2, 2, 12});
+    const any_view dst(nullptr, dtype::u16, {4, 11, 2, 2, 12}, strides{1386, 126, 63, 25, 1});
+    const auto listed = *kernels_for(cpu, chain, src, dst);
+    for (const std::string_view kernel : listed)
+        EXPECT_TRUE(make_plan(cpu, chain, src, dst, {kernel}).has_value()) << kernel;
+}
+
 }  // namespace
 }  // namespace opslib::test

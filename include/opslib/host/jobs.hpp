@@ -46,7 +46,7 @@ public:
     void place(residence level) { level_ = level; }
 
     OPSLIB_PLANNING void add(const task& given) {
-        if (!kernels_.forced && is_narrow_border(given)) return add_row_by_row(given);
+        if (is_narrow_border(given) && !is_left_to_forced(given)) return add_row_by_row(given);
         binding on{tasks_++, given.origin.source, given.origin.destination};
         if (!given.constant.empty())
             on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
@@ -216,6 +216,14 @@ private:
         return given.kind == action::constant && work.padding == 0 && work.loops.size() > 1 &&
                work.loops[0].dst == work.element &&
                work.loops[0].extent * work.element <= cache_line;
+    }
+
+    // A kernel that a plan would choose for its rows may be unable to take the border as it is.
+    OPSLIB_PLANNING bool is_left_to_forced(const task& border) const {
+        if (!kernels_.forces(family::moving)) return kernels_.forced != nullptr;
+        job trial;
+        start_job(level_, kernels_.movers(is_worth_planning(border)), border.work, trial);
+        return kernels_.forced->rate(trial) < cannot;
     }
 
     // Makes each row of the border one element.
