@@ -27,6 +27,7 @@
 #include <opslib/rearrange.hpp>
 #include <opslib/reshape.hpp>
 #include <opslib/roll.hpp>
+#include <opslib/scatter.hpp>
 #include <opslib/slice.hpp>
 #include <opslib/space_to_depth.hpp>
 #include <opslib/split.hpp>

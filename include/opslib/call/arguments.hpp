@@ -4,6 +4,7 @@
 
 #include <opslib/call/any_arrangement.hpp>
 #include <opslib/call/op_ref.hpp>
+#include <opslib/call/selection.hpp>
 #include <opslib/core/callback.hpp>
 #include <opslib/numeric/number.hpp>
 
@@ -21,7 +22,7 @@ struct view_list {
     OPSLIB_INLINE status check_each(check each) const { return visit(views, each); }
 };
 
-enum class call_kind { chain, concat, split, fill, gather };
+enum class call_kind { chain, concat, split, fill, picks };
 
 // Each kind has only some of the members. All that they refer to must outlive this.
 struct call_arguments {
@@ -34,6 +35,7 @@ struct call_arguments {
     const any_arrangement* dst = nullptr;
     view_list parts = {};  // the sources of a concat, or the destinations of a split
     index_t axis = 0;
+    pick_rule picking = {};
     // A fill has one of the two.
     const number* value = nullptr;
     const void* element = nullptr;

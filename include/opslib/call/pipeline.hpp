@@ -71,6 +71,33 @@ struct pair_table : counted {
     OPSLIB_OWNING(pair_table);
 };
 
+// How indices choose along neighbouring axes of one tensor: the source of a gather, or the
+// destination of a scatter. The pipeline's window on that tensor stays at index 0 of those axes.
+struct pick_map {
+    geometry indices;  // the operand after the source
+    window view;       // on the indices, with the extents of that window
+    index_t index_size = 0;
+    bool is_signed = true;
+    bool scatters = false;
+    bool has_tuples = false;  // along the last axis of the indices, where `view` stays at 0
+    std::size_t axis = 0;
+    std::size_t axes = 0;
+
+    OPSLIB_INLINE constexpr pick_map() = default;
+    OPSLIB_COPYABLE(pick_map);
+
+    OPSLIB_INLINE void fields(auto& visit) {
+        visit(index_size);
+        if (index_size != 0) visit(indices, view, is_signed, scatters, has_tuples, axis, axes);
+    }
+
+    // From a tuple's first index to another, in indices.
+    OPSLIB_INLINE index_t within_tuple(std::size_t member) const {
+        return has_tuples ? indices.offset(indices.axes.size() - 1, static_cast<index_t>(member))
+                          : 0;
+    }
+};
+
 // `from` is the window on the source that the first step takes, and `count` counts the window `to`,
 // whose extents are those of the last window. `element_size` is the source's.
 struct pipeline : transfer {
@@ -82,13 +109,7 @@ struct pipeline : transfer {
     heap_list<step> steps;
     heap_list<std::byte> constants;
     shared<pair_table> pairs;  // null unless a step converts
-
-    // For `gather`, whose indices are the operand after the source. It has no steps, its windows
-    // are whole, and the indices' axes take the place of `axis`.
-    geometry indices;
-    index_t index_size = 0;
-    bool signed_indices = true;
-    std::size_t axis = 0;
+    pick_map pick;
 
     OPSLIB_INLINE pipeline() = default;
     OPSLIB_OWNING(pipeline);
@@ -96,21 +117,31 @@ struct pipeline : transfer {
     // All but `pairs`.
     OPSLIB_INLINE void fields(auto& visit) {
         transfer::fields(visit);
-        visit(source, destination, output_type, output_size, steps, constants, indices, index_size,
-              signed_indices, axis);
+        visit(source, destination, output_type, output_size, steps, constants, pick);
     }
 
     OPSLIB_INLINE bool failed() const { return steps.failed() || constants.failed(); }
 
     // Whether its `transfer` says it all.
-    OPSLIB_INLINE bool is_linear() const { return steps.empty() && !gathers(); }
-    OPSLIB_INLINE bool gathers() const { return index_size != 0; }
+    OPSLIB_INLINE bool is_linear() const { return steps.empty() && !picks(); }
+    OPSLIB_INLINE bool picks() const { return pick.index_size != 0; }
+    OPSLIB_INLINE bool gathers() const { return picks() && !pick.scatters; }
+    OPSLIB_INLINE bool scatters() const { return picks() && pick.scatters; }
     OPSLIB_INLINE bool accumulates() const {
         return !steps.empty() && steps.back().rule.kind == formula::accumulate;
     }
 
     OPSLIB_INLINE const pair_list& pairs_of(const step& conversion) const {
         return pairs->list[conversion.pairs];
+    }
+
+    // The tensor that indices choose from.
+    OPSLIB_INLINE const geometry& chosen_tensor() const { return pick.scatters ? dst : src; }
+    // The bytes from one index of a chosen axis without blocks to the next.
+    OPSLIB_INLINE index_t chosen_stride(std::size_t member) const {
+        const dimension& axis = chosen_tensor().axes[pick.axis + member];
+        if (chosen_tensor().count == 0 || axis.extent == 1) return 0;
+        return axis.stride * (pick.scatters ? output_size : element_size);
     }
 
     // Whether any of the source is needed. An empty one can still be padded.

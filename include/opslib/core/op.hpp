@@ -9,7 +9,6 @@ namespace opslib {
 
 class any_op;
 class concat_op;
-class gather_op;
 class split_op;
 
 namespace detail {
@@ -217,8 +216,7 @@ struct printer<Op> {
             return std::string(operation.to_string());
         } else if constexpr (built_in<Op> && requires { op_access::text(operation); }) {
             return op_access::text(operation);
-        } else if constexpr (std::same_as<Op, concat_op> || std::same_as<Op, gather_op> ||
-                             std::same_as<Op, split_op>) {
+        } else if constexpr (std::same_as<Op, concat_op> || std::same_as<Op, split_op>) {
             std::string text = spliced({Op::name, "(axis ", std::to_string(operation.axis())});
             if constexpr (std::same_as<Op, split_op>)
                 if (operation.sizes_.size() != 0)

@@ -64,6 +64,7 @@ struct request {
     job_store* store;  // null in `rate`
     const kernel_choice* movers;
     pass_list passes;
+    kernel_list converters;
 };
 
 // What the notes of every prepared `convert` job start with. A copy of the job may move it.

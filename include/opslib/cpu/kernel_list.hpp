@@ -24,7 +24,10 @@ template <class V>
 struct pick_elements_kernel;
 template <class V>
 struct pick_rows_kernel;
+template <class V>
 struct pick_nests_kernel;
+template <class V>
+struct pick_convert_kernel;
 template <class V>
 struct stitch_kernel;
 struct indexed_kernel;
@@ -52,7 +55,8 @@ inline constexpr kernel_list converting_kernels = kernel_table<Convert>;
 
 template <class Arch, class V = registers_for<Arch>>
 inline constexpr kernel_list picking_kernels =
-    kernel_table<pick_elements_kernel<V>, pick_rows_kernel<V>, pick_nests_kernel>;
+    kernel_table<pick_elements_kernel<V>, pick_rows_kernel<V>, pick_nests_kernel<V>,
+                 pick_convert_kernel<V>>;
 
 template <class Arch>
 inline constexpr kernel_list indexing_kernels =

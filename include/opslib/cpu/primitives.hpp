@@ -313,6 +313,12 @@ OPSLIB_INLINE const std::byte* pinned(const std::byte* pointer, index_t step) {
                                                      as_size(step)));
 }
 
+// Keeps a number out of vectors, where compilers put it only to take it out again.
+OPSLIB_INLINE index_t in_register(index_t number) {
+    asm("" : "+r"(number));
+    return number;
+}
+
 // Orders streaming stores before whatever the caller does next.
 OPSLIB_INLINE void finish_streaming() {
 #if defined(__SSE2__)

@@ -22,7 +22,7 @@ struct dispatched_engine {
     static status move(const host_kernels&, const transfer&, const std::byte* src, std::byte* dst);
     static host_result plan_linear(const host_kernels&, const transfer&, std::string_view kernel);
     static host_result plan_steps(const host_kernels&, const call_arguments&);
-    static host_result plan_gather(const host_kernels&, const call_arguments&);
+    static host_result plan_picks(const host_kernels&, const call_arguments&);
 
     // In any_op.ipp.
     static const any_op_code& op_code();

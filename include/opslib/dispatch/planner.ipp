@@ -1,6 +1,6 @@
 // All of the engine that is the same for every instruction set. Compiled for the oldest processor.
 #include <opslib/dispatch/engine.hpp>
-#include <opslib/host/gather.hpp>
+#include <opslib/host/picks.hpp>
 #include <opslib/host/steps.hpp>
 
 namespace opslib::detail {
@@ -29,9 +29,9 @@ host_result dispatched_engine::plan_steps(const host_kernels& kernels,
     return oldest::plan_steps(kernels, given);
 }
 
-host_result dispatched_engine::plan_gather(const host_kernels& kernels,
-                                           const call_arguments& given) {
-    return oldest::plan_gather(kernels, given);
+host_result dispatched_engine::plan_picks(const host_kernels& kernels,
+                                          const call_arguments& given) {
+    return oldest::plan_picks(kernels, given);
 }
 
 }  // namespace opslib::detail

@@ -52,7 +52,8 @@ struct host_device : host_kernels {
         for (const kernel& staging : (*this)[family::staging])
             if (given.kind == action::per_element && staging.rate(trial) < cannot)
                 emit(staging.name);
-        trial.start_notes<request>() = {&given, nullptr, &choice, passes};
+        trial.start_notes<request>() = {&given, nullptr, &choice, passes,
+                                        (*this)[family::converting]};
         for (const family next : families_for(given.kind)) {
             const kernel_list list = (*this)[next];
             cost costs[max_kernels];

@@ -55,8 +55,8 @@ class host_engine {
                                                std::string_view kernel);
         static detail::host_result plan_steps(const detail::host_kernels&,
                                               const detail::call_arguments&);
-        static detail::host_result plan_gather(const detail::host_kernels&,
-                                               const detail::call_arguments&);
+        static detail::host_result plan_picks(const detail::host_kernels&,
+                                              const detail::call_arguments&);
         static const detail::any_op_code& op_code();
     };
 

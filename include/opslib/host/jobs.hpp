@@ -129,12 +129,11 @@ public:
         return lines;
     }
 
-    const job* first() const { return jobs_.empty() ? nullptr : jobs_[0].prepared; }
-
     // Null unless one job, on one thread, does all the work of a call with two operands.
     const job* only_job() const {
         const bool alone = jobs_.size() == 1 && !staged_ && !kernels_.threads.executor;
-        return alone && first()->run && !jobs_[0].on[0].constant ? first() : nullptr;
+        return alone && jobs_[0].prepared->run && !jobs_[0].on[0].constant ? jobs_[0].prepared
+                                                                           : nullptr;
     }
 
     using address_list = callback<std::byte*(std::size_t)>;
@@ -252,12 +251,12 @@ private:
             on.dst_shift = given.work.dst_offset - like->dst_offset;
             return bind(at_own_tables(*like, given), {&on, 1});
         }
-        // A gather reads its indices as a second source.
+        // Indices are a second source.
         const binding both[] = {on, {on.task, on.source + 1, on.destination}};
         prepare(given, [&](const job& made) {
             const job* const kept = store_.keep(made);
             if (like) like->made = kept;
-            bind(kept, {both, given.origin.gathers() && made.run_jointly ? 2U : 1U});
+            bind(kept, {both, given.origin.picks() && made.run_jointly ? 2U : 1U});
         });
     }
 
@@ -284,7 +283,8 @@ private:
         if (able[0] == family::moving) return for_each_job(given.work, level_, movers, emit);
         job made;
         start_job(level_, movers, given.work, made);
-        made.start_notes<request>() = {&given, &store_, &movers, kernels_.passes};
+        made.start_notes<request>() = {&given, &store_, &movers, kernels_.passes,
+                                       kernels_[family::converting]};
         for (const family next : able) {
             const kernel* const forced = kernels_.forces(next) ? kernels_.forced : nullptr;
             if (const kernel* const chosen = best_kernel({kernels_[next], forced, true}, made)) {

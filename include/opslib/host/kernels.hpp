@@ -35,8 +35,7 @@ struct host_kernels {
     family forced_family = family::moving;
     pass_list passes;
     workers threads;
-    status (*check_indices)(const pipeline&, const std::byte*,
-                            const job*) = nullptr;  // of a gather
+    status (*check_indices)(const pipeline&, const std::byte*) = nullptr;
     // For a chain. It may lower the budget of the one pass, and plan stages.
     status (*choose_way)(const host_kernels&, const pipeline&, task_budget&,
                          shared<staged_run>&) = nullptr;

@@ -1,4 +1,4 @@
-// The loops of reference/ as kernels, for the tasks that go one element at a time.
+// The reference as a kernel, for a linear call that goes one element at a time.
 #pragma once
 
 #include <opslib/core/backend.hpp>
@@ -7,31 +7,6 @@
 #include <opslib/reference/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
-
-// `Run(pipeline, sources, dst, first, last)` writes a range of the elements.
-template <auto Run>
-struct pipeline_reference {
-    static constexpr std::string_view name = reference_kernel;
-    static constexpr cost planning = 0;
-
-    static cost rate(const job&) { return 1; }
-
-    static void prepare(job& task) {
-        struct notes {
-            const pipeline* whole;
-            bool pads;
-        };
-        const request asked = task.notes<request>();
-        task.start_notes<notes>() = {asked.store->keep(asked.given->origin), asked.given->pads};
-        task.units = std::max<index_t>(asked.given->origin.count, 1);
-        task.run_jointly = [](const job& kept, const std::byte* const* sources,
-                              std::byte* const* dst, index_t first, index_t last) {
-            const auto [whole, pads] = kept.notes<notes>();
-            if (pads && first == 0) clear_padding(whole->dst, whole->output_size, *dst);
-            Run(*whole, sources, *dst, first, std::min(last, whole->count));
-        };
-    }
-};
 
 // It keeps its transfer packed, as a concat may have very many.
 struct linear_reference {

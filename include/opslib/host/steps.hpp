@@ -5,31 +5,18 @@
 #include <opslib/cpu/kernels/indexed.hpp>
 #include <opslib/cpu/kernels/stitch.hpp>
 #include <opslib/cpu/kernels/weave.hpp>
-#include <opslib/host/plan.hpp>
+#include <opslib/host/pipelines.hpp>
 #include <opslib/host/stages.hpp>
-#include <opslib/reference/pipeline.hpp>
 #include <opslib/schedule/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-inline void steps_reference(const pipeline& whole, const std::byte* const* sources, std::byte* dst,
-                            index_t first, index_t last) {
-    reference_pipeline(whole, *sources, dst).run(first, last);
-}
-
-// The kernels for the finer granule also move the other type.
 template <std::derived_from<reference_t> Backend, class In, class Out, type_set Types>
 host_result schedule_call(const Backend& backend, step_needs<In, Out, Types>,
                           const call_arguments& given) {
-    using engine = engine_for<Backend>;
-    using finer = std::conditional_t<granule_of<In> <= granule_of<Out>, In, Out>;
-    host_kernels kernels = plan_access::kernels<plan<Backend, finer>>(backend);
-    kernels[family::weaving] = engine::weaving();
-    if constexpr (Types != 0) {
-        kernels[family::converting] = engine::converting();
-        kernels.passes = engine::passes(type_set_tag<Types>{});
-    }
-    return engine::plan_steps(kernels, given);
+    host_kernels kernels = detail::kernels_between<In, Out, Types>(backend);
+    kernels[family::weaving] = engine_for<Backend>::weaving();
+    return engine_for<Backend>::plan_steps(kernels, given);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
@@ -58,8 +45,8 @@ detail::host_result host_engine<Backend>::parts::plan_steps(const detail::host_k
                 device.runs_once = given.runs_once;
             }
         }
-        device[family::reference] = kernel_table<dependent_t<linear_reference, Backend>,
-                                                 pipeline_reference<steps_reference>>;
+        device[family::reference] =
+            kernel_table<dependent_t<linear_reference, Backend>, pipeline_reference>;
         return device;
     }));
 }

@@ -29,8 +29,8 @@ public:
     }
     static position position_of(const std::byte* at) { return {0, distance_between(nullptr, at)}; }
 
-    status check_indices(const pipeline& gather, const std::byte* indices, const auto& jobs) const {
-        return indices ? kernels_.check_indices(gather, indices, jobs.first()) : status();
+    status check_indices(const pipeline& call, const std::byte* indices) const {
+        return indices ? kernels_.check_indices(call, indices) : status();
     }
 
     result<location> allocate(index_t bytes) {
@@ -43,7 +43,9 @@ public:
     }
 
     void move(const transfer& call, const std::byte* src, std::byte* dst) const {
-        if (!kernels_.is_tuned()) return reference_move(call, src, dst);
+        // Indices may be narrower than the elements that the kernels are for.
+        if (!kernels_.is_tuned() || call.element_size % kernels_.granule != 0)
+            return reference_move(call, src, dst);
         if (kernels_.threads.executor) return move_on_threads(call, src, dst);
         for_each_job(call, [&](const job& next) { run_share(next, src, dst, 0, 1); });
     }

@@ -82,6 +82,7 @@ private:
         const std::size_t tables = dst + 1;
         if (first_step != 0) {
             part.clear_column(src);
+            if (call_.gathers()) part.clear_column(tables + index_table);
             for (std::size_t k = 0; k < std::min(table_at(call_, first_step), max_tables); ++k)
                 part.clear_column(tables + k);
         }

@@ -76,8 +76,19 @@ inline std::size_t table_at(const pipeline& call, std::size_t position) {
     return table;
 }
 
+// A gather or a scatter has the last table for the offset into its indices. A scatter has another
+// for the order of the writes that may meet: the row-major position on the axes of the indices
+// that are not also the destination's.
+inline constexpr std::size_t index_table = max_tables - 1;
+inline constexpr std::size_t order_table = max_tables - 2;
+
+// How many are left for conversions.
+inline std::size_t coefficient_tables(const pipeline& call) {
+    return call.scatters() ? order_table : call.gathers() ? index_table : max_tables;
+}
+
 inline bool fits_tables(const pipeline& call) {
-    return table_at(call, call.steps.size()) <= max_tables;
+    return table_at(call, call.steps.size()) <= coefficient_tables(call);
 }
 
 class index_map {
@@ -85,9 +96,8 @@ public:
     // The call must not be empty.
     OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
         start_at_result();
-        go_through(call.to);
-        add_offset_in(call.dst, call.output_size, outputs_[1]);
-        start_at_result();
+        add_offset_in(call.dst, call.to, call.output_size, outputs_[1]);
+        if (call.scatters()) add_scattering(call);
         walk_back(call);
         if (is_complete()) find_needed_terms();
     }
@@ -124,6 +134,16 @@ private:
         }
     }
 
+    void add_scattering(const pipeline& call) {
+        add_offset_in(call.pick.indices, call.pick.view, 1, outputs_[2 + index_table]);
+        index_t inside = 1;
+        for (std::size_t axis = extents.size(); axis-- > 0;) {
+            if (call.to.axes[axis].source != no_axis) continue;
+            outputs_[2 + order_table].add_variable(inside, axis);
+            inside *= extents[axis];
+        }
+    }
+
     void walk_back(const pipeline& call) {
         for (std::size_t position = call.steps.size(); position-- > 0;) {
             const step& last = call.steps[position];
@@ -137,8 +157,9 @@ private:
             }
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
-        go_through(call.from);
-        add_offset_in(call.src, call.element_size, outputs_[0]);
+        add_offset_in(call.src, call.from, call.element_size, outputs_[0]);
+        if (call.gathers())
+            add_offset_in(call.pick.indices, call.pick.view, 1, outputs_[2 + index_table]);
     }
 
     void find_needed_terms() {
@@ -184,20 +205,27 @@ private:
         return true;
     }
 
-    OPSLIB_PLANNING void go_through(const window& view) {
-        if (is_identity(view)) return;
+    // Sets `before_` to the index into the window's tensor.
+    OPSLIB_PLANNING void look_through(const window& view) {
         for (std::size_t axis = 0; axis < view.origin.size(); ++axis)
             before_[axis].set(view.origin[axis]);
         for (std::size_t axis = 0; axis < view.axes.size(); ++axis)
             if (const window_axis& along = view.axes[axis]; along.source != no_axis)
                 before_[along.source].add(along.step, index_[axis]);
+    }
+
+    void go_through(const window& view) {
+        if (is_identity(view)) return;
+        look_through(view);
         std::swap(index_, before_);
     }
 
-    OPSLIB_PLANNING void add_offset_in(const geometry& tensor, index_t element_size, form& offset) {
+    OPSLIB_PLANNING void add_offset_in(const geometry& tensor, const window& view,
+                                       index_t element_size, form& offset) {
+        look_through(view);
         for (const block& inner : tensor.blocks) {
             if (inner.size == 1) continue;
-            form& index = index_[inner.axis];
+            form& index = before_[inner.axis];
             const std::size_t outer = add_term(term_kind::quotient, index, inner.size);
             index.add_variable(-inner.size, outer);
             offset.add(add_product(0, inner.stride, element_size), index);
@@ -205,7 +233,7 @@ private:
             index.add_variable(1, outer);
         }
         for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis)
-            offset.add(add_product(0, tensor.axes[axis].stride, element_size), index_[axis]);
+            offset.add(add_product(0, tensor.axes[axis].stride, element_size), before_[axis]);
     }
 
     // Every quotient is taken of a group's one position, so that each can fall away by itself.

@@ -76,16 +76,40 @@ OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& f
     emit(made);
 }
 
-// A `lowering`. No task is given until it is known that the nests are few enough.
+// Holds nests back until it is known that they are few enough.
+class nest_list {
+public:
+    explicit nest_list(index_t most) : most_(most) {
+        if (most != 0) packed_.reserve(512);
+    }
+
+    bool keep(const table_nest& work) {
+        packer{packed_}(work);
+        return ++count_ <= most_ && !packed_.failed();
+    }
+
+    void for_each(callback<void(table_nest&)> visit) const {
+        table_nest work;
+        unpacker take{packed_.data()};
+        for (index_t left = count_; left > 0; --left) {
+            take(work);
+            visit(work);
+        }
+    }
+
+private:
+    packed_bytes packed_;
+    index_t most_;
+    index_t count_ = 0;
+};
+
+// A `lowering`.
 OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budget, task_sink emit) {
-    packed_bytes nests;
-    if (budget.nests != 0) nests.reserve(512);
-    index_t count = 0;
+    nest_list nests(budget.nests);
     bool pads = may_pad_in_passing(whole);
     const auto keep = [&](const table_nest& work) {
         pads = pads && fills_blocks(work, whole.dst.blocks[0].size);
-        packer{nests}(work);
-        return ++count <= budget.nests && !nests.failed();
+        return nests.keep(work);
     };
     if (budget.nests == 0 || !fits_tables(whole) || !cut_into_nests(whole, keep)) {
         const auto stays = [&](const table_nest& work) {
@@ -93,12 +117,10 @@ OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budge
         };
         return emit_per_element(whole, budget, cut_into_nests(whole, stays), emit);
     }
-    table_nest work;
-    for (unpacker take{nests.data()}; count > 0; --count) {
-        take(work);
+    nests.for_each([&](table_nest& work) {
         if (pads) add_padding(work, whole.dst.blocks[0].size);
         emit_nest(whole, work, emit);
-    }
+    });
     return pads;
 }
 

@@ -13,7 +13,7 @@ enum class action {
     zero,         // the padding of blocks
     constant,     // one element everywhere
     convert,      // each element through the pipeline's conversions
-    pick,         // one nest of a gather's first slice, for every index
+    pick,         // a move or a conversion, with one side shifted by indices
     per_element,  // the whole pipeline, one element at a time: the nest is empty
 };
 
@@ -23,17 +23,17 @@ struct task {
     action kind;
     const pipeline& origin;  // has the numbers of the operands
     const nest& work;
-    const table_nest* with_tables = nullptr;   // the same nest, for `convert`
+    const table_nest* with_tables = nullptr;   // the same nest, for `convert` and `pick`
     list_view<const std::byte> constant = {};  // if not empty, read in place of the source
     bool pads = false;                         // for `per_element`: it clears the padding too
     // Each element goes to the bytes that it comes from, if the two operands start together.
     bool in_place = false;
     bool known_few_runs = false;  // from the budget, for `per_element`
+    bool picks_convert = false;   // for `pick`
 
     // Without padding.
     index_t bytes() const {
-        if (kind == action::per_element) return origin.count * origin.output_size;
-        return work.bytes() * (kind == action::pick ? origin.indices.count : 1);
+        return kind == action::per_element ? origin.count * origin.output_size : work.bytes();
     }
 };
 

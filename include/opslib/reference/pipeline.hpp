@@ -3,32 +3,41 @@
 #pragma once
 
 #include <opslib/call/steps.hpp>
-#include <opslib/reference/reference.hpp>
+#include <opslib/reference/indices.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 class reference_pipeline {
 public:
-    reference_pipeline(const pipeline& call, const std::byte* src, std::byte* dst)
-        : call_(call), src_(src), dst_(dst) {}
+    reference_pipeline(const pipeline& call, const std::byte* src, std::byte* dst,
+                       const std::byte* indices = nullptr)
+        : call_(call), src_(src), dst_(dst), indices_(indices) {}
 
     // Writes a range of the destination's window, in row-major order.
     void run(index_t first, index_t last) {
         const shape extents = call_.to.extents();
         for (index_t position = first; position < last; ++position) {
             const tensor_index index = unravel(position, extents);
-            target_ = dst_ + call_.dst.offset(through(call_.to, index)) * call_.output_size;
+            target_ = dst_ + offset_in(call_.dst, call_.to, index) * call_.output_size;
             std::memmove(target_, element(index), as_size(call_.output_size));
         }
     }
 
 private:
+    index_t offset_in(const geometry& tensor, const window& view, const tensor_index& index) const {
+        const index_t offset = tensor.offset(through(view, index));
+        if (!call_.picks() || &tensor != &call_.chosen_tensor()) return offset;
+        const pick_map& pick = call_.pick;
+        const index_t place = pick.indices.offset(through(pick.view, index));
+        return offset + chosen_offset(call_, indices_ + place * pick.index_size);
+    }
+
     // Not recursive, as a chain may be of any length.
     const std::byte* element(const tensor_index& wanted) {
         tensor_index index = wanted;
         const std::size_t first = walk_back(0, index);
         const std::byte* value =
-            first == 0 ? src_ + call_.src.offset(through(call_.from, index)) * call_.element_size
+            first == 0 ? src_ + offset_in(call_.src, call_.from, index) * call_.element_size
                        : &call_.constants[call_.steps[first - 1].constant];
         for (std::size_t position = first; call_.pairs && position < call_.steps.size();
              ++position) {
@@ -92,6 +101,7 @@ private:
     const pipeline& call_;
     const std::byte* src_;
     std::byte* dst_;
+    const std::byte* indices_;
     std::byte* target_ = nullptr;
     index_t pairs_[remembered] = {};  // which one each of so many steps takes
     std::byte converted_[max_number_size] = {};

@@ -51,7 +51,7 @@ using shared_schedule = shared<typename device_for<Backend>::held>;
 // lookup: only the headers of the ops that need a family of kernels declare it.
 template <class In, class Out, type_set ConvertedTypes>
 struct step_needs {};
-template <class T>
-struct gather_needs {};
+template <class In, class Out, type_set ConvertedTypes>
+struct pick_needs {};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -119,8 +119,8 @@ public:
         });
         std::string lines(call_.op);
         if (call_.sources != 0) lines.append(" from ").append(sources);
-        if (call_.first().gathers())
-            lines.append(" along axis ").append(std::to_string(call_.first().axis));
+        if (call_.first().picks())
+            lines.append(" along axis ").append(std::to_string(call_.first().pick.axis));
         lines.append(" to ").append(destinations).append(", kernel ").append(kernel_name_);
         lines += jobs_.text();
         return replans_ ? lines + "\n  and too many more to keep: each run plans them anew" : lines;
@@ -194,7 +194,7 @@ private:
 
     status check(submission& work) const {
         if (const status found = work.resolve(call_.operands()); !found) return found;
-        if (call_.first().gathers()) return work.check_indices(call_.first(), work.at(1), jobs_);
+        if (call_.first().picks()) return work.check_indices(call_.first(), work.at(1));
         if (call_.destinations == 1) return {};
         return room_.check_apart(call_.operands().from(call_.sources), [&](std::size_t i) {
             return work.position_of(work.at(call_.sources + i));
@@ -219,11 +219,11 @@ private:
                work.position_of(work.at(0)).offset == work.position_of(work.at(1)).offset;
     }
 
-    // Each pipeline writes its own part of the scratch memory. Whatever can fail comes before the
-    // first write to a destination.
+    // Whatever can fail comes before the first write to a destination.
     OPSLIB_PLANNING status run_by_detour(submission& work) const {
         index_t bytes = 0;
-        if (!call_.for_each_pipeline([&](const pipeline& next) { take_room(next, bytes); }))
+        if (!call_.for_each_pipeline(
+                [&](const pipeline& next) { take_room(next, bytes, [](index_t) {}); }))
             return no_memory;
         const result<location> scratch = work.allocate(bytes);
         if (!scratch) return scratch.error();

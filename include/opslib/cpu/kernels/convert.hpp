@@ -116,7 +116,7 @@ OPSLIB_PLANNING inline table_offsets read_forwards(const conversion_request& req
 }
 
 OPSLIB_PLANNING inline void prepare_conversion(job& task) {
-    const auto [given, kept, movers, passes] = task.notes<detail::request>();
+    const auto [given, kept, movers, passes, converters] = task.notes<detail::request>();
     const table_nest& work = *given->with_tables;
     job_store& store = *kept;
     conversion_request request{given->origin, work, movers->kernels, task.level, task.reused};

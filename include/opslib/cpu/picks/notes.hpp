@@ -1,0 +1,71 @@
+// Every decision about one nest of a gather or a scatter, and what its runner hands on.
+#pragma once
+
+#include <opslib/cpu/picks/moves.hpp>
+
+namespace opslib::detail::inline OPSLIB_ISA {
+
+struct bound_pass;
+struct pick_notes;
+
+// The most slices whose offsets are worked out at a time.
+inline constexpr index_t table_slices = 1024;
+
+// Some of the parts of a group.
+struct part_range {
+    index_t first;
+    index_t last;
+};
+
+// Slices whose offsets are in the tables.
+struct slice_table : picks {
+    index_t* chosen;  // the same tables, by their side
+    index_t* other;
+    const std::int16_t* kept;  // if not null, how far each lies past `first`: others were dropped
+    index_t row;               // the first of the band
+    part_range units;          // of the inner job
+
+    index_t number_of(index_t i) const { return first + (kept ? kept[i] : i); }
+};
+
+struct pick_notes {
+    index_reader reader;
+    table_offsets origin;  // of the first slice, if its index were 0
+    index_t slices = 1;
+    index_t size = 0;  // of a slice on the chosen side, unless it is a job's
+    void (*take)(const pick_notes&, const slice_table&) = nullptr;
+    bool streams = false;
+
+    // A *step* is a slice, or a batch if there are any. A unit is a part of a *group* of steps,
+    // which no other group can overwrite. The parts are the inner job's units, or else divide the
+    // group's slices by where they go.
+    index_t group = 1;
+    index_t parts = 1;
+    bool parts_by_place = false;
+
+    // The loops around the walk, whose positions are called rows. A band of them shares a table.
+    list_view<const loop> outer;
+    index_t rows = 1;
+    index_t band = 1;
+    index_t pace = 0;
+
+    // The two that are quicker may be null, and take only whole groups.
+    pick_function* move = nullptr;
+    pick_function* move_adjacent = nullptr;
+    direct_function* move_directly = nullptr;
+
+    // For each slice; or for each batch, with another for the last of a run.
+    const job* inner = nullptr;
+    const job* last_inner = nullptr;
+    index_t batch = 0;
+
+    // For rows that one pass converts.
+    const bound_pass* pass = nullptr;
+    bool pairs_along_rows = false;
+
+    bool pairs_along_walk = false;
+
+    bool scatters() const { return reader.scatters(); }
+};
+
+}  // namespace opslib::detail::inline OPSLIB_ISA
