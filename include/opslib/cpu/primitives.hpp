@@ -326,18 +326,19 @@ OPSLIB_INLINE void finish_streaming() {
 #endif
 }
 
-// Into the second cache. Addresses are integers because they may lie outside any object.
-OPSLIB_INLINE void prefetch(std::uintptr_t address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+// Addresses are integers because they may lie outside any object.
+template <int ForWriting, int Closeness>
+OPSLIB_INLINE void prefetch_as(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting, Closeness);
+    asm volatile("");  // or GCC drops the calls of a function that only prefetches
 }
 
+// Into the second cache.
+OPSLIB_INLINE void prefetch(std::uintptr_t address) { prefetch_as<0, 2>(address); }
+
 // Into the first cache, for what is needed soon.
-OPSLIB_INLINE void prefetch_to_read(std::uintptr_t address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);
-}
-OPSLIB_INLINE void prefetch_to_write(std::uintptr_t address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 1, 3);
-}
+OPSLIB_INLINE void prefetch_to_read(std::uintptr_t address) { prefetch_as<0, 3>(address); }
+OPSLIB_INLINE void prefetch_to_write(std::uintptr_t address) { prefetch_as<1, 3>(address); }
 
 OPSLIB_INLINE std::uintptr_t address_of(const std::byte* base, index_t offset = 0) {
     return reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
