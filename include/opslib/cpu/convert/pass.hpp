@@ -38,6 +38,13 @@ struct row_coefficients {
     index_t phase;
 };
 
+// Where each row starts on either side, in bytes. Each prefetches the one `ahead` entries on.
+struct row_list {
+    const index_t* src;
+    const index_t* dst;
+    index_t ahead;
+};
+
 // Rows of a round or more. The last round of each overlaps the one before, so rows that are
 // streamed, or converted in place by any formula but `accumulate`, must be whole rounds.
 struct pass_rows {
@@ -50,6 +57,7 @@ struct pass_rows {
     lookahead ahead;  // from a byte to one that is worth prefetching
     bool streaming;   // only for rows that are aligned to a lane
     row_coefficients pairs;
+    row_list listed = {};  // if it has offsets, in place of the pitches and `ahead`
 };
 
 // Where a column of a tile, or a plane, goes and has its pair. Both count bytes.

@@ -18,12 +18,22 @@ public:
         const std::byte* src = rows.src;
         std::byte* dst = rows.dst;
         const std::byte* a = rows.pairs.a;
-        for (index_t left = rows.rows;; src += rows.src_pitch, dst += rows.dst_pitch) {
+        lookahead ahead = rows.ahead;
+        for (index_t row = 0;; src += rows.src_pitch, dst += rows.dst_pitch) {
+            if (const row_list& list = rows.listed; list.src) {
+                src = rows.src + list.src[row];
+                dst = rows.dst + list.dst[row];
+                ahead = {list.src[row + list.ahead] - list.src[row],
+                         list.dst[row + list.ahead] - list.dst[row]};
+                prefetch_to_read(address_of(src, ahead.src + rows.count * rule::in_size - 1));
+                if (is_plain)
+                    prefetch_to_write(address_of(dst, ahead.dst + rows.count * rule::out_size - 1));
+            }
             if constexpr (Rule.kind == formula::accumulate)
-                accumulate(rows, src, dst, a, is_plain, queue);
+                accumulate(rows, src, dst, a, ahead, is_plain, queue);
             else
-                convert(rows, src, dst, a, is_plain, queue);
-            if (--left == 0) return;
+                convert(rows, src, dst, a, ahead, is_plain, queue);
+            if (++row == rows.rows) return;
             a += rows.pairs.pitch;
         }
     }
@@ -31,10 +41,9 @@ public:
 private:
     // The last round overlaps the one before, and so must read before that writes.
     OPSLIB_INLINE static void accumulate(const pass_rows& rows, const std::byte* src,
-                                         std::byte* dst, const std::byte* a, bool is_plain,
-                                         line_queue& queue) {
+                                         std::byte* dst, const std::byte* a, lookahead ahead,
+                                         bool is_plain, line_queue& queue) {
         constexpr index_t round = rule::round;
-        const lookahead ahead = rows.ahead;
         const rule rounds(a, rows.pairs.to_b);
         std::byte* const last = dst + (rows.count - round) * rule::out_size;
         round_of<typename rule::work> x;
@@ -52,9 +61,9 @@ private:
     }
 
     OPSLIB_INLINE static void convert(const pass_rows& rows, const std::byte* src, std::byte* dst,
-                                      const std::byte* a, bool is_plain, line_queue& queue) {
+                                      const std::byte* a, lookahead ahead, bool is_plain,
+                                      line_queue& queue) {
         constexpr index_t round = rule::round;
-        const lookahead ahead = rows.ahead;
         const index_t to_b = rows.pairs.to_b;
         const index_t period = rows.pairs.period;
         std::byte* const last = dst + (rows.count - round) * rule::out_size;

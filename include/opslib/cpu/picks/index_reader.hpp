@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/job_store.hpp>
+#include <opslib/cpu/primitives.hpp>
 #include <opslib/lower/index_map.hpp>
 #include <opslib/reference/indices.hpp>
 
@@ -20,6 +21,38 @@ OPSLIB_INLINE constexpr auto& other_side(bool scatters, Strides& both) {
 // For an index that has been checked.
 OPSLIB_INLINE index_t from_front(index_t index, index_t extent) {
     return index < 0 ? index + extent : index;
+}
+
+// Whole runs of a walk's first loop, or a part of one.
+struct walk_block {
+    const table_offsets& at;
+    index_t start;  // in the first loop
+    table_loop run;
+    table_loop runs;
+};
+
+// Covers `count` positions of a walk from `first` on, in order.
+template <class Visit>
+OPSLIB_INLINE void for_each_block(list_view<const table_loop> walk, index_t first, index_t count,
+                                  Visit visit) {
+    const index_t length = walk[0].extent;
+    const table_loop second = walk.size() > 1 ? walk[1] : table_loop{{1, 0, 0}, {}};
+    table_odometer outer(walk.from(walk.size() > 1 ? 2 : 1), first / length / second.extent);
+    for (index_t start = first % length, row = first / length % second.extent; count > 0;
+         start = 0) {
+        table_offsets at = outer;
+        at.step(walk[0], start);
+        at.step(second, row);
+        walk_block block{at, start, walk[0], second};
+        block.run.extent = std::min(length - start, count);
+        block.runs.extent = block.run.extent < length ? 1 : second.extent - row;
+        if (block.run.extent * block.runs.extent > count) block.runs.extent = count / length;
+        visit(block);
+        count -= block.run.extent * block.runs.extent;
+        if ((row += block.runs.extent) < second.extent) continue;
+        row = 0;
+        outer.advance();
+    }
 }
 
 // A *slice* is what one index, or one tuple, moves. The *walk* is the loops from slice to slice.
@@ -100,23 +133,32 @@ private:
             return offset;
         };
 
-        const table_loop inner = self.walk_[0];
-        const index_t pitch = inner.table[index_table] * index_size;
-        const index_t step = chosen_side(scatters, inner), other_step = other_side(scatters, inner);
-        table_odometer outer(self.walk_.from(1), first / inner.extent);
-        for (index_t start = first % inner.extent; count > 0; start = 0, outer.advance()) {
-            const index_t run = std::min(count, inner.extent - start);
-            const std::byte* tuple =
-                indices + outer.table[index_table] * index_size + start * pitch;
-            index_t base = chosen_side(scatters, outer) + start * step;
-            for (index_t i = 0; i < run; ++i, tuple += pitch, base += step)
-                chosen[i] = base + offset_at(tuple);
-            base = other_side(scatters, outer) + start * other_step;
-            for (index_t i = 0; i < (all_others ? run : 1); ++i) other[i] = base + i * other_step;
-            chosen += run;
-            other += run;
-            count -= run;
-        }
+        for_each_block(self.walk_, first, count, [&](const walk_block& block) {
+            // The inner loop is the longer of the two, and so may skip entries.
+            const bool turns = block.run.extent < 8 && block.runs.extent > block.run.extent;
+            const table_loop inner = turns ? block.runs : block.run;
+            const table_loop& outer = turns ? block.run : block.runs;
+            const index_t skip = turns ? block.run.extent : 1;
+            const index_t pitch = inner.table[index_table] * index_size;
+            const index_t step = chosen_side(scatters, inner);
+            table_offsets at = block.at;
+            for (index_t row = 0; row < outer.extent; ++row, at.step(outer, 1)) {
+                const index_t start = turns ? row : row * inner.extent;
+                const index_t end = start + inner.extent * skip;
+                const std::byte* tuple = indices + at.table[index_table] * index_size;
+                index_t base = chosen_side(scatters, at);
+                for (index_t i = start; i != end; i += skip, base += step) {
+                    chosen[i] = in_register(base + offset_at(tuple));
+                    tuple = pinned(tuple, pitch);
+                }
+                const index_t other_step = other_side(scatters, inner);
+                other[start] = base = other_side(scatters, at);
+                for (index_t i = start + skip; all_others && i != end; i += skip)
+                    other[i] = in_register(base += other_step);
+            }
+            chosen += inner.extent * outer.extent;
+            other += inner.extent * outer.extent;
+        });
     }
 
     const pipeline* call_ = nullptr;

@@ -1,7 +1,7 @@
 // Every decision about one nest of a gather or a scatter, and what its runner hands on.
 #pragma once
 
-#include <opslib/cpu/picks/moves.hpp>
+#include <opslib/cpu/picks/direct_moves.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -34,6 +34,7 @@ struct pick_notes {
     index_t slices = 1;
     index_t size = 0;  // of a slice on the chosen side, unless it is a job's
     void (*take)(const pick_notes&, const slice_table&) = nullptr;
+    index_t ahead = 0;  // slices, to the row that is prefetched
     bool streams = false;
 
     // A *step* is a slice, or a batch if there are any. A unit is a part of a *group* of steps,
@@ -47,7 +48,9 @@ struct pick_notes {
     list_view<const loop> outer;
     index_t rows = 1;
     index_t band = 1;
+    // Of prefetching rows of the chosen tensor: see `direct_picks`.
     index_t pace = 0;
+    index_t short_row = 0;
 
     // The two that are quicker may be null, and take only whole groups.
     pick_function* move = nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/cpu/picks/loops.hpp>
+#include <opslib/cpu/picks/row_moves.hpp>
 #include <opslib/cpu/picks/runner.hpp>
 #include <opslib/cpu/picks/takers.hpp>
 
@@ -52,7 +53,11 @@ private:
     bool start(index_t size) {
         loops_.start(notes_, *asked_.given->with_tables, store_);
         notes_.size = size;
-        if (size != 0) task_.work.element = size;
+        if (size != 0) {
+            task_.work.element = size;
+            const index_t lead = level() == residence::memory ? 8192 : 2048;
+            notes_.ahead = std::min(divide_up(lead, size), pick_lookahead);
+        }
         return !store_.failed();
     }
 
@@ -98,56 +103,103 @@ private:
         });
     }
 
+    pick_function* row_move(index_t size) const {
+        if (notes_.streams)
+            return !scatters_ && has_adjacent_slices(size) ? &stream_picked_rows<V, true>
+                                                           : &stream_picked_rows<V, false>;
+        if (task_.level == residence::memory) return &move_picked_rows<V, true, true>;
+        return scatters_ ? &move_picked_rows<V, false, true> : &move_picked_rows<V, true, false>;
+    }
+
+    // Of the further tensor: a call may touch little of the chosen one.
+    residence level() const {
+        const geometry& tensor = call_.chosen_tensor();
+        const index_t element = scatters_ ? call_.output_size : call_.element_size;
+        return std::max(task_.level, residence_of((tensor.end - tensor.lowest) * element));
+    }
+
     void choose_moves(index_t size, bool are_adjacent) {
-        notes_.move = for_direction<pick_function>([&](auto scatters) {
-            return for_mover<pick_function, V, 1>(size, [&]<class Mover>(Mover) {
-                if constexpr (Mover::most < cache_line)
-                    return &pick_scattered<Mover, scatters>;
-                else if constexpr (scatters)
-                    return notes_.streams ? &scatter_rows<V, true> : &scatter_rows<V, false>;
-                else
-                    return notes_.streams ? &gather_rows<V, true> : &gather_rows<V, false>;
+        if (size >= cache_line)
+            notes_.move = row_move(size);
+        else
+            notes_.move = for_direction<pick_function>([&](auto scatters) {
+                return for_mover<pick_function, V, 1>(
+                    size, [&]<class Mover>(Mover) -> pick_function* {
+                        if constexpr (Mover::most < cache_line)
+                            return &pick_scattered<Mover, scatters>;
+                        return nullptr;
+                    });
             });
-        });
         if (are_adjacent && residence_of(reach(size)) != residence::memory)
             notes_.move_adjacent = for_number<pick_function>(
                 size, [](auto bytes, auto scatters) { return &pick_adjacent<bytes, scatters>; });
     }
 
-    direct_function* direct_move(index_t size, bool is_dense) const {
+    template <class Choose>
+    direct_function* for_index(Choose choose) const {
+        return call_.pick.index_size == 4 ? choose(std::int32_t{}) : choose(std::int64_t{});
+    }
+
+    bool has_dense_rows(index_t size) const {
+        return call_.chosen_stride(0) == size && chosen_side(scatters_, loops_.walk[0]) == 0;
+    }
+
+    // Null where tables are quicker.
+    direct_function* direct_move(index_t size) const {
+        constexpr index_t least_band = 4;  // that pays for a table
+        const pick_map& pick = call_.pick;
+        if (!loops_.slice.loops.empty() || !has_adjacent_slices(size) ||
+            loops_.walk[0].table[index_table] != as_index(pick.axes) ||
+            band_for(size) >= least_band)
+            return nullptr;
+        if (pick.axes > 1) return tuple_scatter(size);
+        const bool is_dense = has_dense_rows(size);
+        // With a table, loads that miss every cache are prefetched.
+        const index_t span = reach(1) * magnitude(call_.chosen_stride(0));
+        if (!scatters_ && !is_dense && residence_of(span) == residence::memory) return nullptr;
         return for_number<direct_function>(size, [&](auto bytes, auto scatters) {
-            const auto with = [&]<class Index>(Index) {
+            return for_index([&]<class Index>(Index) {
                 return is_dense ? &pick_directly<bytes, Index, scatters, true>
                                 : &pick_directly<bytes, Index, scatters, false>;
-            };
-            return call_.pick.index_size == 4 ? with(std::int32_t{}) : with(std::int64_t{});
+            });
+        });
+    }
+
+    direct_function* tuple_scatter(index_t size) const {
+        const pick_map& pick = call_.pick;
+        if (!scatters_ || pick.axes > 3 ||
+            pick.within_tuple(pick.axes - 1) != as_index(pick.axes - 1) ||
+            pick.within_tuple(1) != 1 || loops_.walk[0].dst != 0)
+            return nullptr;
+        return for_mover<direct_function, V, 1>(size, [&]<class Mover>(Mover) -> direct_function* {
+            if constexpr (Mover::most <= lane_bytes)
+                return for_index([&]<class Index>(Index) {
+                    return pick.axes == 2 ? &scatter_tuples<Mover, Index, 2>
+                                          : &scatter_tuples<Mover, Index, 3>;
+                });
+            return nullptr;
         });
     }
 
     void plan_elements() {
-        constexpr index_t least_band = 4;  // that pays for a table
         const index_t size = loops_.slice.element;
-        const bool is_direct = loops_.slice.loops.empty() && call_.pick.axes == 1 &&
-                               has_adjacent_slices(size) &&
-                               loops_.walk[0].table[index_table] == 1 &&
-                               band_for(size) < least_band && direct_move(size, false);
-        if (is_direct) loops_.walk_through_outer();
+        direct_function* const direct = direct_move(size);
+        if (direct) loops_.walk_through_outer();
         if (!start(size)) return;
         keep_rows();
         choose_moves(size, loops_.walk.size() == 1 && has_adjacent_slices(size));
-        const bool is_dense =
-            call_.chosen_stride(0) == size && chosen_side(scatters_, loops_.walk[0]) == 0;
-        if (is_dense)
-            notes_.pace =
-                std::min(divide_up(reach(size), loops_.walk[0].extent), cache_line / pick_group);
-        if (is_direct && notes_.reader.is_plain())
-            notes_.move_directly = direct_move(size, is_dense);
+        if (notes_.reader.is_plain()) notes_.move_directly = direct;
+        if (!has_dense_rows(size)) return;
+        const index_t run = loops_.walk[0].extent;
+        notes_.pace = std::min(divide_up(reach(size), run), cache_line / pick_group);
+        if (run < pick_group && reach(size) <= run * cache_line && level() == residence::memory)
+            notes_.short_row = reach(size);
     }
 
     // Whether rows of so many bytes are written past the caches.
     bool streams(index_t bytes) const {
-        if (scatters_) return task_.policy.streams_lines && bytes >= 1024;
-        return task_.policy.streams_runs && (bytes >= 4096 || has_adjacent_slices(bytes));
+        if (!task_.policy.streams_runs) return false;
+        return bytes >= 256 || (!scatters_ && has_adjacent_slices(bytes));
     }
 
     void plan_rows() {

@@ -41,7 +41,8 @@ private:
                            plan_.size,
                            {1, 0, 0},
                            -1,
-                           plan_.pace},
+                           plan_.pace,
+                           plan_.ahead},
                           chosen_,
                           other_,
                           drops ? kept_ : nullptr,
@@ -101,29 +102,16 @@ private:
         return kept;
     }
 
-    // Whole runs of the walk's first loop go together.
     void run_directly(index_t next, index_t end) const {
-        const list_view<const table_loop> walk = plan_.reader.walk();
-        const index_t run = walk[0].extent, index_size = plan_.reader.index_size();
-        const table_loop rows = walk.size() > 1 ? walk[1] : table_loop{{1, 0, 0}, {}};
-        while (next < end) {
-            const index_t start = next % run, count = std::min(run - start, end - next);
-            const index_t runs =
-                count == run ? std::min((end - next) / run, rows.extent - next / run % rows.extent)
-                             : 1;
-            const table_odometer at(walk, next);
-            plan_.move_directly({src_ + at.src,
-                                 dst_ + at.dst,
-                                 indices_ + at.table[index_table] * index_size,
-                                 count,
-                                 {runs, rows.src, rows.dst},
-                                 rows.table[index_table] * index_size,
-                                 plan_.reader.members()[0],
-                                 chosen_side(plan_.scatters(), walk[0]),
-                                 start,
-                                 plan_.pace});
-            next += runs * count;
-        }
+        const index_t index_size = plan_.reader.index_size();
+        for_each_block(plan_.reader.walk(), next, end - next, [&](const walk_block& block) {
+            plan_.move_directly({src_ + block.at.src, dst_ + block.at.dst,
+                                 indices_ + block.at.table[index_table] * index_size,
+                                 block.run.extent, plan_.size, block.runs,
+                                 block.runs.table[index_table] * index_size, plan_.reader.members(),
+                                 chosen_side(plan_.scatters(), block.run), block.start, plan_.pace,
+                                 plan_.short_row});
+        });
     }
 
     const pick_notes& plan_;

@@ -43,30 +43,27 @@ inline void run_slice_jobs(const pick_notes& plan, const slice_table& table) {
                       table.dst + table.to[i], table.units);
 }
 
-// Each row prefetches a later one as it is converted.
+// The pass takes at once all the rows that have the same coefficients.
 inline void convert_slice_rows(const pick_notes& plan, const slice_table& table) {
     const bound_pass& only = *plan.pass;
     const pass& code = plan.pairs_along_rows ? *only.varying_code : *only.code;
-    const index_t count = plan.size / (plan.scatters() ? only.out_size : only.in_size);
-    const index_t read = count * only.in_size, written = count * only.out_size;
-    const index_t ahead = slices_ahead(plan.size);
-    pass_rows row{
-        nullptr, nullptr, count,
-        1,       0,       0,
-        {},      false,   {only.a, only.to_b, 0, plan.pairs_along_rows ? max_index : 0, 0}};
+    std::uintptr_t places = address_of(table.dst);
+    for (index_t i = 0; plan.streams && i < table.count; ++i) places |= as_size(table.to[i]);
+    pass_rows rows{};
+    rows.src = table.src;
+    rows.dst = table.dst;
+    rows.count = plan.size / (plan.scatters() ? only.out_size : only.in_size);
+    rows.rows = plan.pairs_along_walk ? 1 : table.count;
+    rows.streaming = plan.streams && places % lane_bytes == 0;
+    rows.pairs = {only.a, only.to_b, 0, plan.pairs_along_rows ? max_index : 0, 0};
     line_queue nothing{};
-    for (index_t i = 0; i < table.count; ++i) {
-        row.src = table.src + table.from[i];
-        row.dst = table.dst + table.to[i];
-        row.ahead = {table.from[i + ahead] - table.from[i], table.to[i + ahead] - table.to[i]};
-        row.streaming = plan.streams && address_of(row.dst) % lane_bytes == 0;
+    for (index_t i = 0; i < table.count; i += rows.rows) {
+        rows.listed = {table.from + i, table.to + i, plan.ahead};
         if (plan.pairs_along_walk) {
             const table_odometer at(plan.reader.walk(), table.number_of(i));
-            row.pairs.a = only.a + at.table[only.table] * only.pair_size;
+            rows.pairs.a = only.a + at.table[only.table] * only.pair_size;
         }
-        prefetch_to_read(address_of(row.src, row.ahead.src + read - 1));
-        if (!row.streaming) prefetch_to_write(address_of(row.dst, row.ahead.dst + written - 1));
-        code.run(row, nothing);
+        code.run(rows, nothing);
     }
 }
 
