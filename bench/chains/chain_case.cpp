@@ -70,8 +70,10 @@ suite chain_suite(arena& memory, const std::string& name, const std::string& leg
         copies.emplace_back(problem_text{call.name, "u8", std::to_string(call.copy_bytes)});
 
     std::vector<column> figures{ratio_column("opslib", "opslib", "memcpy")};
-    for (const chain_peer& peer : cases.front().peers)
-        figures.push_back(ratio_column("over_" + peer.name, "opslib", peer.name));
+    for (const chain_case& call : cases)
+        for (const chain_peer& peer : call.peers)
+            if (std::ranges::count(figures, "over_" + peer.name, &column::name) == 0)
+                figures.push_back(ratio_column("over_" + peer.name, "opslib", peer.name));
     std::vector<column> columns{speed_column("memcpy"), time_column("opslib_us", "opslib")};
     columns.insert(columns.end(), figures.begin(), figures.end());
 
