@@ -73,7 +73,9 @@ public:
         }
         const index_t groups = divide_up(notes.rows, notes.band) * (steps / notes.group);
         if (notes.inner && notes.batch == 0) notes.parts = notes.inner->units;
-        notes.parts_by_place = notes.group > notes.parts && groups * notes.parts < enough_units;
+        // Dropping a short slice costs more than moving it.
+        notes.parts_by_place = (notes.size == 0 || notes.size >= cache_line) &&
+                               notes.group > notes.parts && groups * notes.parts < enough_units;
         if (notes.parts_by_place) notes.parts = parts_by_place;
         return groups * notes.parts;
     }

@@ -69,6 +69,9 @@ struct pick_notes {
     bool pairs_along_walk = false;
 
     bool scatters() const { return reader.scatters(); }
+    pick_function* move_for(const slice_table& table) const {
+        return move_adjacent && !table.kept ? move_adjacent : move;
+    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

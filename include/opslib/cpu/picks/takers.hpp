@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // Moves them in every row of a band.
 inline void move_slices(const pick_notes& plan, const slice_table& table) {
-    pick_function* const move = plan.move_adjacent && !table.kept ? plan.move_adjacent : plan.move;
+    pick_function* const move = plan.move_for(table);
     if (plan.outer.empty()) return move(table);
     const loop inner = plan.outer[0];
     odometer outer(plan.outer.from(1), table.row / inner.extent);
@@ -57,10 +57,11 @@ inline void convert_slice_rows(const pick_notes& plan, const slice_table& table)
     rows.streaming = plan.streams && places % lane_bytes == 0;
     rows.pairs = {only.a, only.to_b, 0, plan.pairs_along_rows ? max_index : 0, 0};
     line_queue nothing{};
-    for (index_t i = 0; i < table.count; i += rows.rows) {
+    table_odometer at(plan.reader.walk(), table.first);
+    for (index_t i = 0, reached = table.first; i < table.count; i += rows.rows) {
         rows.listed = {table.from + i, table.to + i, plan.ahead};
         if (plan.pairs_along_walk) {
-            const table_odometer at(plan.reader.walk(), table.number_of(i));
+            for (; reached < table.number_of(i); ++reached) at.advance();
             rows.pairs.a = only.a + at.table[only.table] * only.pair_size;
         }
         code.run(rows, nothing);
@@ -76,11 +77,12 @@ inline void convert_batch(const pick_notes& plan, const slice_table& table) {
     const bool is_whole = walk[0].extent - table.first % walk[0].extent >= plan.batch;
     const job& inner = is_whole ? *plan.inner : *plan.last_inner;
     const table_odometer at(walk, table.first);
-    for (index_t i = 0; i < table.count; ++i)
+    pick_function* const move = plan.move_for(table);
+    // A move of neighbours reads only the first entry.
+    const index_t entries = move == plan.move_adjacent ? 1 : table.count;
+    for (index_t i = 0; i < entries; ++i)
         table.other[i] = (table.number_of(i) - table.first) * plan.size;
-    std::fill_n(table.other + table.count, pick_lookahead, 0);
     picks between = table;
-    pick_function* const move = plan.move_adjacent && !table.kept ? plan.move_adjacent : plan.move;
     if (plan.scatters()) {
         run_for_slice(plan, inner, table.first, table.src + at.src, buffer, {0, inner.units});
         between.src = buffer;
