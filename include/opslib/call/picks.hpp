@@ -31,6 +31,17 @@ inline window laid_on(const window& view, const selection& selected,
     return laid;
 }
 
+inline status describe_gathered(const call_arguments& given, const selection& selected,
+                                const std::string_view& name, pipeline& made) {
+    const status outcome = describe_pipeline(name, given.operation,
+                                             dense(*given.src, selected.extents), *given.dst, made);
+    if (outcome.code() != errc::overflow || *given.operation.name != "copy") return outcome;
+    // Without an op the selection is the result, so if it is too large the destination is at fault.
+    status fault = place_destination(*given.dst, made.dst = {});
+    if (fault) fault = check_same_shape(selected.extents, given.dst->shape());
+    return fault ? outcome : fault;
+}
+
 inline status describe_scattered(const call_arguments& given, const selection& selected,
                                  const std::string_view& name, pipeline& made) {
     const op_ref& operation = given.operation;
@@ -67,8 +78,7 @@ OPSLIB_PLANNING inline status describe_picks(const call_arguments& given, checke
         outcome = selected.select(given.picking, (scatters ? dst : src).shape(), indices.shape());
     if (!outcome) return outcome;
     outcome = scatters ? describe_scattered(given, selected, call.op, made)
-                       : describe_pipeline(call.op, given.operation, dense(src, selected.extents),
-                                           dst, made);
+                       : describe_gathered(given, selected, call.op, made);
     if (!outcome) return outcome;
 
     pick_map& pick = made.pick;
