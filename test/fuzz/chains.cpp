@@ -2,6 +2,7 @@
 // reference.
 #include "fuzz/memory.hpp"
 #include "fuzz/tally.hpp"
+#include "fuzz/tuning.hpp"
 
 namespace opslib::fuzz::chains {
 namespace {
@@ -174,19 +175,6 @@ private:
     std::size_t step_ = 0;
 };
 
-// Any processor's tuning, with one of its policies at every size: small tensors then stream and
-// prefetch too.
-void draw_tuning(input& in) {
-    static detail::tuning drawn;
-    drawn = in.pick(
-        {detail::zen_tuning, detail::xeon_tuning, detail::zen5_tuning, detail::generic_tuning});
-    drawn.cached_percent = 0;
-    drawn.staging_bytes = in.pick<index_t>({256, 1024, 8192, drawn.staging_bytes});
-    if (in.one_in(2))
-        drawn.in_core = drawn.in_cache = in.one_in(4) ? drawn.in_cache : drawn.in_memory;
-    detail::forced_tuning = &drawn;
-}
-
 // By a hash of the input, as libFuzzer would otherwise breed the slow ones.
 call_size size_for(std::size_t hash) {
     if (hash % 16384 == 0) return {3 << 20, 400'000, 2, true};  // beyond the caches
@@ -217,7 +205,3 @@ void check(input& in) {
 }
 
 }  // namespace opslib::fuzz::chains
-
-// The sanitizers call these before they report.
-extern "C" void __asan_on_error() { opslib::fuzz::print_subject(); }
-extern "C" void __ubsan_on_report() { opslib::fuzz::print_subject(); }

@@ -90,6 +90,7 @@ inline void require(bool holds, const char* property) {
 namespace chains { void check(input& in); }
 namespace format_tag { void check(input& in); }
 namespace pattern_text { void check(input& in); }
+namespace picks { void check(input& in); }
 namespace slice_text { void check(input& in); }
 // clang-format on
 

@@ -23,6 +23,7 @@ TEST(SeededInputs, SliceText) { give_random_inputs(&slice_text::check, 5000, 16)
 TEST(SeededInputs, FormatTag) { give_random_inputs(&format_tag::check, 20000, 9); }
 TEST(SeededInputs, PatternText) { give_random_inputs(&pattern_text::check, 3000, 16); }
 TEST(SeededInputs, Chains) { give_random_inputs(&chains::check, 2000, 256); }
+TEST(SeededInputs, Picks) { give_random_inputs(&picks::check, OPSLIB_SEEDED_PICKS, 256); }
 
 }  // namespace
 }  // namespace opslib::fuzz

@@ -1,6 +1,6 @@
 # Cases and buffers for any backend. Included as "support/<name>.hpp".
 add_library(opslib_test_support STATIC
-  conformance.cpp guarded_buffer.cpp move_case.cpp random_cases.cpp tsv.cpp)
+  conformance.cpp guarded_buffer.cpp move_case.cpp pick_oracle.cpp random_cases.cpp tsv.cpp)
 target_include_directories(opslib_test_support PUBLIC ${PROJECT_SOURCE_DIR}/test)
 target_compile_options(opslib_test_support PRIVATE -O1)
 set_target_properties(opslib_test_support PROPERTIES UNITY_BUILD ON)
