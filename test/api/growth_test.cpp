@@ -15,6 +15,7 @@
 #include <opslib/gather.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/reshape.hpp>
+#include <opslib/scatter.hpp>
 #include <opslib/split.hpp>
 
 #include "api/allocations.hpp"
@@ -304,6 +305,22 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
         const view planes(a, {2, side / 2, side});
         const view turned(out, planes.shape(), *blocked::parse("acb"));
         EXPECT_FITS(gather(threads, planes, indices, turned, 0));
+        EXPECT_FITS(scatter(threads, planes, indices, turned, 0));
+        // With conversions: a job for each slice, and batches that are transposed on one side.
+        const view same_row(pair.data(), {side}, strides{0});
+        const any_op by_index = affine_op::along(0, floats(as_size(side), 2));
+        for (const any_op& then : std::initializer_list<any_op>{copy_op{}, affine_op(3)}) {
+            const any_op by_plane = affine_op::along(0, {1, 2}) | then;
+            EXPECT_FITS(gather(threads, planes, indices, turned, 0, by_plane));
+            EXPECT_FITS(scatter(threads, planes, indices, turned, 0, by_plane));
+            for (const index_t width : {3, 8, 40, 96}) {
+                const view rows(a, {side, width});
+                const view<float, col_major> columns(out, {side, width});
+                EXPECT_FITS(gather(threads, rows, same_row, columns, 0, by_index | then));
+                EXPECT_FITS(scatter(threads, columns, same_row, rows, 0, by_index | then));
+                EXPECT_FITS(gather(threads, rows, same_row, rows, 0, by_index | then));
+            }
+        }
     };
     // It is the one that buffers patches.
     detail::forced_tuning = &detail::zen_tuning;

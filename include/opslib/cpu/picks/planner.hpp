@@ -35,7 +35,7 @@ public:
 
     OPSLIB_PLANNING void plan(slice_kind kind) {
         task_.work.loops.clear();
-        task_.run_jointly = &pick_runner::run;
+        task_.run_jointly = &pick_runner::run<table_slices>;
         switch (kind) {
             case slice_kind::element: plan_elements(); break;
             case slice_kind::row: plan_rows(); break;
@@ -183,12 +183,14 @@ private:
         return store_.keep(inner);
     }
 
-    const job* converting_job(const table_nest& work) {
+    const job* converting_job(const table_nest& work, const kernel_choice& movers) {
         const nest plain = plain_nest(work);
         const detail::task part{action::convert, call_, plain, &work};
         job inner;
-        start_job(level_of(work), *asked_.movers, plain, inner);
-        (inner.start_notes<request>() = asked_).given = &part;
+        start_job(level_of(work), movers, plain, inner);
+        request& asking = inner.start_notes<request>() = asked_;
+        asking.given = &part;
+        asking.movers = &movers;
         prepare_job(asked_.converters[0], inner);
         return show(inner);
     }
@@ -198,7 +200,17 @@ private:
         loops_.walk_through_outer();
         if (!start(0)) return;
         notes_.take = &run_slice_jobs;
-        notes_.inner = converting_job(loops_.slice);
+        notes_.inner = converting_job(loops_.slice, *asked_.movers);
+        task_.run_jointly = &pick_runner::run<32>;  // a conversion leaves little of the stack
+    }
+
+    // Beside a batch and a conversion's chunk, the stack has no room for the tables of patches.
+    const job* batch_job(const table_nest& work) {
+        kernel shallow[max_kernels];
+        std::size_t count = 0;
+        for (const kernel& each : asked_.movers->kernels)
+            if (each.name != "transpose" && each.name != "blocks") shallow[count++] = each;
+        return converting_job(work, {{shallow, count}, nullptr, asked_.movers->reused});
     }
 
     bool plan_converted_rows() {
@@ -271,7 +283,7 @@ private:
             across.extent = slices;
             if (slices > 1) work.loops.push_back(across);
             simplify_loops(work);
-            return converting_job(work);
+            return batch_job(work);
         };
         if (run % notes_.batch != 0) notes_.last_inner = job_for(run % notes_.batch);
         notes_.inner = job_for(notes_.batch);

@@ -7,27 +7,46 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class pick_runner {
 public:
+    // Its tables, on the stack, have room for so many slices.
+    template <index_t Slices>
     static void run(const job& task, const std::byte* const* sources,
                     std::byte* const* destinations, index_t first, index_t last) {
-        const auto& plan = task.notes<pick_notes>();
-        pick_runner runner(plan, sources, *destinations);
-        while (first < last) {
-            const index_t group = first / plan.parts, part = first % plan.parts;
-            const index_t groups =
-                part == 0 ? std::max<index_t>((last - first) / plan.parts, 1) : 1;
-            const part_range some{part, std::min(plan.parts, part + last - first)};
-            runner.run_steps(group * plan.group, (group + groups) * plan.group, some);
-            first += groups * (some.last - some.first);
-        }
-        if (plan.streams) finish_streaming();
+        index_t chosen[Slices + pick_lookahead], other[Slices + pick_lookahead];
+        std::int16_t kept[Slices];
+        pick_runner(task.notes<pick_notes>(), sources, *destinations, {chosen, other, kept, Slices})
+            .run_units(first, last);
     }
 
 private:
-    pick_runner(const pick_notes& plan, const std::byte* const* sources, std::byte* dst)
+    struct tables {
+        index_t* chosen;
+        index_t* other;
+        std::int16_t* kept;
+        index_t slices;
+    };
+
+    pick_runner(const pick_notes& plan, const std::byte* const* sources, std::byte* dst,
+                const tables& room)
         : plan_(plan),
           src_(sources[0] + plan.origin.src),
           dst_(dst + plan.origin.dst),
-          indices_(sources[1] + plan.origin.table[index_table] * plan.reader.index_size()) {}
+          indices_(sources[1] + plan.origin.table[index_table] * plan.reader.index_size()),
+          chosen_(room.chosen),
+          other_(room.other),
+          kept_(room.kept),
+          capacity_(room.slices) {}
+
+    OPSLIB_NOINLINE void run_units(index_t first, index_t last) {
+        while (first < last) {
+            const index_t group = first / plan_.parts, part = first % plan_.parts;
+            const index_t groups =
+                part == 0 ? std::max<index_t>((last - first) / plan_.parts, 1) : 1;
+            const part_range some{part, std::min(plan_.parts, part + last - first)};
+            run_steps(group * plan_.group, (group + groups) * plan_.group, some);
+            first += groups * (some.last - some.first);
+        }
+        if (plan_.streams) finish_streaming();
+    }
 
     void run_steps(index_t next, index_t end, part_range some) {
         const bool drops = plan_.parts_by_place && some.last - some.first != plan_.parts;
@@ -51,7 +70,7 @@ private:
         const index_t run = plan_.reader.walk()[0].extent;
         while (next < end) {
             index_t first = next % plan_.slices;
-            index_t count = std::min(std::min(table_slices, plan_.slices - first), end - next);
+            index_t count = std::min(std::min(capacity_, plan_.slices - first), end - next);
             if (plan_.batch != 0) {
                 const index_t batches = divide_up(run, plan_.batch);
                 first = next / batches * run + next % batches * plan_.batch;
@@ -130,9 +149,10 @@ private:
     const std::byte* src_;
     std::byte* dst_;
     const std::byte* indices_;
-    index_t chosen_[table_slices + pick_lookahead];
-    index_t other_[table_slices + pick_lookahead];
-    std::int16_t kept_[table_slices];
+    index_t* const chosen_;
+    index_t* const other_;
+    std::int16_t* const kept_;
+    const index_t capacity_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA
