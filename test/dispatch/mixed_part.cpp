@@ -85,10 +85,26 @@ bool chains_agree(const any_op& crop) {
     return plan.run(src.data(), dst.data()) && out == std::vector<std::int8_t>{0, 4, 6};
 }
 
+bool picks_agree(const shape& extents) {
+    const std::vector<double> updates{5, 6};
+    const std::vector<int> at{1, 0};
+    std::vector<double> placed(2), taken(2);
+    const view src(std::as_const(placed), {2});
+    const view indices(at, {2});
+    const shape inputs[] = {extents, {3, 4}};
+    shape inferred;
+    return make_scatter_plan(reference, src, indices, view(placed, {2}), 0)
+               ->run(updates.data(), at.data(), placed.data()) &&
+           run(reference, gather_elements_op(0), std::tie(src, indices), view(taken, {2})) &&
+           taken == updates && infer_shapes(gather_nd_op(), inputs, {&inferred, 1}) &&
+           inferred == shape{3} && to_string(scatter_op(1)) == "scatter(axis 1)";
+}
+
 any_op chain_of(const slice_op& crop) { return crop; }
 
 bool is_right(const shape& extents, const slice_op& crop, const any_op& chain) {
-    return moves_agree(extents, crop) && values_agree(extents) && chains_agree(chain);
+    return moves_agree(extents, crop) && values_agree(extents) && chains_agree(chain) &&
+           picks_agree(extents);
 }
 
 }  // namespace

@@ -15,23 +15,25 @@ class pick_plan : public plan_base<Backend> {
 
 public:
     /// `src` is the source of a gather, or the updates of a scatter. Safe from many threads.
-    status run(const pointer<const In>& src, const pointer<const Index>& indices,
-               const pointer<Out>& dst) const {
+    OPSLIB_INLINE status run(const pointer<const In>& src, const pointer<const Index>& indices,
+                             const pointer<Out>& dst) const {
         return detail::run_on(this->inner(), src, indices, dst);
     }
 
     /// On OpenCL: as `run`, once the events of `after` have completed. Gives the event of the
     /// work's end.
     template <class Queue = device_for<Backend>>
-    result<typename Queue::event> enqueue(const pointer<const In>& src,
-                                          const pointer<const Index>& indices,
-                                          const pointer<Out>& dst,
-                                          const typename Queue::wait_list& after = {}) const {
+    OPSLIB_INLINE result<typename Queue::event> enqueue(
+        const pointer<const In>& src, const pointer<const Index>& indices, const pointer<Out>& dst,
+        const typename Queue::wait_list& after = {}) const {
         return detail::enqueue_on(this->inner(), after, src, indices, dst);
     }
 
+    OPSLIB_OWNING(pick_plan);
+
 protected:
-    explicit pick_plan(const shared_schedule<Backend>& made) : plan_base<Backend>(made) {}
+    OPSLIB_INLINE explicit pick_plan(const shared_schedule<Backend>& made)
+        : plan_base<Backend>(made) {}
 };
 
 }  // namespace bases
