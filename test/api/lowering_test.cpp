@@ -5,15 +5,17 @@
 #include <random>
 #include <set>
 
+#include <opslib/call/picks.hpp>
 #include <opslib/core/packing.hpp>
 #include <opslib/lower/abutting.hpp>
-#include <opslib/lower/gather.hpp>
 #include <opslib/lower/odometer.hpp>
+#include <opslib/lower/picks.hpp>
 #include <opslib/lower/steps.hpp>
 #include <opslib/lower/tasks.hpp>
 #include <opslib/ops/affine_op.hpp>
 #include <opslib/ops/cast_op.hpp>
 #include <opslib/ops/concat_op.hpp>
+#include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/pad_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/ops/reshape_op.hpp>
@@ -163,21 +165,50 @@ TEST(Abutting, NeedsRowsThatMeetAndKeepInStep) {
     EXPECT_TRUE(abuts(7, {{8, 12, 5}}, 7, source));
 }
 
-TEST(Gather, IsItsFirstSliceAndAWalkThroughTheIndices) {
-    checked_call call(gather_name, 2, 1);
-    const any_arrangement src = view<float>(nullptr, {2, 9, 5}), indices = view<int>(nullptr, {3}),
-                          dst = view<float>(nullptr, {2, 3, 5});
-    describe_gather(
-        {.kind = call_kind::gather, .src = &src, .indices = &indices, .dst = &dst, .axis = 1}, call)
+// Between (2, 9, 5) and (2, 3, 5), along axis 1.
+table_nest only_nest_of_picks(bool scatters) {
+    const pick_rule rule{index_form::slices, scatters, 1};
+    checked_call call(name_of_rule(rule), 2, 1);
+    const any_arrangement data = view<float>(nullptr, {2, 9, 5}), indices = view<int>(nullptr, {3}),
+                          selected = view<float>(nullptr, {2, 3, 5});
+    const copy_op nothing;
+    describe_picks({.kind = call_kind::picks,
+                    .operation = refer_to(nothing),
+                    .src = scatters ? &selected : &data,
+                    .indices = &indices,
+                    .dst = scatters ? &data : &selected,
+                    .picking = rule},
+                   call)
         .check();
-    EXPECT_EQ(loops_of(index_nest(call.first())), (loops{{3, 4, 20}}));
+    table_nest found;
     int tasks = 0;
-    for_each_task(call.first(), &lower_gather, {1, true}, [&](const task& next) {
-        EXPECT_TRUE(next.kind == action::pick && next.work.element == 20 && next.bytes() == 120);
-        EXPECT_EQ(loops_of(next.work), (loops{{2, 180, 60}}));
+    for_each_task(call.first(), &lower_picks, {1, true}, [&](const task& next) {
+        ASSERT_TRUE(next.kind == action::pick && !next.picks_convert && next.bytes() == 120);
+        found = *next.with_tables;
         ++tasks;
     });
     EXPECT_EQ(tasks, 1);
+    return found;
+}
+
+std::vector<index_t> strides_in_table(const table_nest& work, std::size_t table) {
+    std::vector<index_t> found;
+    for (const table_loop& level : work.loops) found.push_back(level.table[table]);
+    return found;
+}
+
+TEST(Gather, IsANestAtIndexZeroWithATableForTheIndices) {
+    const table_nest work = only_nest_of_picks(false);
+    EXPECT_EQ(loops_of(plain_nest(work)), (loops{{5, 4, 4}, {3, 0, 20}, {2, 180, 60}}));
+    EXPECT_EQ(strides_in_table(work, index_table), (std::vector<index_t>{0, 1, 0}));
+    EXPECT_EQ(strides_in_table(work, order_table), (std::vector<index_t>{0, 0, 0}));
+}
+
+TEST(Scatter, HasAnotherTableForTheOrderOfWrites) {
+    const table_nest work = only_nest_of_picks(true);
+    EXPECT_EQ(loops_of(plain_nest(work)), (loops{{3, 20, 0}, {5, 4, 4}, {2, 60, 180}}));
+    EXPECT_EQ(strides_in_table(work, index_table), (std::vector<index_t>{1, 0, 0}));
+    EXPECT_EQ(strides_in_table(work, order_table), (std::vector<index_t>{1, 0, 0}));
 }
 
 using byte_counts = std::map<action, index_t>;

@@ -13,6 +13,7 @@
 #include <opslib/gather.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/reshape.hpp>
+#include <opslib/scatter.hpp>
 #include <opslib/split.hpp>
 
 #include "api/allocations.hpp"
@@ -472,6 +473,16 @@ TEST(Pipelines, ReportAFailedAllocationBeforeAnyWrite) {
         });
     check_every_failed_allocation({2, 0, 1}, {1, 2, 0}, [](index_t* all) {
         return gather(cpu, view(all, {3}), view(all, {3}), view(all, {3}), 0);
+    });
+    check_every_failed_allocation({2, 0, 1}, {2, 4, 0}, [](index_t* all) {
+        return gather(cpu, view(all, {3}), view(all, {3}), view(all, {3}), 0, affine_op(2));
+    });
+    check_every_failed_allocation({2, 0, 1}, {0, 3, 2}, [](index_t* all) {
+        return scatter(cpu, view(all, {3}), view(all, {3}), view(all, {3}), 0,
+                       affine_op::along(0, {1, 2, 3}));
+    });
+    check_every_failed_allocation({1, 0, 7, 8}, {1, 0, 8, 8}, [](index_t* all) {
+        return scatter_nd(cpu, view(all + 3, {}), view(all, {2}), view(all, {2, 2}));
     });
     check_every_failed_allocation(counting(2), {3, 3},
                                   [](index_t* all) { return fill(cpu, view(all, {2}), 3); });

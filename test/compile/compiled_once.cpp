@@ -48,6 +48,9 @@ std::string other_calls(const any_op& chain, const any_view& a, const any_view& 
     split(BACKEND, a, {a, b}, 0, chain).check();
     fill(BACKEND, a, 1).check();
     gather(BACKEND, a, a, b, 0).check();
+    gather(BACKEND, a, a, b, 0, chain).check();
+    scatter(BACKEND.on(threads), a, a, b, 0, chain).check();
+    make_scatter_nd_plan(BACKEND, a, a, b)->run(a.data(), a.data(), b.data()).check();
     const plan_options first{kernels_for(BACKEND, chain, a, b)->front()};
     return to_string(chain) + to_string(*make_plan(BACKEND, chain, a, b, first));
 }

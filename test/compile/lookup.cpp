@@ -23,5 +23,7 @@ static_assert(hide_helpers<opslib::shape, opslib::strides, opslib::axes, opslib:
                            opslib::chain<opslib::copy_op, opslib::permute_op>, opslib::cpu_t,
                            opslib::parallel<opslib::cpu_t>, opslib::plan<opslib::cpu_t, float>,
                            opslib::any_op, opslib::any_view, opslib::any_layout, opslib::any_plan>);
+static_assert(hide_helpers<opslib::gather_op, opslib::scatter_nd_op,
+                           opslib::scatter_plan<opslib::cpu_t, float, int>>);
 
 }  // namespace

@@ -57,8 +57,8 @@ void calls(view<float> any, view<float, fixed<2, 3>> wide, view<float, fixed<3, 
     (void)concat(reference, {any, any}, view<int>(nullptr, {1}), 0);
     // expect: A conversion does not take this element type
     (void)run(reference, affine_op(2), view<bool*>(nullptr, {1}), any);
-    // expect: Give gather indices that are integers
-    (void)gather(reference, any, any, any, 0);
+    // expect: Pass indices that are integers of 32 or 64 bits
+    (void)scatter_nd(reference, any, view<short>(nullptr, {1}), any);
     // expect: Pass this op one source and one destination
     (void)run(reference, copy_op{}, std::tie(any, any), any);
     // expect: into_op must be the last op of its chain
@@ -109,8 +109,14 @@ rearrange_op<"1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 
 void operators(view<float> any, view<int> indices) {
     // expect: A conversion makes new elements, so it has no view
     (void)view_of(flip_op(0) | cast_op<double>{}, any);
-    // expect: Give gather indices that are integers of 32 or 64 bits
+    // expect: Pass indices that are integers of 32 or 64 bits
     (void)gather(reference, any, any, any, 0);
-    // expect: Give gather a mutable destination of the source's element type
-    (void)gather(reference, any, indices, indices, 0);
+    // expect: Give the destination the element type
+    (void)gather(reference, any, indices, view<unsigned>(nullptr, {1}), 0);
+    // expect: The destination is a view of const
+    (void)gather(reference, indices, indices, view<const int>(indices), 0);
+    // expect: Give the destination the element type
+    (void)scatter(reference, any, indices, any, 0, cast_op<double>{});
+    // expect: Pass built-in ops, or ops with expand(), to apply on the way
+    (void)gather(reference, any, indices, any, 0, without_run{});
 }

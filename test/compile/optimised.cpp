@@ -42,6 +42,13 @@ status parted(const float* src, float* dst) {
 status gathered(const float* src, const int* at, float* dst) {
     return gather(reference, view(src, {5}), view(at, {}), view(dst, {}), 0);
 }
+status looked_up(const float* src, const int* at, half* dst) {
+    return gather(reference, view(src, {5, 2}), view(at, {3}), view(dst, {3, 2}), 0,
+                  cast_op<half>{});
+}
+status scattered(const float* src, const int* at, float* dst) {
+    return scatter_nd(reference, view(src, {}), view(at, {2}), view(dst, {5, 3}));
+}
 status filled(float* dst) { return fill(reference, view(dst, {3}), 1); }
 
 auto viewed(float* data) { return view_of(flip_op(0) | reshape_op({2, 2}), view(data, {4})); }
