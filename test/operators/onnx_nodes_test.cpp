@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <set>
 
 #include <opslib/opslib.hpp>
 
@@ -203,6 +204,63 @@ TEST(OnnxNodes, Gather) {
                                     written.whole(), test.attribute("axis").i())));
         EXPECT_EQ(written, test.output(0));
     });
+}
+
+TEST(OnnxNodes, GatherElements) {
+    check_nodes("GatherElements", 3, [](const node_test& test, const auto& backend) {
+        tensor<float> written = test.output(0).blank();
+        EXPECT_TRUE(
+            succeeds(gather_elements(backend, test.input(0).whole(), test.input<index_t>(1).whole(),
+                                     written.whole(), test.attribute("axis").i())));
+        EXPECT_EQ(written, test.output(0));
+    });
+}
+
+TEST(OnnxNodes, GatherND) {
+    check_nodes("GatherND", 3, [](const node_test& test, const auto& backend) {
+        const auto check = [&]<class T>(const tensor<T>& expected) {
+            tensor<T> written = expected.blank();
+            EXPECT_TRUE(succeeds(gather_nd(backend, test.input<T>(0).whole(),
+                                           test.input<index_t>(1).whole(), written.whole(),
+                                           test.attribute("batch_dims").i())));
+            EXPECT_EQ(written, expected);
+        };
+        if (test.stored("input_", 0).data_type() == onnx::TensorProto::INT32)
+            return check(test.output<std::int32_t>(0));
+        check(test.output(0));
+    });
+}
+
+// `call(test, backend, updates, indices, dst)` scatters. Of ONNX 1.12's tests, `plain` have no
+// reduction and the others are left out.
+template <class Call>
+void check_scatters(const std::string& type, int at_least, std::size_t plain, Call call) {
+    std::set<fs::path> checked;
+    check_nodes(type, at_least, [&](const node_test& test, const auto& backend) {
+        const std::string reduction = test.attribute("reduction").s();
+        if (!reduction.empty() && reduction != "none") return;
+        checked.insert(test.directory);
+        tensor<float> written = test.input(0);
+        EXPECT_TRUE(succeeds(call(test, backend, test.input(2).whole(),
+                                  test.input<index_t>(1).whole(), written.whole())));
+        EXPECT_EQ(written, test.output(0));
+    });
+    EXPECT_GE(checked.size(), plain);
+}
+
+TEST(OnnxNodes, ScatterElements) {
+    const auto call = [](const node_test& test, const auto& backend, const auto&... tensors) {
+        return scatter_elements(backend, tensors..., test.attribute("axis").i());
+    };
+    check_scatters("ScatterElements", 4, 3, call);
+    check_scatters("Scatter", 2, 2, call);  // its name before opset 11
+}
+
+TEST(OnnxNodes, ScatterND) {
+    check_scatters("ScatterND", 3, 1,
+                   [](const node_test&, const auto& backend, const auto&... tensors) {
+                       return scatter_nd(backend, tensors...);
+                   });
 }
 
 TEST(OnnxNodes, Concat) {
