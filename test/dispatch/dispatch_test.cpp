@@ -6,10 +6,12 @@
 #include <iterator>
 #include <set>
 
+#include <opslib/cast.hpp>
 #include <opslib/concat.hpp>
 #include <opslib/dispatch.hpp>
 #include <opslib/gather.hpp>
 #include <opslib/permute.hpp>
+#include <opslib/scatter.hpp>
 
 #include "support/element.hpp"
 #include "support/random_cases.hpp"
@@ -142,6 +144,22 @@ TEST(Dispatch, Gathers) {
     EXPECT_EQ(plan.kernel_name(), "pick_rows");
     ASSERT_TRUE(plan.run(table.data(), rows.data(), dst.data()));
     for (std::size_t i = 0; i < dst.size(); ++i) ASSERT_EQ(dst[i], (i + 8) % 16);
+}
+
+TEST(Dispatch, ScattersAndGathersWithAConversion) {
+    const std::vector<index_t> updates = counting(300);
+    const std::vector<int> rows{1, 0, -1};
+    std::vector<float> cache(200);
+    const auto plan = *make_scatter_plan(dispatch, view(updates, {3, 100}), view(rows, {3}),
+                                         view(cache, {2, 100}), 0, cast_op<float>{});
+    EXPECT_EQ(plan.kernel_name(), "pick_convert");
+    ASSERT_TRUE(plan.run(updates.data(), rows.data(), cache.data()));
+    std::vector<int> picked(6);
+    ASSERT_TRUE(gather(dispatch, view(cache, {2, 100}), view(rows, {3}), view(picked, {2, 3}), 1,
+                       cast_op<int>{}));
+    EXPECT_EQ(picked, (std::vector<int>{101, 100, 199, 201, 200, 299}));
+    ASSERT_TRUE(scatter_nd(dispatch, view(rows, {1}), view(rows, {1, 2}), view(picked, {2, 3})));
+    EXPECT_EQ(picked, (std::vector<int>{101, 100, 199, 1, 200, 299}));
 }
 
 struct name_the_backend {

@@ -130,6 +130,15 @@ void several_tensors() {
     compare<float>("gather", 3 * 50, [&](auto backend, float* dst) {
         return gather(backend, whole, view(rows, {3}), view(dst, {3, 50}), 0);
     });
+    const std::vector<std::int32_t> targets{2, 0, -1, 1, 0, 4};
+    compare<half>("scatter", 5 * 50, [&](auto backend, half* dst) {
+        return scatter(backend, whole, view(targets, {6}), view(dst, {5, 50}), 0, cast_op<half>{});
+    });
+    const std::vector<std::int64_t> columns = numbers<std::int64_t>(3 * 70, 3);
+    compare<float>("scatter_elements", 3 * 256, [&](auto backend, float* dst) {
+        return scatter_elements(backend, view(source, {3, 70}), view(columns, {3, 70}),
+                                view(dst, {3, 256}), 1);
+    });
     compare<float>("fill", 77,
                    [](auto backend, float* dst) { return fill(backend, view(dst, {77}), 1.5); });
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <opslib/reshape.hpp>
+#include <opslib/scatter.hpp>
 
 #include "threads/large_moves.hpp"
 #include "threads/spawning_executor.hpp"
@@ -29,6 +30,26 @@ TEST(Races, TasksOfOneCall) {
         EXPECT_TRUE(run(cpu.on(threads), move.operation(), move.source<element>(src.data()),
                         move.destination<element>(dst.data())));
         EXPECT_GT(threads.tasks_run, 1U) << move.text();
+    }
+}
+
+// Single elements, rows, and slices that are jobs of their own.
+TEST(Races, EqualIndicesOfAScatter) {
+    std::vector<element> updates(200'000);
+    std::iota(updates.begin(), updates.end(), 0);
+    for (const auto& [places, width] :
+         {std::pair<index_t, index_t>{20'000, 1}, {300, 200}, {2, 40'000}}) {
+        const index_t count = std::ssize(updates) / width;
+        std::vector<index_t> indices(detail::as_size(count));
+        std::vector<element> dst(detail::as_size(places * width)), expected(dst.size());
+        for (index_t i = 0; index_t & index : indices) {
+            index = i * i % places;
+            std::copy_n(updates.begin() + i++ * width, width, expected.begin() + index * width);
+        }
+        spawning_executor threads{3};
+        EXPECT_TRUE(scatter(cpu.on(threads), view(updates, {count, width}), view(indices, {count}),
+                            view(dst, {places, width}), 0));
+        EXPECT_TRUE(threads.tasks_run > 1 && dst == expected) << width;
     }
 }
 
