@@ -110,6 +110,13 @@ TEST_P(BothWays, RowsStream) {
             expect_right(dense_case(of_slices, dtype::u8, {5, bytes}, {9}, 0));
         for (const index_t count : {512, 515})
             expect_right(dense_case(of_slices, dtype::f16, {5, count}, {7}, 0, cast_op<float>{}));
+        // Most of these rows are not aligned, and a sum must not stream.
+        pick_case odd_pitch =
+            dense_case(of_slices, dtype::f16, {7, 1024}, {7}, 0, cast_op<float>{});
+        odd_pitch.dst.lay_out(tensor_spec::with_strides({7, 1024}, {1025, 1}));
+        expect_right(odd_pitch);
+        if (!GetParam())
+            expect_right(dense_case(of_slices, dtype::f32, {5, 512}, {7}, 0, accumulate_op(2, 1)));
     }
 }
 
@@ -149,6 +156,10 @@ TEST_P(BothWays, Conversions) {
                     .kernel,
                 "pick_convert");
     }
+    // Rows that are too long to go whole, and rows whose coefficients run backwards.
+    expect_right(dense_case(of_slices, dtype::f32, {2, 9000}, {3}, 0, cast_op<double>{}));
+    expect_right(dense_case(of_slices, dtype::f32, {4, 128}, {6}, 0,
+                            flip_op(1) | affine_along(1, 128) | flip_op(1)));
     // A job for each slice, whose coefficients follow the indices.
     expect_right(
         with_layout(dense_case(of_slices, dtype::f32, {3, 40, 30}, {5}, 0, affine_along(0, 5)),
@@ -268,6 +279,13 @@ TEST_P(BothWays, TheDestinationMayOverlapEitherInput) {
                 given.shift = shift;
                 expect_right(given);
             }
+}
+
+TEST(Paths, AGatherAccumulatesOntoItsOwnSource) {
+    pick_case given =
+        dense_case(pick_kind::gather, dtype::f32, {12, 20}, {12}, 0, accumulate_op(2, -1));
+    given.overlap = pick_overlap::source;
+    expect_right(given);
 }
 
 // 150 indices are two groups of the vectorised check, and a tail.

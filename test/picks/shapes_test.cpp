@@ -90,7 +90,8 @@ TEST(PickShapes, CallsPlansAndInferenceRefuseAlike) {
     // clang-format off
     const misfit misfits[] = {
         {pick_kind::gather, {}, {}, {}, 0, invalid, "axis 0 is out of range for rank 0"},
-        {pick_kind::scatter, {2, 3}, {1}, {1, 3}, -3, invalid, "axis -3 is out of range for rank 2"},
+        {pick_kind::scatter, {2, 3}, {1}, {1, 3}, -3, invalid,
+         "axis -3 is out of range for rank 2"},
         {pick_kind::scatter, {2, 3}, {4}, {4}, 0, mismatch,
          "the updates have 1 axes, but the indices select 2 of the destination"},
         {pick_kind::scatter, {2, 3}, {4}, {2, 5}, 1, mismatch,
@@ -116,9 +117,11 @@ TEST(PickShapes, CallsPlansAndInferenceRefuseAlike) {
         {pick_kind::gather_nd, {2, 3}, {2, 1}, {2}, -1, invalid,
          "there are -1 batch axes, but ranks 2 and 2 allow from 0 to 1"},
         {pick_kind::gather_nd, {2, 3}, {2, 2}, {2}, 1, mismatch,
-         "the last axis of the indices has extent 2, but the source has from 1 to 1 axes to choose along"},
+         "the last axis of the indices has extent 2, but the source has from 1 to 1 axes to "
+         "choose along"},
         {pick_kind::scatter_nd, {2, 3}, {4, 0}, {4, 2, 3}, 0, mismatch,
-         "the last axis of the indices has extent 0, but the destination has from 1 to 2 axes to choose along"},
+         "the last axis of the indices has extent 0, but the destination has from 1 to 2 axes "
+         "to choose along"},
         {pick_kind::gather_nd, {2, 3}, {1, 1}, {1}, 1, mismatch,
          "batch axis 0 of the indices has extent 1, but that of the source 2"},
         {pick_kind::scatter_nd, {2, 3}, {4, 1}, {4, 2}, 0, mismatch,
