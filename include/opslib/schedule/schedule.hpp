@@ -91,12 +91,15 @@ public:
 
     // The kernels that can run the main task of a call with one pipeline, or all of that pipeline.
     result<std::vector<std::string_view>> kernels() const {
-        // A growing vector would leave code for the linker to share between instruction sets.
+        // A growing vector, or `std::find`, would leave code for the linker to share between
+        // instruction sets.
         std::string_view names[64] = {kernel_name_};
         std::size_t count = 1;
         const auto list = [&](const task& next) {
             device_.kernels_for(next, call_, [&](std::string_view name) {
-                if (std::find(names, names + count, name) == names + count) names[count++] = name;
+                for (const std::string_view known : list_view(names, count))
+                    if (known == name) return;
+                names[count++] = name;
             });
         };
         const status listed = Device::guard([&] {
