@@ -42,7 +42,8 @@ result<compute::event> enqueue_fused(const opencl& backend, const Op& operation,
 // Not a class derived from one, which may have a `run` of its own.
 template <class Op>
 concept op_of_several =
-    std::same_as<Op, concat_op> || std::same_as<Op, split_op> || std::same_as<Op, gather_op>;
+    std::same_as<Op, concat_op> || std::same_as<Op, split_op> || std::same_as<Op, gather_op> ||
+    std::same_as<Op, gather_elements_op> || std::same_as<Op, gather_nd_op>;
 
 template <op_of_several Op, class Sources, class Destinations>
 result<compute::event> enqueue_several(const opencl& backend, const Op& operation,
@@ -50,20 +51,19 @@ result<compute::event> enqueue_several(const opencl& backend, const Op& operatio
                                        const compute::wait_list& after) {
     if (const status valid = detail::check_custom_call(operation, sources, destinations); !valid)
         return valid;
-    const index_t axis = operation.axis();
     const auto schedule_for = [&](const auto&... tensors) {
         const auto all = std::tie(tensors...);
         if constexpr (std::same_as<Op, concat_op>)
             return detail::schedule_concat(backend, detail::views_between<0, 1>(tensors...),
-                                           std::get<sizeof...(tensors) - 1>(all), axis, copy_op{},
-                                           {}, true);
+                                           std::get<sizeof...(tensors) - 1>(all), operation.axis(),
+                                           copy_op{}, {}, true);
         else if constexpr (std::same_as<Op, split_op>)
             return detail::schedule_split(backend, std::get<0>(all),
-                                          detail::views_between<1, 0>(tensors...), axis, copy_op{},
-                                          {}, true);
+                                          detail::views_between<1, 0>(tensors...), operation.axis(),
+                                          copy_op{}, {}, true);
         else
-            return detail::schedule_gather(backend, std::get<0>(all), std::get<1>(all),
-                                           std::get<2>(all), axis, {}, true);
+            return detail::schedule_picking(backend, internals::of(operation), copy_op{},
+                                            tensors..., {}, true);
     };
     return std::apply(
         [&](const auto&... tensors) {

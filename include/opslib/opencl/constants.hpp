@@ -5,7 +5,7 @@
 #include <map>
 
 #include <opslib/opencl/kernels/converting.hpp>
-#include <opslib/opencl/kernels/gather.hpp>
+#include <opslib/opencl/kernels/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -70,14 +70,13 @@ public:
 
     // What the reference kernel takes.
     index_t add_record(const pipeline& call) {
-        if (call.gathers()) {
-            const index_t position = align();
-            append(gather_record(call));
-            return position;
-        }
         const index_t constants = add(call.constants.data(), call.constants.size());
         const index_t first_field = add_fields(call);
-        const index_t position = align();
+        align();
+        if (call.picks())
+            append(reference::record_of(call.pick, call.chosen_tensor(),
+                                        call.scatters() ? call.to : call.from));
+        const index_t position = as_index(bytes_.size());
         append(reference::record_of(call, first_field));
         for (const step& next : call.steps) append(reference::record_of(next, constants));
         return position;

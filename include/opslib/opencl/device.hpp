@@ -37,10 +37,7 @@ struct device : launcher {
     // the elements.
     task_budget budget_for(const pipeline& next) const {
         const device_limits& limits = choice.limits;
-        const bool picks = next.src.blocks.empty() && next.dst.blocks.empty() &&
-                           next.indices.blocks.empty() &&
-                           next.indices.end - next.indices.lowest < limits.span;
-        if (by_reference || !tables_fit(next) || (next.gathers() && !picks)) return {0, true};
+        if (by_reference || !tables_fit(next) || !indices_fit(next, limits)) return {0, true};
         return {std::max(next.count / reference_elements_per_launch(limits), few_nests), true};
     }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <opslib/opencl/launcher.hpp>
+#include <opslib/opencl/lent_buffers.hpp>
 #include <opslib/opencl/print.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -23,11 +24,12 @@ public:
             nest work = given.work;
             add_job({action::zero, whole, split_off_padding(work)});
         }
+        if (tasks_ == 0 && whole.scatters()) add_claims(given);
         add_job(given);
         ++tasks_;
     }
 
-    // Uploads the constants.
+    // Uploads the constants, and makes room for claims.
     status finish() {
         if (!outcome_) return outcome_;
         if (packed_.failed()) return no_memory;
@@ -36,7 +38,11 @@ public:
                           CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                           const_cast<std::byte*>(bytes.data())};
         pool_ = {};
-        return {};
+        if (claim_bytes_ == 0 || claims_.allocate(tools_.kernels->context(), {claim_bytes_}))
+            return {};
+        return {errc::out_of_memory,
+                "the {} bytes that keep the slices of equal indices apart were not to be had",
+                claim_bytes_};
     }
 
     std::string_view kernel_of(std::size_t task_number) const {
@@ -48,6 +54,7 @@ public:
 
     // Calls `emit` for the launches on operands whose addresses are multiples of `alignment`.
     void for_each_launch(index_t alignment, callback<void(const launch&)> emit) const {
+        for (const launch& next : claiming_) emit(next);
         for (const job& each : jobs_) for_each_launch(each, alignment, emit);
     }
 
@@ -70,10 +77,17 @@ public:
             if (alignment < each.least_built)
                 for_each_launch(each, alignment, [](const launch&) {});
         }
-        for (const job& each : jobs_)
-            enqueue(order, each, source_of(each),
-                    each.gathers() ? location_of(each.source + 1) : location(),
-                    location_of(each.destination));
+        const auto enqueue_all = [&](cl_mem claims) {
+            for (const job& each : jobs_) {
+                const index_operands by{each.picks() ? location_of(each.source + 1) : location(),
+                                        claims};
+                if (&each == jobs_.data())
+                    for (const launch& next : claiming_) enqueue(order, each, next, {}, by, {});
+                enqueue(order, each, source_of(each), by, location_of(each.destination));
+            }
+        };
+        if (claim_bytes_ == 0) return enqueue_all(nullptr);
+        claims_.lend(order, [&](const lent_buffers::set& lent) { enqueue_all(lent[0].get()); });
     }
 
 private:
@@ -87,8 +101,9 @@ private:
         const function_set* functions;
         const kernel* main = &reference::entry;
         index_t least_built = widest_word;  // the least alignment whose programs are built
-        index_t count = 0;                  // of its pipeline
-        index_format format = {};           // for a gather
+        index_t count = 0;                  // of the elements that its pipeline may write
+        index_use indices = index_use::none;
+        bool converts = false;  // unless it is the reference's
         // Positions in the buffer of constants.
         index_t constant = -1;  // unless it reads the source
         index_t record = 0;     // the first `table_field`, or what the reference takes
@@ -96,27 +111,44 @@ private:
         // widest down, and of their end.
         std::size_t packed_at[alignment_count + 2] = {};
 
-        bool gathers() const { return format.size != 0; }
+        bool picks() const { return indices != index_use::none; }
     };
+
+    struct index_operands {
+        location indices;
+        cl_mem claims;  // may be null
+
+        cl_uint has_claims() const { return claims ? 1 : 0; }
+    };
+
+    // Once for all of a scatter's tasks, so that the same slices win in each.
+    void add_claims(const task& first) {
+        claim_bytes_ = claim_count(first.origin) * claim_bytes;
+        if (claim_bytes_ == 0 || first.kind != action::pick) return;
+        for_each_claiming_piece(first, tools_.choice.limits, [&](const piece& part) {
+            claiming_.push_back(tools_.built_launch(part, tools_.kernels->functions()));
+        });
+    }
 
     void add_job(const task& given) {
         const pipeline& whole = given.origin;
         job& made = jobs_.emplace_back(
             job{given.kind, tasks_, whole.source, whole.destination, &tools_.functions_for(given)});
-        made.count = whole.count;
-        if (given.kind != action::zero && whole.gathers()) made.format = format_of(whole);
+        made.count = whole.dst.count == 0 ? 0 : whole.count;
+        made.converts = given.kind == action::convert || given.picks_convert;
+        if (whole.picks() && (given.kind == action::pick || given.kind == action::per_element))
+            made.indices = use_of(whole.pick);
         if (given.kind == action::per_element) {
-            if (made.gathers()) made.main = &reference_gather;
-            made.functions->get(*made.main);
+            made.functions->get(reference::entry, {.indices = made.indices});
             made.record = pool_.add_record(whole);
             return;
         }
         packer put{packed_};
         made.packed_at[0] = packed_.size();
-        if (given.kind == action::convert) {
+        if (made.converts) {
             made.record = pool_.add_fields(whole, given.with_tables->first_step);
         } else if (given.kind == action::pick) {
-            put(for_every_index(whole, given.work));
+            put(picking_nest(given), format_of(whole));
         } else {
             const nest work = launcher::moving_nest(given);
             if (work.writes_zeros) made.kind = action::zero;
@@ -167,7 +199,7 @@ private:
             emit(tools_.built_launch(part, *each.functions));
         };
         unpacker take{packed_.data() + each.packed_at[0]};
-        if (each.kind == action::convert) {
+        if (each.converts) {
             for_each_launch(each, widest_word, [&](const launch& aligned) {
                 piece work = aligned.work;
                 work.base = {alignment, alignment};
@@ -175,8 +207,9 @@ private:
             });
         } else if (each.kind == action::pick) {
             table_nest rows;
-            take(rows);
-            for_each_picking_piece(rows, {alignment | each.format.stride, alignment}, limits, plan);
+            index_format format;
+            take(rows, format);
+            for_each_picking_piece(rows, format, {alignment, alignment}, limits, plan);
         } else {
             nest work;
             take(work);
@@ -184,29 +217,34 @@ private:
         }
     }
 
-    void enqueue(sequence& order, const job& each, const location& src, const location& indices,
+    void enqueue(sequence& order, const job& each, const location& src, const index_operands& by,
                  const location& dst) const {
-        const device_limits& limits = tools_.choice.limits;
-        const auto by_reference = [&](const auto&... more) {
-            each.functions->get(*each.main)
-                .enqueue_items(order, limits, each.count, src, dst, more..., constants_.get(),
-                               each.record);
+        for_each_launch(each, std::min(src.alignment, dst.alignment),
+                        [&](const launch& next) { enqueue(order, each, next, src, by, dst); });
+        if (each.kind != action::per_element) return;
+        const auto with = [&](const auto&... more) {
+            each.functions->get(reference::entry, {.indices = each.indices})
+                .enqueue_items(order, tools_.choice.limits, each.count, src, dst, constants_.get(),
+                               each.record, more...);
         };
-        if (each.kind == action::per_element)
-            return each.gathers() ? by_reference(indices.memory, indices.offset, each.format)
-                                  : by_reference();
-        for_each_launch(each, std::min(src.alignment, dst.alignment), [&](const launch& next) {
-            const auto with = [&](const auto&... more) {
-                next.function->enqueue(order, limits, next, src, dst, more...);
-            };
-            const index_t first = static_cast<std::int32_t>(next.work.table_offset);
-            if (each.gathers())
-                with(indices.memory, indices.offset + first * each.format.size, each.format);
-            else if (next.work.converts())
-                with(constants_.get(), each.record);
+        if (!each.picks()) return with();
+        for (const cl_uint claiming : {1U, 0U})
+            if (by.claims || claiming == 0)
+                with(by.indices.memory, by.indices.offset, by.claims, by.has_claims(), claiming);
+    }
+
+    void enqueue(sequence& order, const job& each, const launch& next, const location& src,
+                 const index_operands& by, const location& dst) const {
+        const auto with = [&](const auto&... more) {
+            const device_limits& limits = tools_.choice.limits;
+            if (next.work.converts())
+                next.function->enqueue(order, limits, next, src, dst, more..., constants_.get(),
+                                       each.record);
             else
-                with();
-        });
+                next.function->enqueue(order, limits, next, src, dst, more...);
+        };
+        if (!each.picks()) return with();
+        with(by.indices.memory, by.indices.offset, by.claims, by.has_claims());
     }
 
     const launcher& tools_;
@@ -217,6 +255,9 @@ private:
     packed_bytes packed_;
     constant_pool pool_;  // until `finish`
     compute::buffer constants_;
+    index_t claim_bytes_ = 0;
+    std::vector<launch> claiming_;  // before a tuned scatter's jobs
+    mutable lent_buffers claims_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

@@ -1,11 +1,13 @@
 // The lists of OpenCL kernels, and the source of their programs.
 #pragma once
 
+#include <opslib/opencl/kernels/claim_slices.hpp>
 #include <opslib/opencl/kernels/cpu_convert.hpp>
+#include <opslib/opencl/kernels/cpu_pick.hpp>
 #include <opslib/opencl/kernels/cpu_rows.hpp>
 #include <opslib/opencl/kernels/cpu_tiled.hpp>
-#include <opslib/opencl/kernels/gather.hpp>
 #include <opslib/opencl/kernels/packed.hpp>
+#include <opslib/opencl/kernels/pick_rows.hpp>
 #include <opslib/opencl/kernels/prelude.hpp>
 #include <opslib/opencl/kernels/rows.hpp>
 #include <opslib/opencl/kernels/tiled.hpp>
@@ -18,11 +20,13 @@ inline constexpr std::array kernel_list{tiled::entry, packed::entry, rows::entry
 
 inline constexpr std::array converting_list{packed::converting_entry, rows::converting_entry,
                                             cpu_convert::entry};
-inline constexpr std::array gather_list{gather_rows::entry, cpu_gather::entry};
+inline constexpr std::array picking_list{pick_rows::entry, cpu_pick::entry};
+inline constexpr std::array claiming_list{claim_slices::entry};
 
 constexpr list_view<const kernel> kernels_of(const piece& work) {
+    if (work.indices.use == index_use::claim) return claiming_list;
+    if (work.picks()) return picking_list;
     if (work.converts()) return converting_list;
-    if (work.gathers) return gather_list;
     return kernel_list;
 }
 
@@ -48,6 +52,8 @@ inline std::string program_source(const kernel& entry, const variant& form, cons
     define("FOR_GPUS", form.item_elements != 0 ? 1 : 0);
     define("PAIRS_BY_ELEMENT", +form.pairs_by_element);
     define("PAIRS_BY_SLOT", +form.pairs_by_slot);
+    define("PICKS", form.indices != index_use::none ? 1 : 0);
+    define("SCATTERS", form.indices == index_use::scatter ? 1 : 0);
     text += definition("NAME", entry.name);
     if (form.word != 0) {
         define("WORD_BYTES", form.word);

@@ -61,25 +61,63 @@ inline constexpr std::size_t max_piece_loops = 24;
 inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
 inline constexpr std::size_t max_settings = 11;
 
+// A launch adds two loops to a piece's at the most, and then the axes that indices choose along.
+inline constexpr std::size_t max_chosen_axes = max_device_loops - max_piece_loops - 2;
+
+enum class index_use { none, gather, scatter, claim };
+
+struct chosen_axis {
+    index_t extent;
+    index_t stride;  // in bytes
+    index_t place;   // of its index in a tuple
+};
+
+// The indices of a gather or a scatter.
+struct index_format {
+    index_use use = index_use::none;
+    bool is_wide = false;  // of 64 bits, and not 32
+    bool is_signed = false;
+    inline_list<chosen_axis, max_chosen_axes> axes;
+
+    constexpr index_format() {}  // NOLINT: `= default` would zero every axis
+
+    void fields(auto& visit) {
+        visit(use);
+        if (use != index_use::none) visit(is_wide, is_signed, axes);
+    }
+
+    // What remains of the tensors' alignments once any index has shifted one.
+    constexpr alignments shifted(alignments base) const {
+        index_t& chosen = use == index_use::gather ? base.src : base.dst;
+        for (const chosen_axis& axis : axes) chosen = alignment_of(chosen | axis.stride);
+        return base;
+    }
+};
+
 // A nest that one launch can run. Its element is one word of 1 to 16 bytes, and it has a loop.
 // If it converts, `element` is 1 and its strides count elements; its offsets still count bytes.
 struct piece : nest {
     alignments base = {};  // of the tensors, to which the offsets add
 
-    bool gathers = false;
     // The sizes of the two element types. Zero unless it converts.
     index_t in_size = 0;
     index_t out_size = 0;
-    // The way through a conversion's coefficients, or through a gather's indices.
+    // The way through a conversion's coefficients.
     std::uint32_t table_offset = 0;
     std::array<std::uint32_t, max_piece_loops> tables = {};  // for each loop
+    // The way through the indices, if it has any.
+    index_format indices = {};
+    std::uint32_t index_offset = 0;
+    std::array<std::uint32_t, max_piece_loops> index_strides = {};
 
     void fields(auto& visit) {
         nest::fields(visit);
-        visit(gathers, in_size, out_size, table_offset);
+        visit(in_size, out_size, table_offset, indices, index_offset);
         for (std::size_t i = 0; i < loops.size() && converts(); ++i) visit(tables[i]);
+        for (std::size_t i = 0; i < loops.size() && picks(); ++i) visit(index_strides[i]);
     }
 
+    constexpr bool picks() const { return indices.use != index_use::none; }
     constexpr bool converts() const { return in_size != 0; }
     constexpr index_t read_size() const { return converts() ? in_size : element; }
     constexpr index_t written_size() const { return converts() ? out_size : element; }
@@ -95,8 +133,8 @@ struct device_loop {
     std::uint32_t magic;
     std::uint32_t src;
     std::uint32_t dst;
-    std::uint32_t table;  // through coefficients or indices
-    std::uint32_t edge;   // see kernels/packed_edges.hpp
+    std::uint32_t table;  // through coefficients
+    std::uint32_t edge;   // through indices, or see kernels/packed_edges.hpp
 };
 
 constexpr device_loop to_device(const loop& level, index_t table = 0, index_t edge = 0) {
@@ -129,9 +167,10 @@ struct variant {
     // Whether coefficients differ among the elements of a pack, and among a work-item's packs.
     bool pairs_by_element = false;
     bool pairs_by_slot = false;
+    index_use indices = index_use::none;
 
     void fields(auto& visit) {
-        visit(word, loaded, stored, item_elements, pairs_by_element, pairs_by_slot);
+        visit(word, loaded, stored, item_elements, pairs_by_element, pairs_by_slot, indices);
     }
     friend auto operator<=>(const variant&, const variant&) = default;
 };
@@ -162,17 +201,19 @@ struct launch {
         for (index_t i = 0; i < loop_count; ++i) visit(loops[as_size(i)]);
     }
 
-    constexpr void add_loop(const loop& level, index_t table = 0) {
+    constexpr void add_loop(const loop& level, index_t table = 0, index_t index_stride = 0) {
         loops[as_size(loop_count++)] =
-            to_device({level.extent, level.src / work.element, level.dst / work.element}, table);
+            to_device({level.extent, level.src / work.element, level.dst / work.element}, table,
+                      index_stride);
     }
     constexpr void add_own_loop(std::size_t position) {
-        add_loop(work.loops[position], work.tables[position]);
+        add_loop(work.loops[position], work.tables[position], work.index_strides[position]);
     }
 
     // Every loop, for work-items that take `slots` packs each. Gives the number of packs.
     constexpr index_t spread(index_t slots, const device_limits& limits) {
-        add_loop(in_steps_of(work.loops[0], form.stored), work.tables[0] * form.stored);
+        add_loop(in_steps_of(work.loops[0], form.stored), work.tables[0] * form.stored,
+                 work.index_strides[0] * form.stored);
         for (std::size_t i = 1; i < work.loops.size(); ++i) add_own_loop(i);
         const index_t packs = work.count() / form.stored;
         group_size = limits.group_size_for(packs, slots);
@@ -194,8 +235,8 @@ enum class made_for { cpus, gpus };
 
 struct kernel {
     std::string_view name;                    // a string literal
-    std::array<std::string_view, 3> sources;  // which follow the prelude, and define `NAME`
-    // The reference kernels have none of these. A rating is for the devices that it is made for.
+    std::array<std::string_view, 4> sources;  // which follow the prelude, and define `NAME`
+    // The reference kernel has none of these. A rating is for the devices that it is made for.
     made_for devices = {};
     fit (*rate)(const piece&, const device_limits&) = nullptr;
     void (*prepare)(launch&, const device_limits&) = nullptr;

@@ -26,7 +26,7 @@ struct launcher {
     }
 
     const function_set& functions_for(const task& given) const {
-        if (given.kind == action::convert)
+        if (given.kind == action::convert || given.picks_convert)
             return kernels->functions(signature_of(given.origin, given.with_tables->first_step));
         if (given.kind == action::per_element)
             return kernels->functions(signature_of(given.origin));
@@ -65,14 +65,14 @@ struct launcher {
                 return for_each_moving_piece(moving_nest(given), {alignment, alignment}, limits,
                                              emit);
             case action::convert:
-                return for_each_converting_piece(
-                    whole, *given.with_tables,
-                    size_of(signature_of(whole, given.with_tables->first_step)[0].from),
-                    {alignment, alignment}, limits, emit);
+                return for_each_converting_piece(whole, *given.with_tables, {},
+                                                 {alignment, alignment}, limits, emit);
             case action::pick:
-                return for_each_picking_piece(for_every_index(whole, given.work),
-                                              {alignment | format_of(whole).stride, alignment},
-                                              limits, emit);
+                if (given.picks_convert)
+                    return for_each_converting_piece(whole, picking_nest(given), format_of(whole),
+                                                     {alignment, alignment}, limits, emit);
+                return for_each_picking_piece(picking_nest(given), format_of(whole),
+                                              {alignment, alignment}, limits, emit);
             case action::per_element: return;
         }
     }

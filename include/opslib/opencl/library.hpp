@@ -83,7 +83,7 @@ public:
     const device_limits& limits() const { return limits_; }
     const status& able() const { return able_; }
 
-    // They last as long as this. With no signature, those that move and gather.
+    // They last as long as this. With no signature, those that convert nothing.
     const function_set& functions(const signature& forms = {}) const {
         return *sets_.get(
             forms, [&] { return std::make_shared<const function_set>(context_, device_, forms); });

@@ -1,7 +1,7 @@
 // From nests to pieces: the widest words that alignment allows, and no more than a launch can hold.
 #pragma once
 
-#include <opslib/lower/gather.hpp>
+#include <opslib/lower/steps.hpp>
 #include <opslib/opencl/constants.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -49,6 +49,8 @@ constexpr std::size_t loop_to_halve(const Nest& work, index_t in_size,
         if (span / (side == &loop::src ? in_size : work.element) >= limits.span)
             return largest(reach);
     }
+    // A scatter's loops can stay in place on both sides.
+    if (work.count() > limits.span) return largest([](const loop& level) { return level.extent; });
     if (work.loops.size() <= max_piece_loops) return max_loops;
     return largest([&](const loop& level) {
         return std::min(magnitude(level.src) / in_size, level.dst / work.element);
@@ -81,6 +83,14 @@ inline piece piece_of(const nest& words) {
     piece work{words};
     if (work.loops.empty()) work.loops.push_back({1, work.element, work.element});
     return work;
+}
+
+// Of the nest that the piece was made from.
+inline void add_indices(piece& made, const table_nest& part, const index_format& format) {
+    made.indices = format;
+    made.index_offset = bits_of(part.table_offset[index_table]);
+    for (std::size_t i = 0; i < part.loops.size(); ++i)
+        made.index_strides[i] = bits_of(part.loops[i].table[index_table]);
 }
 
 using piece_sink = callback<void(const piece&)>;
@@ -132,10 +142,12 @@ inline void for_each_moving_piece(nest work, alignments base, const device_limit
     emit_words();
 }
 
-// They leave out the nest's padding. The first conversion takes elements of `in_size` bytes.
+// They leave out the nest's padding. `format` has no use unless the nest is a pick's.
 inline void for_each_converting_piece(const pipeline& whole, const table_nest& full,
-                                      index_t in_size, alignments base, const device_limits& limits,
-                                      piece_sink emit) {
+                                      const index_format& format, alignments base,
+                                      const device_limits& limits, piece_sink emit) {
+    const index_t in_size = size_of(conversion_from(whole, full.first_step)->rule.from);
+    const bool picks = format.use != index_use::none;
     const auto emit_piece = [&](const table_nest& part) {
         nest elements = plain_nest(part);
         elements.element = 1;
@@ -148,10 +160,11 @@ inline void for_each_converting_piece(const pipeline& whole, const table_nest& f
         made.table_offset = joined_tables(whole, full.first_step, part.table_offset);
         for (std::size_t i = 0; i < part.loops.size(); ++i)
             made.tables[i] = joined_tables(whole, full.first_step, part.loops[i].table);
+        if (picks) add_indices(made, part, format);
         emit(made);
     };
     table_nest rows = full;
-    const index_t tail = limits.is_cpu ? 0 : odd_elements(full, in_size);
+    const index_t tail = limits.is_cpu || picks ? 0 : odd_elements(full, in_size);
     if (tail != 0) rows.loops[0].extent -= tail;
     cut_to_fit(rows, in_size, limits, emit_piece);
     if (tail == 0) return;
@@ -159,33 +172,6 @@ inline void for_each_converting_piece(const pipeline& whole, const table_nest& f
     rows.loops[0].extent = tail;
     if (tail == 1) erase(rows.loops, 0);
     cut_to_fit(rows, in_size, limits, emit_piece);
-}
-
-// A nest of a gather's first slice for every index, with the indices as its first table.
-inline table_nest for_every_index(const pipeline& whole, const nest& slice) {
-    table_nest rows;
-    rows.element = slice.element;
-    rows.src_offset = slice.src_offset;
-    rows.dst_offset = slice.dst_offset;
-    for (const loop& level : slice.loops) rows.loops.push_back({level, {}});
-    for (const loop& level : index_nest(whole).loops)
-        rows.loops.push_back({{level.extent, 0, level.dst}, {level.src / whole.index_size}});
-    simplify(rows);
-    return rows;
-}
-
-// `base.src` must also divide the distance between two slices of the source.
-inline void for_each_picking_piece(const table_nest& rows, alignments base,
-                                   const device_limits& limits, piece_sink emit) {
-    const table_nest words = in_words(rows, base);
-    cut_to_fit(words, words.element, limits, [&](const table_nest& part) {
-        piece made = piece_of(plain_nest(part));
-        made.gathers = true;
-        made.table_offset = static_cast<std::uint32_t>(part.table_offset[0]);
-        for (std::size_t i = 0; i < part.loops.size(); ++i)
-            made.tables[i] = static_cast<std::uint32_t>(part.loops[i].table[0]);
-        emit(made);
-    });
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

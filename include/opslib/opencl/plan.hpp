@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opslib/opencl/device.hpp>
-#include <opslib/schedule/gather.hpp>
+#include <opslib/schedule/picks.hpp>
 #include <opslib/schedule/steps.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -28,10 +28,10 @@ result<shared_schedule<opencl>> schedule_call(const opencl& backend, step_needs<
     return schedule_steps<dependent_t<ocl::device, In>>(given, device);
 }
 
-template <class T>
-result<shared_schedule<opencl>> schedule_call(const opencl& backend, gather_needs<T>,
+template <class In, class Out, type_set Types>
+result<shared_schedule<opencl>> schedule_call(const opencl& backend, pick_needs<In, Out, Types>,
                                               const call_arguments& given) {
-    return schedule_gather<dependent_t<ocl::device, T>>(given,
+    return schedule_picks<dependent_t<ocl::device, In>>(given,
                                                         device_getter{backend, given.runs_once});
 }
 

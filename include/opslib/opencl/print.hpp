@@ -15,6 +15,8 @@ inline std::string text_of_launch(const ocl::launch& task) {
 
     using std::to_string;
     std::string text = spliced({"\n  ", task.chosen->name});
+    if (work.indices.use == ocl::index_use::claim)
+        return spliced({text, " for ", to_string(work.count()), " slices"});
     if (work.converts())
         text += spliced({" converts ", to_string(read), "-byte to "});
     else

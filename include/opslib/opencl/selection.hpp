@@ -3,7 +3,7 @@
 
 #include <opslib/core/backend.hpp>
 #include <opslib/opencl/kernel_list.hpp>
-#include <opslib/opencl/pieces.hpp>
+#include <opslib/opencl/pick_pieces.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -14,7 +14,8 @@ struct kernel_choice {
 
 // Null if there is none.
 inline const kernel* kernel_named(std::string_view name) {
-    for (const auto list : {list_view<const kernel>(kernel_list), {converting_list}, {gather_list}})
+    for (const auto list :
+         {list_view<const kernel>(kernel_list), {converting_list}, {picking_list}})
         for (const kernel& candidate : list)
             if (candidate.name == name) return &candidate;
     return nullptr;
@@ -38,6 +39,7 @@ inline launch launch_of(const piece& work, const kernel_choice& choice) {
     launch task;
     task.work = work;
     task.form.word = work.converts() ? 0 : work.element;
+    task.form.indices = work.indices.use;
     task.chosen = &best_kernel(choice, work);
     task.chosen->prepare(task, choice.limits);
     return task;

@@ -38,8 +38,8 @@ public:
         return {reinterpret_cast<std::uintptr_t>(at.memory), at.offset};
     }
 
-    // The kernels give zeros for an index that is out of range.
-    static status check_indices(const pipeline&, const location&, const jobs&) { return {}; }
+    // The kernels read zeros, or write nothing, for an index that is out of range.
+    static status check_indices(const pipeline&, const location&) { return {}; }
 
     // A driver that allocates late fails in a step that writes only this memory.
     result<location> allocate(index_t bytes) {

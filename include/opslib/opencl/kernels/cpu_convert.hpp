@@ -10,20 +10,8 @@ namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_convert {
 inline constexpr index_t patch_elements = 1024;
 inline constexpr index_t most_pairs = 128;  // in a row whose elements have different ones
 
-// Constant steps let the compiler vectorise. Left to itself, it would also unroll every loop, and
-// take several times as long to build the kernel.
+// Constant steps let the compiler vectorise.
 inline constexpr std::string_view source = R"CL(
-#if defined(__x86_64__) || defined(__aarch64__)
-#define SCALAR _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
-#define BY_FOURS _Pragma("clang loop vectorize(disable) interleave(disable) unroll_count(4)")
-#define VECTOR _Pragma("clang loop vectorize_width(8) interleave(disable) unroll(disable)")
-#define PREFETCH(place) __builtin_prefetch((void*)(size_t)(place))
-#else
-#define SCALAR
-#define BY_FOURS
-#define VECTOR
-#define PREFETCH(place)
-#endif
 #define BY_ROWS(manner, statement, along, between)                          \
     SCALAR for (long y = 0; y < height; ++y) {                              \
         manner for (long x = 0; x < width; ++x) {                           \
@@ -32,6 +20,7 @@ inline constexpr std::string_view source = R"CL(
         }                                                                   \
     }
 kernel void NAME(PATCH_ARGUMENTS, uint table_offset CONVERTING_ARGUMENTS) {
+    GET_NEST(end);
     FIND_PATCH;
     GET_TABLES;
     const uint first_pair = table_offset + origin.z;

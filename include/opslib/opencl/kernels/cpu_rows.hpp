@@ -15,6 +15,7 @@ inline constexpr std::string_view source = R"CL(
         at += (uint2)(down.src, down.dst);           \
     }
 kernel void NAME(PATCH_ARGUMENTS, uint zeros) {
+    GET_NEST(end);
     FIND_PATCH;
     uint2 at = origin.xy;
     const long from = (int)across.src, to = across.dst;

@@ -17,11 +17,12 @@ struct piece_side {
         index_t lowest = work.src_offset;
         for (std::size_t i = 0; i < work.loops.size(); ++i)
             lowest += std::min<index_t>(made.stride(i), 0) * (work.loops[i].extent - 1) * made.size;
-        made.first_bits = work.base.src | lowest;
+        made.first_bits = work.indices.shifted(work.base).src | lowest;
         return made;
     }
     static constexpr piece_side destination(const piece& work) {
-        return {work, &loop::dst, work.written_size(), work.base.dst | work.dst_offset};
+        return {work, &loop::dst, work.written_size(),
+                work.indices.shifted(work.base).dst | work.dst_offset};
     }
 
     constexpr index_t stride(std::size_t position) const {
@@ -51,6 +52,7 @@ inline constexpr std::string_view pack_source = R"CL(
 #if !CONVERSIONS
 #define IN_BYTES WORD_BYTES
 #define ACCUMULATES 0
+#define ZERO_ELEMENT 0
 #define CONVERTING_ARGUMENTS
 #define GET_TABLES
 #define PAIRS_AT(offset) 0

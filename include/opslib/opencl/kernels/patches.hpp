@@ -49,15 +49,27 @@ inline constexpr std::string_view patch_source = R"CL(
 
 // The work-item's patch: `width` indices of `across` and `height` of `down`, from `origin` on.
 #define FIND_PATCH                                              \
-    GET_NEST(end);                                              \
     const loop across = nest[0], down = nest[1];                \
     uint outer = GROUP;                                         \
     const uint left = take_digit(&outer, nest[2]) * full_width; \
     const uint top = take_digit(&outer, nest[3]) * full_height; \
     const long width = min(full_width, across.extent - left);   \
     const long height = min(full_height, down.extent - top);    \
-    const uint3 origin =                                        \
+    const offsets origin =                                      \
         left * STRIDES(across) + top * STRIDES(down) + locate_all(nest, 4, end, outer)
+
+// Left to itself, the compiler would unroll every loop, and take several times as long to build.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define SCALAR _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
+#define BY_FOURS _Pragma("clang loop vectorize(disable) interleave(disable) unroll_count(4)")
+#define VECTOR _Pragma("clang loop vectorize_width(8) interleave(disable) unroll(disable)")
+#define PREFETCH(place) __builtin_prefetch((void*)(size_t)(place))
+#else
+#define SCALAR
+#define BY_FOURS
+#define VECTOR
+#define PREFETCH(place)
+#endif
 )CL";
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl

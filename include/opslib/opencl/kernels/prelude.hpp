@@ -58,11 +58,18 @@ static inline uint take_digit(uint* index, loop level) {
     return whole - *index * level.extent;
 }
 
+// Into the source, the destination, the coefficients and any indices.
+#if PICKS
+typedef uint4 offsets;
+#define STRIDES(level) ((uint4)((level).src, (level).dst, (level).table, (level).edge))
+#else
+typedef uint3 offsets;
 #define STRIDES(level) ((uint3)((level).src, (level).dst, (level).table))
+#endif
 
-// The offsets by all three strides at an index of the loops [first, end).
-static inline uint3 locate_all(loops nest, uint first, uint end, uint index) {
-    uint3 at = 0;
+// Those at an index of the loops [first, end).
+static inline offsets locate_all(loops nest, uint first, uint end, uint index) {
+    offsets at = 0;
     for (uint i = first; i < end; ++i) {
         const loop level = nest[i];
         at += take_digit(&index, level) * STRIDES(level);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include <opslib/call/steps.hpp>
+#include <opslib/opencl/kernels/reference_indices.hpp>
 #include <opslib/opencl/launch.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl::reference {
@@ -36,9 +37,20 @@ struct step_record {
     } at[max_rank];
 };
 
+struct pick_record {
+    index_t index_size, is_signed, members;
+    tensor_record indices;
+    struct {
+        index_t extent, place;
+        walk_record along;
+    } chosen[max_rank];
+    struct {
+        index_t mark, entry;
+    } claim_strides[max_rank];
+};
+
 static_assert(max_rank == 32 && max_blocks == 12 && no_axis == max_rank);
 
-// Also for the reference kernel of `gather`.
 inline constexpr std::string_view records_source = R"CL(
 typedef struct { long axis, origin, step, stride; } walk;
 typedef struct { long axis, size, stride; } block;
@@ -77,8 +89,12 @@ static inline bool unravel(global const chain_record* call, long position, long*
     return true;
 }
 
+// A number is one store, so that a scatter cannot tear it.
 static inline void copy_element(global const uchar* from, global uchar* to, long size) {
-    if (((size_t)from | (size_t)to | size) % 4 == 0)
+    const size_t bits = (size_t)from | (size_t)to | size;
+    if (size == 8 && bits % 8 == 0) *(global ulong*)to = *(global const ulong*)from;
+    else if (size == 2 && bits % 2 == 0) *(global ushort*)to = *(global const ushort*)from;
+    else if (bits % 4 == 0)
         for (long i = 0; i < size / 4; ++i) ((global uint*)to)[i] = ((global const uint*)from)[i];
     else
         for (long i = 0; i < size; ++i) to[i] = from[i];
@@ -135,11 +151,16 @@ static inline bool undo_pad(global const step_record* last, long* index) {
     return true;
 }
 
-kernel void NAME(TENSORS, long first, global const uchar* constants, long position) {
+kernel void NAME(TENSORS, long first, global const uchar* constants, long position
+                 INDEX_ARGUMENTS) {
     global const chain_record* const call = (global const chain_record*)(constants + position);
     long index[32];
     if (!unravel(call, first + (long)get_global_id(0), index)) return;
-    const long to = offset_in(&call->dst, index);
+    long to = offset_in(&call->dst, index);
+#if SCATTERS
+    const long slice = follow_tuple(PICK, index_buffer + index_byte, &call->dst, index, &to);
+    if (slice < 0 || (has_claims && !holds_claim(call, index, slice, claims, claiming))) return;
+#endif
 
     // The conversions from `skipped` on apply, each with the pair at its own index.
     long pair_index[CONVERSIONS + 1];
@@ -155,19 +176,26 @@ kernel void NAME(TENSORS, long first, global const uchar* constants, long positi
             pair_index[--skipped] = last->axis == NO_AXIS ? 0 : index[last->axis];
     }
     const long size = call->element_size;
-    global const uchar* const origin =
-        constant_position < 0 ? src_buffer + (src_byte + offset_in(&call->src, index) * size)
-                              : constants + constant_position;
+    long from = constant_position < 0 ? offset_in(&call->src, index) : 0;
+    bool is_zero = false;
+#if PICKS && !SCATTERS
+    if (constant_position < 0)
+        is_zero = follow_tuple(PICK, index_buffer + index_byte, &call->src, index, &from) < 0;
+#endif
+    global const uchar* const origin = constant_position < 0 ? src_buffer + (src_byte + from * size)
+                                                             : constants + constant_position;
 
 #if CONVERSIONS == 0
-    copy_element(origin, dst_buffer + (dst_byte + to * size), size);
+    global uchar* const target = dst_buffer + (dst_byte + to * size);
+    if (!is_zero) copy_element(origin, target, size);
+    else for (long i = 0; i < size; ++i) target[i] = 0;
 #else
     const long first_field = call->first_field;
     GET_TABLES;
     OUT held = ZERO_ELEMENT;
     if (ACCUMULATES) held = DST[to];
     IN x_0 = ZERO_ELEMENT;
-    if (skipped == 0) x_0 = *(global const IN*)origin;
+    if (skipped == 0 && !is_zero) x_0 = *(global const IN*)origin;
 #define TAKE_OR_CONVERT(k, next)                                               \
     element_##next x_##next = ZERO_ELEMENT;                                    \
     if (skipped == next) x_##next = *(global const element_##next*)origin;     \
@@ -181,7 +209,7 @@ kernel void NAME(TENSORS, long first, global const uchar* constants, long positi
 }
 )CL";
 
-inline constexpr kernel entry{"reference", {records_source, steps_source}};
+inline constexpr kernel entry{"reference", {records_source, indices_source, steps_source}};
 
 // The values of the kernel's two enumerations.
 constexpr index_t code_of(step_kind kind) {
@@ -229,6 +257,32 @@ inline chain_record record_of(const pipeline& call, index_t first_field) {
         {},         record_of(call.dst, call.to)};
     std::ranges::copy(call.to.extents(), made.extents);
     if (call.reads_source()) made.src = record_of(call.src, call.from);
+    return made;
+}
+
+// Marks count along the axes that only the indices have. The claims have the chosen slices for each
+// position on the axes that the indices share with the destination.
+inline pick_record record_of(const pick_map& pick, const geometry& tensor, const window& view) {
+    pick_record made{pick.index_size,
+                     pick.is_signed,
+                     as_index(pick.axes),
+                     record_of(pick.indices, pick.view),
+                     {},
+                     {}};
+    index_t marks = 1, entries = 1;
+    for (std::size_t i = 0; i < pick.axes; ++i) {
+        const dimension& axis = tensor.axes[pick.axis + i];
+        made.chosen[i] = {
+            axis.extent, pick.within_tuple(i), {as_index(pick.axis + i), 0, 1, axis.stride}};
+        entries *= tensor.count == 0 ? 0 : axis.extent;
+    }
+    for (std::size_t i = 0; pick.scatters && i < view.axes.size(); ++i) {
+        const window_axis& along = view.axes[i];
+        if (along.source == no_axis)
+            made.claim_strides[i].mark = std::exchange(marks, marks * along.extent);
+        else if (pick.view.axes[i].source != no_axis)
+            made.claim_strides[i].entry = std::exchange(entries, entries * along.extent);
+    }
     return made;
 }
 
