@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/core/backend.hpp>
+#include <opslib/lower/linear.hpp>
 #include <opslib/opencl/kernel_list.hpp>
 #include <opslib/opencl/pick_pieces.hpp>
 

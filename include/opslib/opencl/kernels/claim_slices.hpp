@@ -13,7 +13,13 @@ kernel void NAME(COMMON_ARGUMENTS, uint end, uint count PICKING_ARGUMENTS) {
     if (position >= count) return;
     const offsets at = locate_all(nest, 0, end, position);
     FOLLOW_TUPLES(nest + end, members, &at);
-    if (valid[0]) atomic_xchg(claims + slice[0], MARK_OF(nest + end, at));
+    if (!valid[0]) return;
+#if ON_KNOWN_CPU
+    // Its stores are indivisible, and an exchange would wait for the cache line.
+    claims[slice[0]] = MARK_OF(nest + end, at);
+#else
+    atomic_xchg(claims + slice[0], MARK_OF(nest + end, at));
+#endif
 }
 )CL";
 

@@ -59,15 +59,17 @@ inline constexpr std::string_view patch_source = R"CL(
         left * STRIDES(across) + top * STRIDES(down) + locate_all(nest, 4, end, outer)
 
 // Left to itself, the compiler would unroll every loop, and take several times as long to build.
-#if defined(__x86_64__) || defined(__aarch64__)
+#if ON_KNOWN_CPU
 #define SCALAR _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
 #define BY_FOURS _Pragma("clang loop vectorize(disable) interleave(disable) unroll_count(4)")
 #define VECTOR _Pragma("clang loop vectorize_width(8) interleave(disable) unroll(disable)")
+#define WIDE_VECTOR _Pragma("clang loop vectorize_width(16) interleave(disable) unroll(disable)")
 #define PREFETCH(place) __builtin_prefetch((void*)(size_t)(place))
 #else
 #define SCALAR
 #define BY_FOURS
 #define VECTOR
+#define WIDE_VECTOR
 #define PREFETCH(place)
 #endif
 )CL";

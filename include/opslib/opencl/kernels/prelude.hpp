@@ -14,6 +14,12 @@ inline constexpr std::string_view program_prelude = R"CL(
 typedef struct { uint extent, magic, src, dst, table, edge; } loop;
 typedef struct { loop at[MAX_LOOPS]; } loop_list;
 
+#if defined(__x86_64__) || defined(__aarch64__)
+#define ON_KNOWN_CPU 1
+#else
+#define ON_KNOWN_CPU 0
+#endif
+
 // Conversions may work in place.
 #if CONVERSIONS
 #define APART
