@@ -16,7 +16,7 @@ struct conversions {
     bool is_lean = false;  // whether its instructions have a bound
 };
 
-// The first stands for all, unless asked.
+// Unless asked, the first stands for all, and the second for all in gathers and scatters.
 std::vector<conversions> chains() {
     using enum dtype;
     using enum formula;
@@ -47,8 +47,9 @@ void print(const std::set<test::kernel_variant>& variants, const conversions& st
         if (form.item_elements == 0) continue;  // for CPU devices
         std::cout << test::name_of({entry, form}) << (steps.name.empty() ? "" : ", ") << steps.name
                   << '\0' << form.item_elements << '\0'
-                  << (steps.is_lean && form.loaded > 1 && form.stored > 1) << '\0'
-                  << program_source(*entry, form, steps.forms, {}) << '\0';
+                  << (steps.is_lean && form.indices == index_use::none && form.loaded > 1 &&
+                      form.stored > 1)
+                  << '\0' << program_source(*entry, form, steps.forms, {}) << '\0';
     }
 }
 
@@ -56,8 +57,10 @@ void print(const std::set<test::kernel_variant>& variants, const conversions& st
 
 int main(int argc, char**) {
     print(test::moving_variants());
-    print(test::moving_variants(true));
-    std::vector<conversions> wanted = chains();
-    if (argc == 1) wanted.resize(1);
-    for (const conversions& steps : wanted) print(test::converting_variants(steps.forms), steps);
+    print(test::picking_variants());
+    const std::vector<conversions> all = chains();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (argc > 1 || i == 0) print(test::converting_variants(all[i].forms), all[i]);
+        if (argc > 1 || i == 1) print(test::picking_variants(all[i].forms), all[i]);
+    }
 }

@@ -13,8 +13,8 @@ endif()
 
 opslib_add_test(opencl_test UNITY
   SOURCES any_test.cpp calls_test.cpp chains_test.cpp device.cpp events_test.cpp flush_test.cpp
-          formulas_test.cpp kernels_test.cpp mock_test.cpp operators_test.cpp stages_test.cpp
-          ../kernels/families.cpp
+          formulas_test.cpp kernels_test.cpp mock_test.cpp operators_test.cpp picks_test.cpp
+          stages_test.cpp ../kernels/families.cpp
   LIBRARIES opslib::opencl opslib_random_chains opslib_test_kernels)
 set_source_files_properties(../kernels/families.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(opencl_test PRIVATE
@@ -40,14 +40,15 @@ if(OPSLIB_FULL_TESTS)
   set_property(TEST opencl_intel PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${drivers}/intel)
 else()
   # Their dozens of programs would take several times as long to optimise as to run.
-  set_property(TEST opencl_test APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-Chains.*)
-  add_test(NAME opencl_chains COMMAND opencl_test --gtest_filter=Chains.*)
+  set_property(TEST opencl_test APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-Chains.*:*Picks.*)
+  add_test(NAME opencl_chains COMMAND opencl_test --gtest_filter=Chains.*:*Picks.*)
   set_tests_properties(opencl_chains PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "POCL_WORK_GROUP_SPECIALIZATION=0;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
 endif()
 
 set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:opencl_test>)
-add_test(NAME opencl_oclgrind COMMAND ${under_oclgrind} Kernels.*:Chains.*:Operators.*:Stages.Write*)
+add_test(NAME opencl_oclgrind
+  COMMAND ${under_oclgrind} Kernels.*:Chains.*:Operators.*:Picks.*:Stages.Write*)
 add_test(NAME opencl_oclgrind_small_device
   COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short*:Chains.Convert*
     --max-wgsize 24 --local-mem-size 2048)

@@ -1,4 +1,4 @@
-// `enqueue` for concat, split, fill and gather, and for their plans.
+// `enqueue` for concat, split, fill, gathers and scatters, and for their plans.
 #include "opencl/checks.hpp"
 
 namespace opslib::test {
@@ -59,6 +59,23 @@ TEST(Events, OrderAGather) {
             return make_gather_plan(backend, src, indices, dst, 0)
                 ->enqueue(src.data(), indices.data(), dst.data(), after);
         });
+}
+
+TEST(Events, OrderTheOtherGathersAndAScatter) {
+    const int_view indices(upload(ints{3, 2, 1, 0}), {4}), tuples(indices.data(), {4, 1});
+    expect_waits([&](const opencl& backend, const auto& src, const auto& dst, auto after) {
+        return enqueue(backend, gather_elements_op(0), std::tie(src, indices), dst, after);
+    });
+    expect_waits([&](const opencl& backend, const auto& src, const auto& dst, auto after) {
+        return enqueue(backend, gather_nd_op(), std::tie(src, tuples), dst, after);
+    });
+    // Rows that have claims, and are flipped.
+    const int_view rows(upload(ints{1, 0}), {2});
+    expect_waits([&](const opencl& backend, const auto& src, const auto& dst, auto after) {
+        const int_view square(nullptr, {2, 2});
+        return make_scatter_plan(backend, square, rows, square, 0, flip_op(1))
+            ->enqueue(src.data(), rows.data(), dst.data(), after);
+    });
 }
 
 // In place, a fill that came early would be overwritten.

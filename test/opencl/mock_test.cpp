@@ -98,7 +98,10 @@ void expect_unsupported(const std::string& words) {
     for (const status& outcome :
          {copy(backend, four, four), fill(backend, four, 1), transposes_on_new_context(),
           can_run(backend, copy_op{}, four, four), can_run(backend, roll_op({1}, {0}), four, four),
-          can_run(backend, gather_op(0), std::tie(four, one), one)})
+          can_run(backend, gather_op(0), std::tie(four, one), one),
+          can_run(backend, gather_elements_op(0), std::tie(four, one), one),
+          can_run(backend, gather_nd_op(), std::tie(four, one), int_view(nullptr, {})),
+          scatter(backend, one, one, four, 0)})
         expect_refusal(outcome, errc::unsupported, words);
     EXPECT_EQ(driver_calls::builds, builds);
 }
@@ -122,6 +125,11 @@ TEST(MockDevice, WithoutDoublesSaysSoFromCanRun) {
                    "cast: the device has no double precision");
     expect_refusal(can_run(backend, any_op::cast(dtype::f32), wide, narrow), errc::unsupported,
                    "no double precision");
+    const int_view indices(nullptr, {4});
+    expect_refusal(gather(backend, narrow, indices, wide, 0, cast_op<double>{}), errc::unsupported,
+                   "gather: the device has no double precision");
+    expect_refusal(make_scatter_plan(backend, wide, indices, narrow, 0, cast_op<float>{}).error(),
+                   errc::unsupported, "scatter: the device has no double precision");
     EXPECT_TRUE(can_run(backend, roll_op({1}, {0}), wide, wide));
     EXPECT_TRUE(can_run(backend, affine_op(2, 1), narrow, narrow));
 }

@@ -24,6 +24,50 @@ public:
         });
     }
 
+    template <class T, class Index>
+    friend status gather_elements(const staged& self, view<T> src, view<Index> indices, view<T> dst,
+                                  index_t axis) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::gather_elements(self.backend_, self.sent(src), self.sent(indices), to[0],
+                                           axis);
+        });
+    }
+
+    template <class T, class Index>
+    friend status gather_nd(const staged& self, view<T> src, view<Index> indices, view<T> dst,
+                            index_t batch_axes) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::gather_nd(self.backend_, self.sent(src), self.sent(indices), to[0],
+                                     batch_axes);
+        });
+    }
+
+    template <class T, class Index>
+    friend status scatter(const staged& self, view<T> updates, view<Index> indices, view<T> dst,
+                          index_t axis) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::scatter(self.backend_, self.sent(updates), self.sent(indices), to[0],
+                                   axis);
+        });
+    }
+
+    template <class T, class Index>
+    friend status scatter_elements(const staged& self, view<T> updates, view<Index> indices,
+                                   view<T> dst, index_t axis) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::scatter_elements(self.backend_, self.sent(updates), self.sent(indices),
+                                            to[0], axis);
+        });
+    }
+
+    template <class T, class Index>
+    friend status scatter_nd(const staged& self, view<T> updates, view<Index> indices,
+                             view<T> dst) {
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::scatter_nd(self.backend_, self.sent(updates), self.sent(indices), to[0]);
+        });
+    }
+
     template <class T>
     friend status concat(const staged& self, std::initializer_list<view<T>> sources, view<T> dst,
                          index_t axis) {
