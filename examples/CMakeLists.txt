@@ -4,6 +4,7 @@ include_directories(.)  # for expect.hpp
 add_subdirectory(conversions)
 add_subdirectory(image)
 add_subdirectory(onnx)
+add_subdirectory(paged_cache)
 add_subdirectory(runtime)
 
 find_package(benchmark QUIET)
