@@ -29,7 +29,8 @@ kernel void NAME(PATCH_ARGUMENTS, uint table_offset PICKING_ARGUMENTS CONVERTING
     const long from = (int)across.src, to = across.dst;
 #if ON_KNOWN_CPU
     // What the processor cannot guess, and would wait for: a row's claim, or the start of a row.
-    const bool looks_ahead = across.edge == 0 && down.edge != 0 && (SCATTERS ? has_claims : from == 1);
+    const bool looks_ahead =
+        across.edge == 0 && down.edge != 0 && (SCATTERS ? has_claims : from == 1);
     SCALAR for (uint y = 0; y < height && looks_ahead; ++y) {
         const offsets at = origin + y * STRIDES(down);
         FOLLOW_TUPLES(nest + end, members, &at);
