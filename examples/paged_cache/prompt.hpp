@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include <opslib/scatter.hpp>
+#include <opslib/opslib.hpp>
 
 inline constexpr int pages = 64;
 inline constexpr int page_size = 16;

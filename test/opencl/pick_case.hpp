@@ -41,8 +41,7 @@ private:
 
         any_layout layout() const { return layout_of(spec); }
         any_view on_host() {
-            return {memory.data() + as_size(origin) * detail::size_of(type), type, spec.extents,
-                    layout()};
+            return {memory.data() + origin * detail::size_of(type), type, spec.extents, layout()};
         }
         any_device_view on_device() const {
             return {device_ptr<void>(upload(memory), origin), type, spec.extents, layout()};
@@ -53,7 +52,7 @@ private:
     tensor filled(const tensor_spec& spec, dtype type, std::vector<double> values) const {
         values.insert(values.begin(), as_size(lead), 77);
         values.insert(values.end(), as_size(lead), 77);
-        bytes memory(values.size() * detail::size_of(type));
+        bytes memory(values.size() * as_size(detail::size_of(type)));
         run(reference, any_op::cast(type), view(values, {values.size()}),
             any_view(memory.data(), type, {values.size()}))
             .check();

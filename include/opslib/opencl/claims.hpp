@@ -5,6 +5,7 @@
 #pragma once
 
 #include <opslib/call/pipeline.hpp>
+#include <opslib/numeric/element_types.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
