@@ -230,7 +230,7 @@ void check_gather(const tensor_spec& src, const tensor_spec& indices, const tens
                [&](const auto&... views) { gather(reference, views..., axis).check(); });
 
     const bool has_blocks = !(src.tag + indices.tag + dst.tag).empty();
-    for (const std::string_view kernel : {"", "pick_rows", "cpu_pick", "reference"}) {
+    for (const std::string_view kernel : {"", "gather_rows", "cpu_gather", "reference"}) {
         if (has_blocks && !kernel.empty()) continue;
         const device_ptr<element> out(upload(before), dst.origin);
         const opencl backend = ocl::with_limits(opencl(queue()), within_device(limits));
@@ -278,7 +278,7 @@ TEST(Operators, GatherGivesZerosForAnIndexOutOfRange) {
             .check();
         return download<int>(dst.data().buffer);
     };
-    for (const std::string_view kernel : {"pick_rows", "cpu_pick", "reference"}) {
+    for (const std::string_view kernel : {"gather_rows", "cpu_gather", "reference"}) {
         EXPECT_EQ(
             gathered(std::vector<index_t>{3, -3, -4, INT64_MIN, INT64_MAX, 1L << 32, 2}, kernel),
             ints({0, 1, 0, 0, 0, 0, 3}));

@@ -9,7 +9,13 @@ namespace opslib::test {
 
 using detail::index_form;
 
-inline constexpr std::string_view picking_kernels[] = {"pick_rows", "cpu_pick", "reference"};
+/// The names of a kernel when it gathers, and when it scatters.
+struct picking_kernel {
+    std::string_view gathering;
+    std::string_view scattering;
+};
+inline constexpr picking_kernel picking_kernels[] = {
+    {"gather_rows", "scatter_rows"}, {"cpu_gather", "cpu_scatter"}, {"reference", "reference"}};
 
 /// Its indices are in range, every other one is negative if it can be, and a scatter's all differ.
 struct pick_case {
@@ -133,7 +139,8 @@ private:
         ASSERT_NE(expected.memory, before.memory);
 
         const opencl backend = ocl::with_limits(opencl(queue()), within_device(limits));
-        for (const std::string_view kernel : picking_kernels) {
+        for (const picking_kernel& names : picking_kernels) {
+            const std::string_view kernel = scatters ? names.scattering : names.gathering;
             if (!is_tuned && kernel != "reference") continue;
             const any_device_view dst = before.on_device();
             run_on(backend, src.on_device(), by.on_device(), dst, is_tuned ? kernel : "",

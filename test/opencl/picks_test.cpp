@@ -153,24 +153,24 @@ void check_bad_pairs(const std::vector<Index>& bad) {
     for (const std::size_t width : {1U, 4U}) {
         ints table(6 * width, 9), gathered((count + 2) * width, 9);
         std::iota(&table[width], &table[5 * width], 10);
-        for (const std::string_view kernel : picking_kernels) {
+        for (const picking_kernel& kernel : picking_kernels) {
             const auto whole = int_view(upload(table), {2, 2, width}).at_offset(width);
             const auto rows = int_view(upload(gathered), {count, width}).at_offset(width);
-            make_gather_nd_plan(backend, whole, indices, rows, 0, {kernel})
+            make_gather_nd_plan(backend, whole, indices, rows, 0, {kernel.gathering})
                 ->run(whole.data(), indices.data(), rows.data())
                 .check();
             ints expected = gathered;
             std::fill_n(&expected[width], count * width, 0);
             std::copy_n(&table[3 * width], width, &expected[width]);
-            EXPECT_EQ(contents(rows), expected) << kernel;
+            EXPECT_EQ(contents(rows), expected) << kernel.gathering;
 
             const int_view updates(markers(count * width), {count, width});
-            make_scatter_nd_plan(backend, updates, indices, whole, {kernel})
+            make_scatter_nd_plan(backend, updates, indices, whole, {kernel.scattering})
                 ->run(updates.data(), indices.data(), whole.data())
                 .check();
             expected = table;
             std::fill_n(&expected[3 * width], width, -1);
-            EXPECT_EQ(contents(whole), expected) << kernel;
+            EXPECT_EQ(contents(whole), expected) << kernel.scattering;
         }
     }
 }
@@ -191,13 +191,14 @@ TEST(Picks, ApplyTheOpToTheZerosOfAnIndexOutOfRange) {
     using chars = std::vector<std::int8_t>;
     const auto gathered = [&](const device_view<float>& from, std::string_view kernel) {
         const device_view<std::int8_t> rows = tensor_of(chars(8), {2, 4});
-        make_gather_plan(backend, from, indices, rows, 0, shifted, {kernel})
+        make_gather_plan(backend, from, indices, rows, 0, shifted, {kernel.gathering})
             ->run(from.data(), indices.data(), rows.data())
             .check();
         return contents(rows);
     };
-    for (const std::string_view kernel : picking_kernels)
-        EXPECT_EQ(gathered(table, kernel), chars({5, 5, 5, 5, 8, 8, 8, 8})) << kernel;
+    for (const picking_kernel& kernel : picking_kernels)
+        EXPECT_EQ(gathered(table, kernel.gathering), chars({5, 5, 5, 5, 8, 8, 8, 8}))
+            << kernel.gathering;
     EXPECT_EQ(gathered({nullptr, {0, 4}}, ""), chars({5, 5, 5, 5, 6, 6, 6, 6}));
 }
 
@@ -213,8 +214,8 @@ TEST(Picks, FindEveryIndexOutOfRangeInAnEmptyTensor) {
 // Update `i` has `i` in each of its words, and goes to slice `i % 3`.
 void expect_whole_winners(const ints& found, std::size_t words, std::string_view kernel) {
     for (std::size_t i = 0; i < found.size(); ++i) {
-        ASSERT_EQ(found[i] % 3, static_cast<int>(i / words)) << kernel;
-        ASSERT_EQ(found[i], found[i - i % words]) << kernel;
+        ASSERT_EQ(found[i] % 3, static_cast<int>(i / words)) << kernel.gathering;
+        ASSERT_EQ(found[i], found[i - i % words]) << kernel.gathering;
     }
 }
 
@@ -235,13 +236,13 @@ TEST(Picks, LetOneWholeSliceWinAmongEqualIndices) {
     const opencl backend(queue());
     const rivalry all{200};
     const int_view updates(all.updates, {all.count, 200}), indices(all.indices, {all.count});
-    for (const std::string_view kernel : picking_kernels) {
+    for (const picking_kernel& kernel : picking_kernels) {
         const int_view dst(markers(600), {3, 200});
         // Each part of a rolled row is a launch.
-        make_scatter_plan(backend, updates, indices, dst, 0, roll_op({4}, {1}), {kernel})
+        make_scatter_plan(backend, updates, indices, dst, 0, roll_op({4}, {1}), {kernel.scattering})
             ->run(updates.data(), indices.data(), dst.data())
             .check();
-        expect_whole_winners(contents(dst), 200, kernel);
+        expect_whole_winners(contents(dst), 200, kernel.scattering);
     }
     const int_view first(markers(200), {1, 200});
     const device_view<int, strided> one_index(all.indices, {all.count}, {0});
@@ -256,12 +257,12 @@ void check_whole_elements() {
     const rivalry all{sizeof(Element) / sizeof(int)};
     const device_view<Element> updates(all.updates, {all.count});
     const int_view indices(all.indices, {all.count});
-    for (const std::string_view kernel : picking_kernels) {
+    for (const picking_kernel& kernel : picking_kernels) {
         const device_view<Element> dst(markers(3 * all.words), {3});
-        make_scatter_elements_plan(backend, updates, indices, dst, 0, {kernel})
+        make_scatter_elements_plan(backend, updates, indices, dst, 0, {kernel.scattering})
             ->run(updates.data(), indices.data(), dst.data())
             .check();
-        expect_whole_winners(download<int>(dst.data().buffer), all.words, kernel);
+        expect_whole_winners(download<int>(dst.data().buffer), all.words, kernel.scattering);
     }
 }
 
@@ -356,17 +357,18 @@ TEST(Picks, ConvertComplexNumbers) {
     using numbers = std::vector<number>;
     const opencl backend(queue());
     const int_view indices = tensor_of(ints{1, 5, 0}, {3});
-    for (const std::string_view kernel : picking_kernels) {
+    for (const picking_kernel& kernel : picking_kernels) {
         const auto two = tensor_of(numbers{{1, 2}, {3, 4}}, {2}),
                    three = tensor_of(numbers(3, 9), {3});
-        make_gather_plan(backend, two, indices, three, 0, conjugate_op{}, {kernel})
+        make_gather_plan(backend, two, indices, three, 0, conjugate_op{}, {kernel.gathering})
             ->run(two.data(), indices.data(), three.data())
             .check();
-        EXPECT_EQ(contents(three), numbers({{3, -4}, {0, 0}, {1, -2}})) << kernel;
-        make_scatter_plan(backend, three, indices, two, 0, flip_op(0) | conjugate_op{}, {kernel})
+        EXPECT_EQ(contents(three), numbers({{3, -4}, {0, 0}, {1, -2}})) << kernel.gathering;
+        make_scatter_plan(backend, three, indices, two, 0, flip_op(0) | conjugate_op{},
+                          {kernel.scattering})
             ->run(three.data(), indices.data(), two.data())
             .check();
-        EXPECT_EQ(contents(two), numbers({{3, 4}, {1, 2}})) << kernel;
+        EXPECT_EQ(contents(two), numbers({{3, 4}, {1, 2}})) << kernel.scattering;
     }
 }
 #endif

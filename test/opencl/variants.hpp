@@ -73,8 +73,6 @@ inline std::string name_of(const kernel_variant& which) {
     const detail::ocl::variant& form = which.second;
     using std::to_string;
     std::string text(which.first->name);
-    if (form.indices == detail::ocl::index_use::gather) text += " gather";
-    if (form.indices == detail::ocl::index_use::scatter) text += " scatter";
     if (form.word != 0) text += " " + to_string(form.word) + "-byte";
     text += " " + to_string(form.loaded) + ">" + to_string(form.stored);
     if (form.item_elements != 0) text += " x" + to_string(form.item_elements);

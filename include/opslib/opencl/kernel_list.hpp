@@ -20,12 +20,18 @@ inline constexpr std::array kernel_list{tiled::entry, packed::entry, rows::entry
 
 inline constexpr std::array converting_list{packed::converting_entry, rows::converting_entry,
                                             cpu_convert::entry};
-inline constexpr std::array picking_list{pick_rows::entry, cpu_pick::entry};
+inline constexpr std::array gathering_list{pick_rows::gathering_entry, cpu_pick::gathering_entry};
+inline constexpr std::array scattering_list{pick_rows::scattering_entry,
+                                            cpu_pick::scattering_entry};
 inline constexpr std::array claiming_list{claim_slices::entry};
 
 constexpr list_view<const kernel> kernels_of(const piece& work) {
-    if (work.indices.use == index_use::claim) return claiming_list;
-    if (work.picks()) return picking_list;
+    switch (work.indices.use) {
+        case index_use::gather: return gathering_list;
+        case index_use::scatter: return scattering_list;
+        case index_use::claim: return claiming_list;
+        case index_use::none: break;
+    }
     if (work.converts()) return converting_list;
     return kernel_list;
 }

@@ -15,8 +15,10 @@ struct kernel_choice {
 
 // Null if there is none.
 inline const kernel* kernel_named(std::string_view name) {
-    for (const auto list :
-         {list_view<const kernel>(kernel_list), {converting_list}, {picking_list}})
+    for (const auto list : {list_view<const kernel>(kernel_list),
+                            {converting_list},
+                            {gathering_list},
+                            {scattering_list}})
         for (const kernel& candidate : list)
             if (candidate.name == name) return &candidate;
     return nullptr;

@@ -79,10 +79,12 @@ inline void prepare(launch& task, const device_limits&) {
     add_chosen_axes(task);
 }
 
-inline constexpr kernel entry{"cpu_pick",
-                              {pack_source, patch_source, picking_source, source},
-                              made_for::cpus,
-                              suits_any,
-                              prepare};
+inline constexpr kernel gathering_entry{"cpu_gather",
+                                        {pack_source, patch_source, picking_source, source},
+                                        made_for::cpus,
+                                        suits_any,
+                                        prepare};
+inline constexpr kernel scattering_entry{"cpu_scatter", gathering_entry.sources,
+                                         gathering_entry.devices, suits_any, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::cpu_pick

@@ -38,10 +38,12 @@ inline void prepare(launch& task, const device_limits& limits) {
     add_chosen_axes(task);
 }
 
-inline constexpr kernel entry{"pick_rows",
-                              {pack_source, slot_source, picking_source, source},
-                              made_for::gpus,
-                              suits_any,
-                              prepare};
+inline constexpr kernel gathering_entry{"gather_rows",
+                                        {pack_source, slot_source, picking_source, source},
+                                        made_for::gpus,
+                                        suits_any,
+                                        prepare};
+inline constexpr kernel scattering_entry{"scatter_rows", gathering_entry.sources,
+                                         gathering_entry.devices, suits_any, prepare};
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::ocl::pick_rows
