@@ -7,6 +7,7 @@
 #include <opslib/any/op.hpp>
 #include <opslib/any/view.hpp>
 #include <opslib/broadcast.hpp>
+#include <opslib/byteswap.hpp>
 #include <opslib/cast.hpp>
 #include <opslib/concat.hpp>
 #include <opslib/conjugate.hpp>

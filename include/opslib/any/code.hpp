@@ -13,27 +13,32 @@ namespace opslib::detail::inline OPSLIB_ISA {
 template <class Later>
 class conversion_step final : public any_step {
 public:
-    static void add(step_list& list, formula kind, dtype to, const coefficients* given) {
+    static void add_cast(step_list& list, dtype to, cast_mode mode) {
         step_sequence<>::add(list,
-                             share_new<conversion_step>(kind, to, given ? *given : coefficients()));
+                             share_new<conversion_step>(formula::cast, to, coefficients(), mode));
+    }
+    static void add_scaling(step_list& list, formula kind, dtype to, const coefficients& given) {
+        step_sequence<>::add(list, share_new<conversion_step>(kind, to, given, cast_mode::round));
     }
     static void add_quantization(step_list& list, formula kind, dtype to,
                                  const quantization& given) {
-        const coefficients pairs(given);
-        add(list, kind, to, &pairs);
+        add_scaling(list, kind, to, coefficients(given));
     }
 
-    conversion_step(formula kind, dtype to, const coefficients& given)
+    conversion_step(formula kind, dtype to, const coefficients& given, cast_mode mode)
         : any_step({kind == formula::cast       ? &name_of<cast_op<float>>
                     : kind == formula::quantize ? &name_of<quantize_op<int>>
                                                 : &name_of<dequantize_op<float>>,
                     false, false, false}),
           kind_(kind),
           to_(to),
-          given_(given) {}
+          given_(given),
+          mode_(mode) {}
 
     status map_source(trace& view) const override {
-        return blame(is_listed(to_) ? convert_trace(kind_, to_, given_, view) : unlisted(to_),
+        if (!is_listed(to_)) return blame(unlisted(to_), *facts.name);
+        return blame(kind_ == formula::cast ? cast_trace(to_, mode_, view)
+                                            : convert_trace(kind_, to_, given_, view),
                      *facts.name);
     }
     status map_destination(window&) const override { return {}; }
@@ -42,13 +47,14 @@ public:
     }
     OPSLIB_TEXT std::string text() const override {
         return spliced({*facts.name, "<", text_of_any(to_), ">",
-                        kind_ == formula::cast ? std::string() : text_of(given_)});
+                        kind_ == formula::cast ? text_of(mode_) : text_of(given_)});
     }
 
 private:
     formula kind_;
     dtype to_;
     coefficients given_;
+    cast_mode mode_;  // of a cast
 };
 
 // A pattern that is read at run time. A status may outlive it, and so gets a copy of any name.
@@ -100,7 +106,8 @@ constexpr any_op_code compile_code(op_list<Ops...>) {
     return {&step_sequence<>::add,
             &step_sequence<>::add_all,
             {&add_listed<Ops>...},
-            &conversion_step<Later>::add,
+            &conversion_step<Later>::add_cast,
+            &conversion_step<Later>::add_scaling,
             &conversion_step<Later>::add_quantization,
             &pattern_step<Later>::add,
             &describe_transfer,

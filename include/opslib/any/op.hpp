@@ -40,19 +40,18 @@ OPSLIB_INLINE void append_op(step_list& list, const Op& operation) {
 }
 
 template <class U>
-OPSLIB_INLINE void append_op(step_list& list, const cast_op<U>&) {
-    code_of_any_op<U>().add_conversion(list, formula::cast, dtype_of<U>, nullptr);
+OPSLIB_INLINE void append_op(step_list& list, const cast_op<U>& given) {
+    code_of_any_op<U>().add_cast(list, dtype_of<U>, internals::of(given));
 }
 
 template <class Q>
 OPSLIB_INLINE void append_op(step_list& list, const quantize_op<Q>& given) {
-    code_of_any_op<Q>().add_conversion(list, formula::quantize, dtype_of<Q>, &internals::of(given));
+    code_of_any_op<Q>().add_scaling(list, formula::quantize, dtype_of<Q>, internals::of(given));
 }
 
 template <class F>
 OPSLIB_INLINE void append_op(step_list& list, const dequantize_op<F>& given) {
-    code_of_any_op<F>().add_conversion(list, formula::dequantize, dtype_of<F>,
-                                       &internals::of(given));
+    code_of_any_op<F>().add_scaling(list, formula::dequantize, dtype_of<F>, internals::of(given));
 }
 
 template <class First, class Second>
@@ -97,10 +96,9 @@ public:
 
     /// `cast_op`, `quantize_op` and `dequantize_op`, to a type that is chosen at run time.
     template <class Later = void>
-    OPSLIB_INLINE static any_op cast(dtype to) {
+    OPSLIB_INLINE static any_op cast(dtype to, cast_mode mode = cast_mode::round) {
         any_op made;
-        detail::code_of_any_op<Later>().add_conversion(made.list_, detail::formula::cast, to,
-                                                       nullptr);
+        detail::code_of_any_op<Later>().add_cast(made.list_, to, mode);
         return made;
     }
     template <class Later = void>

@@ -7,6 +7,8 @@
 #include <opslib/ops/accumulate_op.hpp>
 #include <opslib/ops/affine_op.hpp>
 #include <opslib/ops/broadcast_op.hpp>
+#include <opslib/ops/byteswap_op.hpp>
+#include <opslib/ops/cast_op.hpp>
 #include <opslib/ops/conjugate_op.hpp>
 #include <opslib/ops/copy_op.hpp>
 #include <opslib/ops/depth_ops.hpp>
@@ -84,9 +86,9 @@ struct op_list {
 };
 
 // Any other op is compiled by each file that adds it to an `any_op`.
-using listed_ops = op_list<accumulate_op, affine_op, broadcast_op, conjugate_op, copy_op,
-                           depth_to_space_op, flip_op, into_op, pad_op, permute_op, reshape_op,
-                           roll_op, slice_op, space_to_depth_op, tile_op>;
+using listed_ops = op_list<accumulate_op, affine_op, broadcast_op, byteswap_op, conjugate_op,
+                           copy_op, depth_to_space_op, flip_op, into_op, pad_op, permute_op,
+                           reshape_op, roll_op, slice_op, space_to_depth_op, tile_op>;
 
 // Calls its argument with each name of a pattern that has a length.
 using length_source = callback<void(callback<void(std::string_view, integer)>)>;
@@ -97,7 +99,8 @@ struct any_op_code {
     void (*add_unlisted)(step_list&, const shared<any_step>& one_or_null);
     void (*add_all)(step_list&, const step_list&);
     void (*add_listed[listed_ops::size])(step_list&, const void* operation);
-    void (*add_conversion)(step_list&, formula, dtype to, const coefficients* unless_cast);
+    void (*add_cast)(step_list&, dtype to, cast_mode);
+    void (*add_scaling)(step_list&, formula, dtype to, const coefficients&);
     void (*add_quantization)(step_list&, formula, dtype to, const quantization&);
     void (*add_pattern)(step_list&, std::string_view pattern, length_source);
     status (*describe_transfer)(const op_ref&, const any_arrangement& src,

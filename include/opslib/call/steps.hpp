@@ -60,8 +60,7 @@ inline status add_constant(pipeline& call, const number& value) {
         return {errc::invalid_argument, "the constant is complex, but the elements are real"};
     std::byte* const room = room_for_constant(call);
     if (!room) return no_memory;
-    if (type == dtype::boolean) *room = std::byte{value.real != 0};
-    if (is_number(type)) store_number(type, value, room);
+    if (type != opaque) store_number(type, value, room);
     return {};
 }
 

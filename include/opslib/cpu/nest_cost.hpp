@@ -12,6 +12,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // For each element.
 inline cost pass_cost(const pass_rule& rule) {
     namespace factor = chain_factors;
+    if (works_on_bits(rule.kind)) return factor::cast;
     cost each = rule.kind == formula::cast         ? factor::cast
                 : rule.kind == formula::quantize   ? factor::quantizing
                 : rule.kind == formula::accumulate ? factor::accumulating
@@ -35,7 +36,7 @@ struct pass_summary {
         if (!whole.pairs) return;
         const pass_selector selector(passes, whole);
         selector.select(0, [&](const pass_rule& rule) {
-            only = each == 0 ? *selector.find({rule.from, rule.work, rule.to, rule.kind}) : pass{};
+            only = each == 0 ? *selector.find(rule.with_one_pair()) : pass{};
             each += pass_cost(rule);
         });
     }

@@ -21,16 +21,57 @@ inline std::string text_of_number(coefficient value) {
 // Whether a formula takes elements of one type to another. Each may be `opaque`.
 constexpr bool is_defined(const conversion& rule) {
     const auto [kind, from, to] = rule;
-    if (!is_number(from) || !is_number(to) || is_complex(from) != is_complex(to)) return false;
+    if (from == opaque || to == opaque) return false;
+    const bool has_bool = from == dtype::boolean || to == dtype::boolean;
+    const bool are_alike = !has_bool && is_complex(from) == is_complex(to);
     switch (kind) {
-        case formula::quantize: return is_integer(to);
+        case formula::quantize: return are_alike && is_integer(to);
         case formula::dequantize: return is_integer(from) && is_floating(to);
         case formula::cast:
+        case formula::truncate: return has_bool || are_alike;
+        case formula::wrap: return is_unsigned(from) && is_unsigned(to);
+        case formula::to_bool: return to == dtype::boolean;
+        case formula::from_bool: return from == dtype::boolean;
+        case formula::byteswap: return from == to;
         case formula::affine:
         case formula::accumulate:
         case formula::conjugate: break;
     }
-    return true;
+    return are_alike;
+}
+
+constexpr bool has_coefficients(formula kind) {
+    return kind == formula::affine || kind == formula::quantize || kind == formula::dequantize ||
+           kind == formula::accumulate;
+}
+
+constexpr bool works_on_bits(formula kind) {
+    return kind == formula::wrap || kind == formula::to_bool || kind == formula::from_bool ||
+           kind == formula::byteswap;
+}
+
+// The plainest conversion that gives the same bits as a defined one. Its integers may differ from
+// the given ones in their signs. After this, a `cast` is among numbers, and `truncate` takes floats
+// to integers.
+constexpr conversion simplified(const conversion& rule) {
+    const auto [kind, from, to] = rule;
+    if (kind != formula::cast && kind != formula::truncate) return rule;
+    if (to == dtype::boolean) return {formula::to_bool, from, to};
+    if (from == dtype::boolean) return {formula::from_bool, from, to};
+    if (kind == formula::cast || !is_integer(to)) return {formula::cast, from, to};
+    if (is_floating(from)) return rule;
+    const index_t size = size_of(to);
+    if (size < size_of(from))
+        return {formula::wrap, unsigned_type_of(size_of(from)), unsigned_type_of(size)};
+    if (size == size_of(from)) return {formula::cast, from, from};
+    return {formula::cast, from, is_unsigned(from) ? to : signed_type_of(size)};
+}
+
+// Of a simplified conversion.
+constexpr bool changes_nothing(const conversion& rule) {
+    return (rule.kind == formula::cast && rule.from == rule.to) ||
+           (rule.kind == formula::conjugate && !is_complex(rule.from)) ||
+           (rule.kind == formula::byteswap && size_of(rule.from) == 1);
 }
 
 // `To`, or `void` if the formula does not take a `From`.
@@ -66,8 +107,13 @@ number evaluate_complex(formula kind, const number& x, const coefficient_pair& p
         case formula::accumulate: return times<Work>(x, pair.a) + times<Work>(held, pair.b);
         case formula::conjugate: return std::complex<double>(x.real, -x.imaginary);
         case formula::cast:
-        case formula::quantize:  // these two take only real numbers
-        case formula::dequantize: break;
+        case formula::to_bool:
+        case formula::byteswap:
+        case formula::quantize:  // from here on, none takes complex numbers
+        case formula::dequantize:
+        case formula::truncate:
+        case formula::wrap:
+        case formula::from_bool: break;
     }
     return x;
 }
@@ -84,16 +130,30 @@ number evaluate(const conversion& rule, const number& x, const coefficient_pair&
         case formula::quantize: return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
         case formula::dequantize: return (value - b) * a;
         case formula::accumulate: return value * a + b * nearest<Work>(held);
+        case formula::truncate: return __builtin_trunc(x.real);
+        case formula::wrap: return x.bits & ~std::uint64_t{0} >> (64 - digits_of(rule.to));
         case formula::cast:
-        case formula::conjugate: break;
+        case formula::conjugate:
+        case formula::to_bool:
+        case formula::from_bool:
+        case formula::byteswap: break;
     }
     return x;
+}
+
+// `from` may equal `to`.
+inline void swap_element(dtype type, const std::byte* from, std::byte* to) {
+    std::byte given[max_number_size];
+    std::memcpy(given, from, as_size(size_of(type)));
+    const index_t part = part_size_of(type);
+    for (index_t i = 0; i < size_of(type); ++i) to[i] = given[i - i % part + (part - 1 - i % part)];
 }
 
 // `held` is the destination's element, which only `accumulate` reads. `from` may equal `to`.
 OPSLIB_NOINLINE inline void convert_element(const conversion& rule, const coefficient_pair& pair,
                                             const std::byte* from, const std::byte* held,
                                             std::byte* to) {
+    if (rule.kind == formula::byteswap) return swap_element(rule.from, from, to);
     number x = load_number(rule.from, from);
     if (rule.kind != formula::cast) {
         const number y = rule.kind == formula::accumulate ? load_number(rule.to, held) : number();

@@ -121,6 +121,17 @@ constexpr bool is_integer(dtype type) {
     return is_unsigned(type) || facts_of(type).family == type_family::signed_integer;
 }
 
+// The bytes of a number, or of each part of a complex one.
+constexpr index_t part_size_of(dtype type) { return size_of(type) / (is_complex(type) ? 2 : 1); }
+
+// These two take 1, 2, 4 or 8 bytes.
+constexpr dtype signed_type_of(index_t size) {
+    return size == 1 ? dtype::i8 : size == 2 ? dtype::i16 : size == 4 ? dtype::i32 : dtype::i64;
+}
+constexpr dtype unsigned_type_of(index_t size) {
+    return size == 1 ? dtype::u8 : size == 2 ? dtype::u16 : size == 4 ? dtype::u32 : dtype::u64;
+}
+
 inline std::string text_of_any(dtype type) {
     if (is_listed(type)) return text_of(type);
     return spliced({"dtype(", std::to_string(static_cast<int>(type)), ")"});

@@ -21,6 +21,12 @@ enum class formula {
     dequantize,  // (x - b) * a
     accumulate,  // x * a + b * what the destination holds
     conjugate,
+    truncate,  // x without its fraction
+    // These four need no arithmetic.
+    wrap,       // the low bits of x, from an unsigned type to a narrower one
+    to_bool,    // x != 0
+    from_bool,  // 0 or 1
+    byteswap,
 };
 
 struct coefficient {

@@ -61,7 +61,9 @@ T nearest(const number& value) {
     }
 }
 
+// Any byte but 0 is a true `boolean`.
 OPSLIB_NOINLINE inline number load_number(dtype type, const std::byte* from) {
+    if (type == dtype::boolean) return *from != std::byte{0};
     number value;
     with_type(type, [&]<class T>(std::type_identity<T>) {
         T element;
@@ -72,6 +74,7 @@ OPSLIB_NOINLINE inline number load_number(dtype type, const std::byte* from) {
 }
 
 OPSLIB_NOINLINE inline void store_number(dtype type, const number& value, std::byte* to) {
+    if (type == dtype::boolean) *to = std::byte{value.real != 0 || value.imaginary != 0};
     with_type(type, [&]<class T>(std::type_identity<T>) {
         const T element = nearest<T>(value);
         std::memcpy(to, &element, sizeof element);

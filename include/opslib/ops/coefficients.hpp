@@ -130,10 +130,10 @@ constexpr status convert_type(formula kind, dtype to, dtype& type) {
 inline status record_conversion(formula kind, dtype to, const coefficients& given, std::size_t axis,
                                 trace& view) {
     pipeline& call = *view.call;
-    conversion rule{kind, call.output_type, call.output_type};
-    if (const status defined = convert_type(kind, to, rule.to); !defined) return defined;
-    if (kind == formula::cast && rule.from == rule.to) return {};
-    if (kind == formula::conjugate && !is_complex(rule.from)) return {};
+    const dtype from = call.output_type;
+    if (const status defined = convert_type(kind, to, call.output_type); !defined) return defined;
+    const conversion rule = simplified({kind, from, call.output_type});
+    if (changes_nothing(rule)) return {};
     if (!given.a.is_whole() || !given.b.is_whole())
         return {errc::out_of_memory, "there was no memory for the op's {} coefficients",
                 given.a.size()};
@@ -149,7 +149,6 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
     pairs->a = given.a;
     pairs->b = given.b;
     if (const status valid = check_pairs(rule, *pairs); !valid) return valid;
-    call.output_type = rule.to;
     call.output_size = size_of(rule.to);
     view.cover(extents);
     return {};

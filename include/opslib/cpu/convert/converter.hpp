@@ -32,6 +32,7 @@ public:
     static constexpr index_t round = index_t{sizeof(round_of<work>)} / pair_size;
     static_assert(round <= max_round);
 
+    using loaded = round_of<work>;
     using finished = finished_round<round * out_size>;
 
     // With the pair at `a`, or the pairs from there on if the rule varies.
@@ -55,7 +56,18 @@ public:
     }
 
     OPSLIB_INLINE static void load(const std::byte* src, round_of<work>& x) {
-        load_round<from, work, (!computes && sizeof(to) < sizeof(work))>(src, x);
+        constexpr bool to_odd = !computes && sizeof(to) < sizeof(work);
+        if constexpr (Rule.swaps) {
+            // In the parts that are then loaded, so that they stay in registers.
+            constexpr index_t part = sizeof(from) == 2 ? lane_bytes : number_width;
+            byte_vector<part> swapped[round * in_size / part];
+            OPSLIB_UNROLL
+            for (index_t k = 0; k < round * in_size / part; ++k)
+                swapped[k] = swap_bytes<in_size>(load_numbers<byte_vector<part>>(src + k * part));
+            load_round<from, work, to_odd>(reinterpret_cast<const std::byte*>(swapped), x);
+        } else {
+            load_round<from, work, to_odd>(src, x);
+        }
     }
 
     // Only `accumulate` reads `dst`. A result that is not an integer also stays in `x`, unrounded.
@@ -89,7 +101,7 @@ public:
                 x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
         }
-        out.template set<to, work, may_give_nan>(x);
+        out.template set<to, work, may_give_nan, Rule.truncates>(x);
     }
 
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {

@@ -167,10 +167,31 @@ OPSLIB_INLINE numbers<T> round_to_whole(numbers<T> x) {
 #endif
 }
 
+OPSLIB_INLINE doubles drop_fraction(doubles x) {
+#if defined(__SSE4_1__)
+    return settled(from_batch(xsimd::trunc(to_batch<double>(x))));
+#elif defined(__aarch64__)
+    return settled(doubles(vrndq_f64(float64x2_t(x))));
+#else
+    // xsimd takes them one by one.
+    const auto size = doubles(ints(x) & ~sign_bits<double>());
+    const doubles nearest = round_to_whole<double>(size);
+    const auto excess = doubles(ints(nearest > size) & ints(1.0 - doubles{}));
+    return doubles(ints(nearest - excess) | (ints(x) & sign_bits<double>()));
+#endif
+}
+
 // To nearest even. On x86, NaN and all that is out of range give the least int. On Arm, NaN gives 0
 // and the rest saturates.
 OPSLIB_INLINE ints nearest_ints(floats x) {
     return from_batch(xsimd::nearbyint_as_int(to_batch<float>(x)));
+}
+
+// The same, or towards zero.
+template <bool Truncates>
+OPSLIB_INLINE ints to_ints(floats x) {
+    return Truncates ? from_batch(xsimd::batch_cast<std::int32_t>(to_batch<float>(x)))
+                     : nearest_ints(x);
 }
 
 // So that `nearest_ints` makes the same of every product with an infinity as of NaN.
@@ -186,18 +207,19 @@ OPSLIB_INLINE floats to_floats(ints x) {
     return from_batch(xsimd::batch_cast<float>(to_batch<std::int32_t>(x)));
 }
 
-// To nearest even, for `saturate` to narrow to T. NaN gives what saturates to 0.
-template <class T>
+// To nearest even or towards zero, for `saturate` to narrow to T. NaN gives what saturates to 0.
+template <class T, bool Truncates = false>
 OPSLIB_INLINE ints round_to_ints(floats x) {
 #if defined(__SSE2__)
     if constexpr (std::is_signed_v<T>) x = nan_to_zero(x);
-    if constexpr (sizeof(T) < 4) return nearest_ints(OPSLIB_X86(min_ps)(0x1p16F - floats{}, x));
-    return nearest_ints(x) ^ (x >= 0x1p31F);
+    if constexpr (sizeof(T) < 4)
+        return to_ints<Truncates>(OPSLIB_X86(min_ps)(0x1p16F - floats{}, x));
+    return to_ints<Truncates>(x) ^ (x >= 0x1p31F);
 #elif defined(__aarch64__)
-    return nearest_ints(x);
+    return to_ints<Truncates>(x);
 #else
     x = at_least(-0x1p31F, nan_to_zero(x));
-    return nearest_ints(at_most(0x1.fffffep30F, x)) | ((x >= 0x1p31F) & 127);
+    return to_ints<Truncates>(at_most(0x1.fffffep30F, x)) | ((x >= 0x1p31F) & 127);
 #endif
 }
 
@@ -276,6 +298,23 @@ OPSLIB_INLINE ints join_lanes(ints x) {
 #endif
 }
 
+template <int Count>
+struct swap_pattern {
+    static constexpr int at(int i, int) { return i ^ (Count - 1); }
+};
+
+// Reverses each `Size` bytes.
+template <int Size, class Vector>
+OPSLIB_INLINE Vector swap_bytes(Vector x) {
+    if constexpr (number_registers::has_lookup) {
+        return shuffle<1, swap_pattern<Size>>(x, x);
+    } else {
+        using pairs = typename vector_type<std::uint16_t, sizeof(Vector)>::type;
+        const auto reversed = pairs(shuffle<2, swap_pattern<Size / 2>>(x, x));
+        return Vector(reversed << 8 | reversed >> 8);
+    }
+}
+
 // The low 4 bytes of each 8.
 OPSLIB_INLINE ints low_words(longs a, longs b) {
     return join_lanes<2>(shuffle<4, unzip_pattern<0>>(ints(a), ints(b)));
@@ -311,6 +350,17 @@ OPSLIB_INLINE floats to_floats(doubles a, doubles b) {
     return _mm_movelh_ps(_mm_cvtpd_ps(a), _mm_cvtpd_ps(b));
 #else
     return __builtin_convertvector(__builtin_shufflevector(a, b, 0, 1, 2, 3), floats);
+#endif
+}
+
+// Towards zero, for numbers that an int can hold.
+OPSLIB_INLINE ints truncated_ints(doubles a, doubles b) {
+#if defined(__AVX2__)
+    return ints(_mm256_set_m128i(_mm256_cvttpd_epi32(b), _mm256_cvttpd_epi32(a)));
+#elif defined(__SSE2__)
+    return ints(_mm_unpacklo_epi64(_mm_cvttpd_epi32(a), _mm_cvttpd_epi32(b)));
+#else
+    return low_words(__builtin_convertvector(a, longs), __builtin_convertvector(b, longs));
 #endif
 }
 

@@ -54,13 +54,35 @@ public:
 private:
     OPSLIB_PLANNING void add_pass(const fused_rule& rule) {
         bound_pass& added = sequence_[count_++];
-        added.code = selector_.find({rule.from, rule.work, rule.to, rule.kind});
+        added.code = selector_.find(rule.with_one_pair());
         added.varying_code = rule.varies ? selector_.find(rule) : nullptr;
         added.in_size = size_of(rule.from);
         added.out_size = size_of(rule.to);
         added.pair_size = size_of(rule.work);
         if (rule.varies) added.table = table_at(call_, rule.step);
-        if (rule.kind != formula::cast) keep_coefficients(rule, added);
+        if (rule.kind == formula::to_bool || rule.kind == formula::from_bool)
+            added.a = keep_bool_pattern(call_.steps[rule.step].rule);
+        else if (rule.kind != formula::cast && !works_on_bits(rule.kind))
+            keep_coefficients(rule, added);
+    }
+
+    // A lane that tells a pass for all types of a size about one of them: the bits of which any
+    // makes an element true, or the bits of 1.
+    const std::byte* keep_bool_pattern(const conversion& rule) {
+        std::byte* const pattern = store_.keep<std::byte>(max_number_size);
+        if (!pattern) return nullptr;
+        constexpr index_t size = max_number_size;
+        if (rule.kind == formula::from_bool) {
+            for (index_t at = 0; at < size; at += size_of(rule.to))
+                store_number(rule.to, 1, pattern + at);
+        } else {
+            const bool has_minus_zero = is_floating(rule.from) || is_complex(rule.from);
+            for (index_t at = 0; at < size; ++at) {
+                const bool is_top = (at + 1) % part_size_of(rule.from) == 0;
+                pattern[at] = has_minus_zero && is_top ? std::byte{0x7f} : std::byte{0xff};
+            }
+        }
+        return pattern;
     }
 
     // All jobs of a call share a table, which ends in a round of zeros for passes to read.

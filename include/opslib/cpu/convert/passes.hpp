@@ -12,7 +12,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // Every conversion can be made of these: a cast to its work type, its formula, and a cast back.
 constexpr bool is_needed(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies] = rule;
+    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
+    if (swaps) return false;
     if (kind == formula::accumulate) return from == work && needs_double(to) == needs_double(work);
     if (kind != formula::cast) return from == work && to == work;
     if (is_integer(work) && !(is_integer(from) && is_integer(to))) return false;
@@ -20,14 +21,19 @@ constexpr bool is_needed(const pass_rule& rule) {
     if (from != work && to != work)  // through a double, these would round twice
         return work == f64 && (from == i64 || from == u64) && (to == f32 || to == bf16);
     const dtype other = from == work ? to : from;
-    if (work == f32) return size_of(other) < 8;
+    if (work == f32) return size_of(other) < 8 || (truncates && to == i64);
     return work != c64;
 }
 
 // The conversions that are common enough to be worth a single pass.
 constexpr bool is_shortcut(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies] = rule;
+    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
+    if (swaps)
+        return to == f32 && work == (size_of(from) == 8 ? f64 : f32) &&
+               (kind == formula::cast ? size_of(from) > 1 && from != i64 && from != u64
+                                      : from == i16 && kind == formula::dequantize);
+    if (truncates && kind != formula::cast) return from == f32 && work == f32 && to == u8;
     if (work == f64) return from == i32 && is_floating(to) && kind == formula::dequantize;
     if (work != f32 || needs_double(from) || needs_double(to)) return false;
     const bool to_real = is_integer(from) && is_floating(to);
@@ -39,7 +45,12 @@ constexpr bool is_shortcut(const pass_rule& rule) {
         case formula::affine:
             return (to_real && size_of(from) == 1) || from == f32 || to == f32 || from == to;
         case formula::accumulate: return from == to && (from == u8 || is_floating(from));
-        case formula::conjugate: break;
+        case formula::conjugate:
+        case formula::truncate:
+        case formula::wrap:
+        case formula::to_bool:
+        case formula::from_bool:
+        case formula::byteswap: break;
     }
     return false;
 }
@@ -50,10 +61,15 @@ inline constexpr bool is_optimised = true;
 inline constexpr bool is_optimised = false;  // so fusing would only lengthen the build
 #endif
 
-// Fused passes are compiled for only the commonest rules, and none that varies.
+// Fused passes are compiled for only the commonest rules.
+constexpr bool may_rearrange(const pass_rule& rule) {
+    return !rule.varies && !rule.swaps && !works_on_bits(rule.kind) &&
+           (!rule.truncates || rule.to == dtype::u8);
+}
+
 constexpr bool has_tiles(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies] = rule;
+    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
     const bool to_float = to == f32 || to == f16;
     switch (kind) {
         case formula::cast:
@@ -65,9 +81,14 @@ constexpr bool has_tiles(const pass_rule& rule) {
         case formula::quantize: return from == f32 && size_of(to) == 1;
         case formula::dequantize: return size_of(from) == 1 && to_float;
         case formula::accumulate: return from == to && (to == f32 || to == f64);
-        case formula::conjugate: break;
+        case formula::conjugate: return true;
+        case formula::truncate:
+        case formula::wrap:
+        case formula::to_bool:
+        case formula::from_bool:
+        case formula::byteswap: break;
     }
-    return true;
+    return false;
 }
 
 constexpr bool has_dense_tiles(const pass_rule& rule) {
@@ -96,8 +117,8 @@ constexpr bool has_blocks(const pass_rule& rule) {
 
 template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
-    pass made{Rule, converter<Rule>::round, &row_pass<Rule>::run};
-    if constexpr (Shortcuts && is_optimised && !Rule.varies) {
+    pass made{Rule, row_pass<Rule>::round, &row_pass<Rule>::run};
+    if constexpr (Shortcuts && is_optimised && may_rearrange(Rule)) {
         constexpr bool looks_up = number_registers::has_lookup;
         using tiles =
             std::conditional_t<size_of(Rule.from) == 1, byte_tile_pass<Rule>, tile_pass<Rule>>;
@@ -119,18 +140,24 @@ constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
         case formula::quantize:
         case formula::dequantize: return is_floating(rule.work) && has_integers;
         case formula::conjugate: return is_complex(rule.work);
+        case formula::truncate:  // a cast that truncates
+        case formula::wrap:      // from here on, none has a work type
+        case formula::to_bool:
+        case formula::from_bool:
+        case formula::byteswap: break;
     }
     return false;
 }
 
 struct wanted_passes {
-    pass_rule rules[288] = {};
+    pass_rule rules[352] = {};
     std::size_t count = 0;
 
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
         using enum dtype;
         const auto& all = dtypes.all;
-        types &= ~set_of(boolean);
+        add_bit_rules(types);
+        types = with_signed_twins(types) & ~set_of(boolean);
         type_set integers = 0;
         for (const dtype type : all) {
             if ((types & set_of(type)) == 0) continue;
@@ -152,17 +179,63 @@ struct wanted_passes {
     }
 
 private:
+    // A cast that wraps a signed integer to a wider unsigned one runs as a cast to its signed twin.
+    static constexpr type_set with_signed_twins(type_set types) {
+        type_set narrower = 0;
+        for (index_t size = 1; size <= 8; size *= 2) {
+            if ((types & narrower) && (types & set_of(unsigned_type_of(size))))
+                types |= set_of(signed_type_of(size));
+            narrower |= set_of(signed_type_of(size));
+        }
+        return types;
+    }
+
+    constexpr void add_bit_rules(type_set types) {
+        using enum formula;
+        const bool has_bool = (types & set_of(dtype::boolean)) != 0;
+        type_set sizes = 0, integers = 0, swapped = 0;  // each by the type that stands for it
+        for (const dtype type : dtypes.all) {
+            if ((types & set_of(type)) == 0) continue;
+            sizes |= set_of(bits_of_size(size_of(type)));
+            if (is_integer(type)) integers |= set_of(bits_of_size(size_of(type)));
+            if (size_of(type) > 1) swapped |= set_of(bit_rule({byteswap, type, type}).from);
+        }
+        for (const dtype from : dtypes.all) {
+            for (const dtype to : dtypes.all) {
+                const auto add_if = [&](formula kind, type_set among, bool fits) {
+                    if (fits && (among & set_of(from)) && (among & set_of(to)))
+                        rules[count++] = {from, opaque, to, kind};
+                };
+                add_if(wrap, integers, size_of(to) < size_of(from));
+                add_if(to_bool, sizes, has_bool && to == dtype::u8);
+                add_if(from_bool, sizes, has_bool && from == dtype::u8);
+                add_if(byteswap, swapped, from == to);
+            }
+        }
+    }
+
     constexpr void consider(dtype from, dtype work, dtype to, bool has_integers) {
         using enum formula;
         if (is_complex(from) != is_complex(work) || is_complex(to) != is_complex(work)) return;
         for (const formula kind : {cast, affine, quantize, dequantize, accumulate, conjugate}) {
             const pass_rule rule{from, work, to, kind};
             if (!is_possible(rule, has_integers)) continue;
-            if (!is_needed(rule) && !(shortcuts_ && is_shortcut(rule))) continue;
-            rules[count++] = rule;
-            if (kind == affine || kind == quantize || kind == dequantize)
-                rules[count++] = {from, work, to, kind, true};
+            add_if_wanted(rule);
+            if ((kind == cast || kind == affine) && is_floating(from) && is_floating(work) &&
+                is_integer(to))
+                add_if_wanted({from, work, to, kind, false, true});
+            if (to == dtype::f32) add_if_wanted({from, work, to, kind, false, false, true});
         }
+    }
+
+    constexpr void add_if_wanted(pass_rule rule) {
+        using enum formula;
+        if (!is_needed(rule) && !(shortcuts_ && is_shortcut(rule))) return;
+        rules[count++] = rule;
+        rule.varies = true;
+        if (!rule.swaps &&
+            (rule.kind == affine || rule.kind == quantize || rule.kind == dequantize))
+            rules[count++] = rule;
     }
 
     bool shortcuts_;

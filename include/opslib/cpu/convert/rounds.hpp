@@ -1,5 +1,6 @@
 // A round is four vectors of the work type, or two of 2-byte integers. Here they are read from, and
-// written as, elements of any real type, with the results of `nearest`.
+// written as, elements of any real type, with the results of `nearest`. With `Truncates`, floats
+// first lose their fraction on the way to an integer.
 #pragma once
 
 #include <opslib/cpu/convert/number_primitives.hpp>
@@ -107,7 +108,7 @@ OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
 
 // Vector `k` of a round in 4-byte words: floats that round to a floating T, or ints that saturate
 // to an integer T.
-template <class T, class Work>
+template <class T, class Work, bool Truncates>
 OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
     if constexpr (floating_number<T> && sizeof(Work) == 4) {
         return x[k];
@@ -120,15 +121,21 @@ OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
     } else if constexpr (std::is_same_v<Work, float> && dtype_of<T> == dtype::u32) {
         const ints is_large = x[k] >= 0x1p31F;
         const floats rest = x[k] - floats(is_large & ints(0x1p31F - floats{}));
-        return at_least(0, round_to_ints<std::int32_t>(rest)) | (is_large & sign_bits<float>());
+        return at_least(0, round_to_ints<std::int32_t, Truncates>(rest)) |
+               (is_large & sign_bits<float>());
     } else if constexpr (std::is_same_v<Work, float>) {
-        return round_to_ints<T>(x[k]);
+        return round_to_ints<T, Truncates>(x[k]);
     } else if constexpr (sizeof(Work) == 4) {
         return dtype_of<T> == dtype::u32 ? at_least(0, x[k]) : x[k];
     } else {
+        const numbers<Work> a = clamp_to<T, Work>(x[2 * k]), b = clamp_to<T, Work>(x[2 * k + 1]);
         constexpr auto shift = static_cast<Work>(std::is_integral_v<Work> ? 0 : whole_shift);
-        return low_words(longs(clamp_to<T, Work>(x[2 * k]) + shift),
-                         longs(clamp_to<T, Work>(x[2 * k + 1]) + shift));
+        if constexpr (!Truncates)
+            return low_words(longs(a + shift), longs(b + shift));
+        else if constexpr (dtype_of<T> == dtype::u32)
+            return low_words(longs(drop_fraction(a) + shift), longs(drop_fraction(b) + shift));
+        else
+            return truncated_ints(a, b);
     }
 }
 
@@ -141,7 +148,7 @@ OPSLIB_INLINE ints bfloat16_bits(floats x) {
 
 // Vector `k` of the bytes of a round's elements. If they fill only half a vector, it has them
 // twice.
-template <class T, class Work, bool MayBeNan>
+template <class T, class Work, bool MayBeNan, bool Truncates>
 OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
     if constexpr (std::is_same_v<T, Work>) {
         return ints(x[k]);
@@ -153,13 +160,16 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
     } else if constexpr (sizeof(T) == 8) {
         if constexpr (std::is_integral_v<Work>)
             return ints(clamp_to<T, Work>(x[k]));
+        else if constexpr (std::is_same_v<Work, float> && Truncates)
+            return ints(doubles_to_longs<T>(
+                drop_fraction(k % 2 == 0 ? to_doubles<0>(x[k / 2]) : to_doubles<1>(x[k / 2]))));
         else
-            return ints(doubles_to_longs<T>(x[k]));
+            return ints(doubles_to_longs<T>(Truncates ? drop_fraction(x[k]) : x[k]));
     } else if constexpr (sizeof(T) == 4) {
-        return ints(to_words<T, Work>(x, k));
+        return ints(to_words<T, Work, Truncates>(x, k));
     } else {
-        const auto a = to_words<T, Work>(x, 2 * k);
-        const auto b = to_words<T, Work>(x, 2 * k + 1);
+        const auto a = to_words<T, Work, Truncates>(x, 2 * k);
+        const auto b = to_words<T, Work, Truncates>(x, 2 * k + 1);
         if constexpr (dtype_of<T> == dtype::f16) {
             return to_halves(a, b);
         } else if constexpr (dtype_of<T> == dtype::bf16) {
@@ -171,8 +181,8 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
             const ints first = saturate_lanes<std::int16_t>(a, b);
             ints second = first;
             if constexpr (sizeof(Work) == 4)
-                second =
-                    saturate_lanes<std::int16_t>(to_words<T, Work>(x, 2), to_words<T, Work>(x, 3));
+                second = saturate_lanes<std::int16_t>(to_words<T, Work, Truncates>(x, 2),
+                                                      to_words<T, Work, Truncates>(x, 3));
             return join_lanes<4>(saturate_lanes<T>(first, second));
         }
     }
@@ -182,11 +192,18 @@ OPSLIB_INLINE ints to_elements(const round_of<Work>& x, index_t k) {
 template <index_t Bytes>
 class finished_round {
 public:
-    template <class T, class Work, bool MayBeNan = true>
+    template <class T, class Work, bool MayBeNan = true, bool Truncates = false>
     OPSLIB_INLINE void set(const round_of<Work>& x) {
+        if constexpr (Truncates && dtype_of<T> == dtype::i64) {
+            if (set_small_longs(x)) [[likely]]
+                return;
+        }
         OPSLIB_UNROLL
-        for (index_t k = 0; k < count; ++k) vectors_[k] = to_elements<T, Work, MayBeNan>(x, k);
+        for (index_t k = 0; k < count; ++k)
+            vectors_[k] = to_elements<T, Work, MayBeNan, Truncates>(x, k);
     }
+
+    OPSLIB_INLINE ints& operator[](index_t k) { return vectors_[k]; }
 
     OPSLIB_INLINE void store(std::byte* to) const {
         OPSLIB_UNROLL
@@ -221,6 +238,31 @@ public:
 
 private:
     static constexpr index_t count = divide_up(Bytes, number_width);
+
+    // Short ways to truncate to 64-bit integers. They fail unless all floats are within 2^31.
+    OPSLIB_INLINE bool set_small_longs(const round_of<float>& x) {
+        ints too_large{};
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < round_vectors; ++k) {
+            too_large |= (ints(x[k]) & 0x7fffffff) >= ints(0x1p31F - floats{});
+            const ints low = join_lanes<2>(to_ints<true>(x[k]));
+            zip<4>(low, low >> 31, vectors_[2 * k], vectors_[2 * k + 1]);
+        }
+        return !any_set(too_large);
+    }
+
+    // Or all doubles within 2^51, where the sums keep the exponent of the shift.
+    OPSLIB_INLINE bool set_small_longs(const round_of<double>& x) {
+        const auto shift = ulongs(whole_shift - doubles{});
+        ulongs changed{};
+        OPSLIB_UNROLL
+        for (index_t k = 0; k < round_vectors; ++k) {
+            const auto sum = ulongs(drop_fraction(x[k]) + whole_shift);
+            vectors_[k] = ints(sum - shift);
+            changed |= sum ^ shift;
+        }
+        return !any_set(ints(changed >> 52) > 0);
+    }
 
     ints vectors_[count];
 };

@@ -1,6 +1,7 @@
 // The loop of a pass over contiguous rows.
 #pragma once
 
+#include <opslib/cpu/convert/bit_converter.hpp>
 #include <opslib/cpu/convert/converter.hpp>
 #include <opslib/cpu/convert/line_queue.hpp>
 #include <opslib/cpu/moves.hpp>
@@ -9,9 +10,11 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 template <pass_rule Rule>
 class row_pass {
-    using rule = converter<Rule>;
+    using rule = std::conditional_t<works_on_bits(Rule.kind), bit_converter<Rule>, converter<Rule>>;
 
 public:
+    static constexpr index_t round = rule::round;
+
     static void run(const pass_rows& rows, line_queue& queue) {
         // One test a round, and no register, for all that only some tunings want.
         const bool is_plain = !rows.streaming && queue.next == queue.end;
@@ -33,11 +36,10 @@ private:
     OPSLIB_INLINE static void accumulate(const pass_rows& rows, const std::byte* src,
                                          std::byte* dst, const std::byte* a, bool is_plain,
                                          line_queue& queue) {
-        constexpr index_t round = rule::round;
         const lookahead ahead = rows.ahead;
         const rule rounds(a, rows.pairs.to_b);
         std::byte* const last = dst + (rows.count - round) * rule::out_size;
-        round_of<typename rule::work> x;
+        typename rule::loaded x;
         typename rule::finished ending;
         rule::load(src + (rows.count - round) * rule::in_size, x);
         rounds.compute(x, last, ending);
@@ -53,7 +55,6 @@ private:
 
     OPSLIB_INLINE static void convert(const pass_rows& rows, const std::byte* src, std::byte* dst,
                                       const std::byte* a, bool is_plain, line_queue& queue) {
-        constexpr index_t round = rule::round;
         const lookahead ahead = rows.ahead;
         const index_t to_b = rows.pairs.to_b;
         const index_t period = rows.pairs.period;
@@ -66,7 +67,7 @@ private:
                     rounds = {pinned(a + place * rule::pair_size), to_b};
                 }
                 prefetch_lines<round * rule::in_size, prefetch_to_read>(src, ahead.src);
-                round_of<typename rule::work> x;
+                typename rule::loaded x;
                 typename rule::finished out;
                 rule::load(src, x);
                 rounds.compute(x, dst, out);

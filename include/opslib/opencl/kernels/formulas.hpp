@@ -16,7 +16,7 @@ struct conversion_form {
     bool along_axis;
 
     constexpr conversion rule() const { return {kind, from, to}; }
-    constexpr bool has_pairs() const { return kind != formula::cast && kind != formula::conjugate; }
+    constexpr bool has_pairs() const { return has_coefficients(kind); }
 
     constexpr bool needs_doubles() const {
         const auto holds_double = [](dtype type) {
@@ -112,6 +112,16 @@ INLINE float odd_long(long x) {
     return is_negative ? -size : size;
 }
 
+INLINE ushort swapped_ushort(ushort x) { return (ushort)(x << 8 | x >> 8); }
+
+INLINE uint swapped_uint(uint x) {
+    return x << 24 | (x << 8 & 0xff0000u) | (x >> 8 & 0xff00u) | x >> 24;
+}
+
+INLINE ulong swapped_ulong(ulong x) {
+    return (ulong)swapped_uint((uint)x) << 32 | swapped_uint((uint)(x >> 32));
+}
+
 // On PoCL, `rint` has branches and does not vectorise.
 INLINE float whole_float(float x) {
     if (FOR_GPUS) return rint(x);
@@ -168,8 +178,7 @@ inline type_spelling spelling_of(dtype type) {
         case dtype::c128: return {"complex_double"};
         case dtype::f16: return {"ushort", {}, "f16"};
         case dtype::bf16: return {"ushort", {}, "bf16"};
-        case dtype::boolean:  // never converted
-            break;
+        case dtype::boolean: return {"uchar"};
     }
     return {};
 }
@@ -184,12 +193,12 @@ inline std::string value_of(dtype type, std::string_view element) {
     return packing.empty() ? std::string(element) : spliced({"from_", packing, "(", element, ")"});
 }
 
-// A whole number that is held as a float or a double, as an integer type.
-inline std::string saturated_text(dtype type, std::string_view whole) {
+// A float or a double as an integer type, without its fraction.
+inline std::string saturated_text(dtype type, std::string_view real) {
     const type_spelling target = spelling_of(type);
     // By way of int: llvmpipe on LLVM 15 crashes on a float that is clamped and made a char.
     const std::string_view name = type == dtype::i8 ? "int" : target.name;
-    return spliced({"SATURATED(", name, ", ", target.limits, ", ", whole, ")"});
+    return spliced({"SATURATED(", name, ", ", target.limits, ", ", real, ")"});
 }
 
 // `y`, a value of the real type `from`, rounded to the type `to`.
@@ -206,6 +215,25 @@ inline std::string rounded_y(dtype from, dtype to) {
     return spliced({"to_", target.packing, "(", as_float, ")"});
 }
 
+// These take an element of a type, or a part if that is complex. They go by its bits, which no
+// device flushes.
+inline std::string bits_text(dtype type, std::string_view part) {
+    return spliced({"as_", spelling_of(unsigned_type_of(part_size_of(type))).name, "(", part, ")"});
+}
+
+inline std::string is_nonzero_text(dtype type, std::string_view part) {
+    if (!is_floating(type) && !is_complex(type)) return spliced({"(", part, " != 0)"});
+    const std::string_view bits = spelling_of(unsigned_type_of(part_size_of(type))).name;
+    return spliced({"((", bits, ")(", bits_text(type, part), " << 1) != 0)"});
+}
+
+inline std::string swapped_text(dtype type, std::string_view part) {
+    const dtype real = type == dtype::c64 ? dtype::f32 : type == dtype::c128 ? dtype::f64 : type;
+    return spliced({"as_", spelling_of(real).name, "(swapped_",
+                    spelling_of(unsigned_type_of(size_of(real))).name, "(", bits_text(type, part),
+                    "))"});
+}
+
 inline std::string statements(std::string_view type, std::string_view y, std::string_view result) {
     return spliced({"const ", type, " y = ", y, ";\n    return ", result, ";"});
 }
@@ -216,11 +244,19 @@ inline std::string real_statements(const conversion& rule) {
     const std::string_view work = work_type(rule);
     const std::string x = spliced({"(", work, ")", value_of(rule.from, "x")});
     const std::string result = rounded_y(works_in_double(rule) ? dtype::f64 : dtype::f32, rule.to);
+    const type_spelling from = spelling_of(rule.from);
+    const std::string_view exact = from.packing.empty() ? from.name : "float";
+    const std::string_view type = spelling_of(rule.to).name;
     switch (rule.kind) {
         case formula::cast:
-            return statements(
-                spelling_of(rule.from).packing.empty() ? spelling_of(rule.from).name : "float",
-                value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
+            return statements(exact, value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
+        case formula::truncate:
+            return statements(exact, value_of(rule.from, "x"), saturated_text(rule.to, "y"));
+        case formula::wrap: return statements(type, spliced({"(", type, ")x"}), "y");
+        case formula::to_bool: return statements(type, is_nonzero_text(rule.from, "x"), "y");
+        case formula::from_bool:
+            return statements("uchar", "x != 0", rounded_y(dtype::u8, rule.to));
+        case formula::byteswap: return statements(type, swapped_text(rule.from, "x"), "y");
         case formula::affine: return statements(work, spliced({x, " * pair->a + pair->b"}), result);
         case formula::quantize:
             return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
@@ -252,8 +288,21 @@ inline std::string complex_statements(const conversion& rule) {
                               "{REAL_PRODUCT(x, pair->a) + REAL_PRODUCT(held, pair->b), "
                               "IMAGINARY_PRODUCT(x, pair->a) + IMAGINARY_PRODUCT(held, pair->b)}",
                               "y");
-        case formula::quantize:  // these two take only real numbers
-        case formula::dequantize: break;
+        case formula::to_bool:
+            return statements(type,
+                              spliced({is_nonzero_text(rule.from, "x.real"), " | ",
+                                       is_nonzero_text(rule.from, "x.imaginary")}),
+                              "y");
+        case formula::from_bool: return statements(type, "{x != 0 ? 1.0f : 0.0f, 0.0f}", "y");
+        case formula::byteswap:
+            return statements(type,
+                              spliced({"{", swapped_text(rule.from, "x.real"), ", ",
+                                       swapped_text(rule.from, "x.imaginary"), "}"}),
+                              "y");
+        case formula::quantize:  // from here on, none takes complex numbers
+        case formula::dequantize:
+        case formula::truncate:
+        case formula::wrap: break;
     }
     return "return x;";
 }
@@ -268,7 +317,8 @@ inline std::string pair_type(const conversion_form& form) {
 // Defines the function `name(x, pair, held)`, where `held` has the type `output`.
 inline std::string function_source(std::string_view name, const conversion_form& form,
                                    dtype output) {
-    const auto body = is_complex(form.from) ? complex_statements : real_statements;
+    const auto body =
+        is_complex(form.from) || is_complex(form.to) ? complex_statements : real_statements;
     return spliced({"INLINE ", spelling_of(form.to).name, " ", name, "(",
                     spelling_of(form.from).name, " x, const ", pair_type(form), "* pair, ",
                     spelling_of(output).name, " held) {\n    ", body(form.rule()), "\n}\n"});
