@@ -72,6 +72,7 @@ set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
 
 # One unit, so that the kernels compile once.
 add_executable(opslib_bench_chains
+  chains/cast_cases.cpp
   chains/awkward_chains.cpp chains/chain_case.cpp chains/conversion_cases.cpp chains/main.cpp
   chains/parts.cpp chains/random_chains.cpp chains/row_cases.cpp chains/run_time.cpp
   chains/split_suite.cpp chains/usual_chains.cpp)

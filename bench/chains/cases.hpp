@@ -11,6 +11,7 @@ namespace bench {
 std::vector<chain_case> frame_cases();
 std::vector<chain_case> conversion_cases(index_t bytes);
 std::vector<chain_case> quantize_cases();
+std::vector<chain_case> cast_cases(index_t bytes);
 
 // Their memcpy writes as many bytes as they do.
 std::vector<chain_case> row_cases(index_t bytes);

@@ -37,6 +37,8 @@ suite suite_named(const std::string& name, arena& memory, const sizes& given) {
     if (name == "quantize") return chain_suite(memory, name, of_equal_traffic, quantize_cases());
     if (name == "conversions")
         return chain_suite(memory, name, of_equal_traffic, given.at_both(conversion_cases));
+    if (name == "operators")
+        return chain_suite(memory, name, of_equal_traffic, given.at_both(cast_cases));
     if (name == "usual") return split_suite(memory, name, usual_chains());
     if (name == "awkward") return split_suite(memory, name, awkward_chains());
     if (name == "chains")
