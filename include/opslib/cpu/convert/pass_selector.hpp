@@ -50,7 +50,7 @@ public:
 
     pass_selector(pass_list passes, const pipeline& call) : passes_(passes), call_(call) {}
 
-    // For the conversions from a step on, of which there must be one.
+    // For the conversions from a step on, of which there must be one. Emits only listed passes.
     OPSLIB_PLANNING void select(std::size_t first_step, sink emit) const {
         std::size_t i = next_conversion(first_step);
         fused_rule open = fused_at(i);
@@ -134,7 +134,10 @@ private:
     // In one pass if there is one. Else the cast from the work type is a pass apart, or the cast to
     // it, or both.
     OPSLIB_PLANNING void add(fused_rule whole, sink emit) const {
-        if (works_on_bits(whole.kind)) return emit(whole);
+        if (works_on_bits(whole.kind)) {
+            if (find(whole)) emit(whole);
+            return;
+        }
         // These have the same bits.
         if (whole.work == dtype::i64 && whole.to == dtype::u64 && is_unsigned(whole.from) &&
             size_of(whole.from) < 8)
