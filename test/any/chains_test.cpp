@@ -96,13 +96,39 @@ TEST(AnyOp, CastsAmongAllRealTypes) {
     std::iota(values.begin(), values.end(), 0);
     for (const dtype from : detail::dtypes.all) {
         for (const dtype to : detail::dtypes.all) {
-            const bool numbers_alike = from != dtype::boolean && to != dtype::boolean &&
-                                       detail::is_complex(from) == detail::is_complex(to);
-            ASSERT_EQ(infer_dtype(any_op::cast(to), from).has_value(), numbers_alike);
+            const bool has_bool = from == dtype::boolean || to == dtype::boolean;
+            const bool numbers_alike =
+                !has_bool && detail::is_complex(from) == detail::is_complex(to);
+            ASSERT_EQ(infer_dtype(any_op::cast(to), from).has_value(), numbers_alike || has_bool);
             if (!numbers_alike || detail::is_complex(from)) continue;
             EXPECT_EQ(result_of(any_op::cast(to), {from, {100}, values}).values(), values);
         }
     }
+}
+
+TEST(AnyOp, KeepsAndPrintsTheModeOfACast) {
+    const any_tensor src(dtype::f32, {4}, {0.6, 1.5, 2.7, -1.7});
+    const cast_op<std::int64_t> typed(cast_mode::truncate);
+    EXPECT_EQ(to_string(typed | byteswap_op{}), "cast<i64>(truncate) | byteswap");
+    for (const any_op& cast : {any_op(typed), any_op::cast(dtype::i64, cast_mode::truncate)}) {
+        EXPECT_EQ(result_of(cast, src).values(), (reals{0, 1, 2, -1}));
+        EXPECT_EQ(to_string(cast), "cast<i64>(truncate)");
+    }
+    EXPECT_EQ(result_of(any_op::cast(dtype::i64), src).values(), (reals{1, 2, 3, -2}));
+}
+
+TEST(AnyOp, PadsOnEitherSideOfBoolAndOfASwap) {
+    const auto border = [](auto value) { return pad_op::constant({1}, {0}, value); };
+    const any_op to_bool = any_op::cast(dtype::boolean);
+    EXPECT_EQ(result_of(border(0.25) | to_bool | border(false) | border(true) |
+                            any_op::cast(dtype::f16) | border(9),
+                        {dtype::f32, {2}, {-0.0, -3}})
+                  .values(),
+              (reals{9, 1, 0, 1, 0, 1}));
+    EXPECT_EQ(result_of(border(1) | byteswap_op{} | border(2), {dtype::u16, {1}, {3}}).values(),
+              (reals{2, 256, 768}));
+    // Its bytes are neither 0 nor 1.
+    EXPECT_EQ(result_of(to_bool, {dtype::boolean, {1}}).bytes, std::vector{std::byte{1}});
 }
 
 TEST(AnyOp, RoundsAPadsConstantToTheRealElementType) {

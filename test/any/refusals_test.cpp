@@ -91,7 +91,8 @@ TEST(Refusals, OfAWrongElementType) {
     expect_not_taken(
         any_op::cast(f32), c64,
         "cast: takes real numbers to real ones and complex to complex, not c64 to f32");
-    expect_not_taken(any_op::cast(boolean), f32, "cast: gives numbers, not boolean");
+    expect_not_taken(any_op::quantize(boolean, quantization(1)), f32,
+                     "quantize: gives numbers, not boolean");
     expect_not_taken(affine_op(2), boolean, "affine: takes numbers, not boolean");
     expect_not_taken(any_op::quantize(f16, quantization(1)), f32,
                      "quantize: takes reals to integers, not f32 to f16");
@@ -100,6 +101,21 @@ TEST(Refusals, OfAWrongElementType) {
     EXPECT_TRUE(refused(infer_dtype(flip_op(0) | dequantize_op<float>(1), f64).error(),
                         errc::unsupported,
                         "step 2, dequantize: takes integers to floats, not f64 to f32"));
+}
+
+TEST(Refusals, OfAnUnlistedCastMode) {
+    for (const any_op& cast :
+         {any_op::cast(u8, cast_mode{7}), any_op(cast_op<std::uint8_t>(cast_mode{7}))})
+        expect_refused(cast, f32, u8, errc::invalid_argument, "cast: 7 is not a cast_mode");
+}
+
+TEST(Refusals, OfAViewOrAQuantizationOfSwappedBytes) {
+    any_tensor src(u8, {2});
+    for (const any_op& changing : {any_op(byteswap_op{}), any_op::cast(i8, cast_mode::truncate)}) {
+        EXPECT_EQ(view_of(changing, src.all()).error().code(), errc::unsupported);
+        EXPECT_EQ(infer_quantization(changing, {2}, quantization(1)).error().code(),
+                  errc::unsupported);
+    }
 }
 
 TEST(Refusals, OfAnUnlistedDtype) {

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <memory>
 #include <numeric>
 
 #include <opslib/dispatch.hpp>
@@ -43,6 +44,37 @@ TEST(Backends, PrepareAFrame) {
     expect_on(cpu.on(threads));
     expect_on(dispatch);
     expect_on(dispatch.on(threads));
+}
+
+TEST(Backends, TruncateSwapAndTakeBool) {
+    constexpr index_t count = 300'001;
+    std::vector<float> reals(count);
+    for (std::size_t i = 0; i < reals.size(); ++i) reals[i] = static_cast<float>(i % 601) - 300.75F;
+    const auto chain = cast_op<std::int16_t>(cast_mode::truncate) | byteswap_op{} |
+                       cast_op<uint8_t>(cast_mode::truncate) | cast_op<bool>{};
+    static_assert(std::same_as<output_t<decltype(chain), float>, bool>);
+    const auto expect_on = [&](const auto& backend) {
+        const auto flags = std::make_unique<bool[]>(count);
+        run(backend, chain, view(reals, {count}), view(flags.get(), {count})).check();
+        std::vector<float> found(count), expected;
+        run(backend, cast_op<float>{}, view(flags.get(), {count}), view(found, {count})).check();
+        // Where the high byte of the whole number is not 0.
+        for (const float x : reals) expected.push_back(x <= -1 || x >= 256 ? 1 : 0);
+        EXPECT_TRUE(found == expected);
+    };
+    spawning_executor threads{3};
+    expect_on(reference);
+    expect_on(cpu.on(threads));
+    expect_on(dispatch.on(threads));
+}
+
+TEST(Backends, SwapAndWrapInPlace) {
+    std::vector<std::int32_t> words(101, -0x01020305);
+    const view both(words, {101});
+    run(cpu, byteswap_op{} | cast_op<std::uint32_t>(cast_mode::truncate), both,
+        view(reinterpret_cast<std::uint32_t*>(words.data()), {101}))
+        .check();
+    EXPECT_EQ(words, std::vector<std::int32_t>(101, -0x04030202));
 }
 
 TEST(Backends, StreamALargeResultToAnOddAddress) {

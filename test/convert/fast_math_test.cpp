@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <opslib/affine.hpp>
+#include <opslib/cast.hpp>
 #include <opslib/conjugate.hpp>
 #include <opslib/quantize.hpp>
 
@@ -60,6 +61,11 @@ TEST(FastMath, QuantizeRoundsBeforeItAddsTheZeroPoint) {
 
 TEST(FastMath, QuantizeTakesAScaleWhoseReciprocalIsSubnormal) {
     expect_quantized<std::int8_t>(3e38F, 1e38F, 0, 3);
+}
+
+TEST(FastMath, CastsTruncate) {
+    expect_result(cast_op<std::int8_t>(cast_mode::truncate), -2.75F, -2);
+    expect_result(cast_op<std::int8_t>(cast_mode::truncate), 2.75, 2);
 }
 
 TEST(FastMath, AScaleThatOverflowsIsRefused) {

@@ -10,6 +10,7 @@
 #include <opslib/half.hpp>
 
 #include "convert/agreement.hpp"
+#include "convert/plain_casts.hpp"
 
 namespace opslib::test {
 namespace {
@@ -211,6 +212,38 @@ TEST(Casts, InAChainRoundInTurn) {
     expect_pairs<float, float>(f32, {{cast, u8}, {cast, f32}}, {{300, 255}, {-1, 0}, {1.5F, 2}});
 }
 
+template <class From, class To>
+void expect_truncates(const std::vector<std::pair<From, To>>& pairs) {
+    expect_pairs(detail::dtype_of<From>, {{formula::truncate, detail::dtype_of<To>}}, pairs);
+}
+
+TEST(TruncatingCasts, DropFractionsAndWrap) {
+    expect_truncates<float, std::int64_t>({{0.6F, 0}, {1.5F, 1}, {2.7F, 2}, {-1.7F, -1}, {nan, 0}});
+    expect_truncates<std::int32_t, std::uint8_t>({{200, 200}, {-1, 255}, {300, 44}});
+    expect_truncates<float, std::uint8_t>({{255.9F, 255}, {300, 255}, {-1, 0}});
+    expect_truncates<std::int8_t, std::uint32_t>({{-2, 0xfffffffe}});
+    expect_truncates<float, half>({{1 + 0x3p-11F, 1 + 0x1p-9F}});
+}
+
+// A round takes a short way to 64 bits unless one of its elements is too large for that.
+TEST(TruncatingCasts, NoticeOneLargeValueAnywhereInARound) {
+    const auto expect_for = []<class T>(T limit) {
+        std::vector<T> values;
+        for (const T size : {std::nextafter(limit, T{0}), limit, std::nextafter(limit, 2 * limit),
+                             3 * limit, T{infinity}, T{nan}})
+            for (const T value : {size, -size})
+                for (index_t place = 0; place < detail::max_round; ++place) {
+                    values.insert(values.end(), detail::max_round, T{-2.75});
+                    values.end()[-1 - place] = value;
+                }
+        constexpr dtype from = detail::dtype_of<T>;
+        const bytes src = bytes_of(values);
+        expect_results(from, src, {{formula::truncate, i64}}, plain::cast(from, i64, src));
+    };
+    expect_for(0x1p31F);
+    expect_for(0x1p51);
+}
+
 TEST(Quantize, DividesAndRoundsBeforeItAddsTheZeroPoint) {
     expect_pairs<float, std::int8_t>(
         f32, {{quantize, i8, {2}, {1}}},
@@ -290,10 +323,15 @@ std::vector<detail::pass> own_passes(detail::pass_list all, dtype from,
     return own;
 }
 
-void expect_agreement_on_hard_values(dtype from, const std::vector<convert>& rules) {
+const bytes& hard_values_of(dtype type) {
     static bytes values[17];
-    bytes& src = values[static_cast<int>(from)];
-    if (src.empty()) src = hard_values(from);
+    bytes& known = values[static_cast<int>(type)];
+    if (known.empty()) known = plain::with_single_bits(type, hard_values(type));
+    return known;
+}
+
+void expect_agreement_on_hard_values(dtype from, const std::vector<convert>& rules) {
+    const bytes& src = hard_values_of(from);
     instruction_set typed = instruction_sets().back();
     const std::vector<detail::pass> own = own_passes(typed.passes, from, rules);
     typed.name += " with the chain's own passes";
@@ -332,6 +370,81 @@ TEST(EveryPairOfTypes, AgreesInChains) {
             expect_agreement_on_hard_values(from, {first, {quantize, i16, {0.7}, {3}}});
             for (const dtype to : real_types)
                 if (to != between) expect_agreement_on_hard_values(from, {first, {cast, to}});
+        }
+    }
+}
+
+TEST(EveryPairOfTypes, TruncatesAndTakesBoolAsPlainCodeDoes) {
+    for (const auto& [from, to] : plain::pairs()) {
+        const convert rule{formula::truncate, to};
+        expect_agreement_on_hard_values(from, {rule});
+        const bytes& all = hard_values_of(from);
+        const bytes tail(all.begin(), all.begin() + 3 * detail::size_of(from));
+        for (const bytes& src : {all, tail})
+            expect_results(from, src, {rule}, plain::cast(from, to, src));
+    }
+}
+
+TEST(EveryType, SwapsItsBytesAndKeepsEveryBit) {
+    std::vector<engine> engines = plain_engines();
+    engines.emplace_back();
+    for (const dtype type : detail::dtypes.all) {
+        expect_agreement_on_hard_values(type, {{byteswap}});
+        // Signalling NaNs and subnormals are then the source in one case, and the result in
+        // another.
+        const bytes& values = hard_values_of(type);
+        const bytes tail(values.begin(), values.begin() + 3 * detail::size_of(type));
+        for (const bytes& src : {values, plain::swapped(type, values), tail})
+            for (const engine& how : engines) {
+                bytes found(src.size());
+                run_recipe(along_a_line(type, src, {{byteswap}}), how, src.data(), found.data());
+                EXPECT_TRUE(found == plain::swapped(type, src)) << type;
+            }
+    }
+}
+
+TEST(EveryPairOfTypes, ConvertsSwappedBytesAsItDoesTheirValues) {
+    for (const dtype from : real_types) {
+        const bytes& values = hard_values_of(from);
+        const auto expect_after_swap = [&](std::vector<convert> rules) {
+            const recipe unswapped = along_a_line(from, values, rules);
+            bytes expected(unswapped.dst_bytes());
+            run_recipe(unswapped, {}, values.data(), expected.data());
+            rules.insert(rules.begin(), {byteswap});
+            expect_results(from, plain::swapped(from, values), rules, expected);
+        };
+        for (const dtype to : real_types) expect_after_swap({{formula::truncate, to}});
+        expect_after_swap({{cast, f32}, {affine, f32, {1}, {0.3}}});
+        expect_after_swap({{cast, f64}, {cast, f32}});
+        if (!is_integer(from)) continue;
+        expect_after_swap({{dequantize, f32, {0.7}, {3}}});
+        expect_agreement_on_hard_values(from, {{byteswap}, {cast, f32}, {byteswap}});
+    }
+}
+
+// Nor may fusing turn wrapping into saturating, or lose a change of sign, which takes no pass.
+TEST(EveryPairOfTypes, AgreesInChainsThatTruncate) {
+#ifdef OPSLIB_FULL_TESTS
+    constexpr int every = 1;
+#else
+    constexpr int every = 7;
+#endif
+    int count = 0;
+    for (const dtype from : real_types) {
+        for (const dtype between : real_types) {
+            const convert rounding{cast, between}, truncating{formula::truncate, between};
+            if (is_integer(between)) {
+                expect_agreement_on_hard_values(from, {{affine, from, {1}, {0.3}}, truncating});
+                expect_agreement_on_hard_values(from, {truncating, {dequantize, f32, {0.7}, {3}}});
+            }
+            for (const dtype to : real_types) {
+                if (++count % every != 0) continue;
+                expect_agreement_on_hard_values(from, {rounding, {formula::truncate, to}});
+                if (!is_integer(between)) continue;
+                expect_agreement_on_hard_values(from, {truncating, {cast, to}});
+                expect_agreement_on_hard_values(from, {truncating, {formula::truncate, to}});
+            }
+            expect_agreement_on_hard_values(from, {{cast, boolean}, rounding});
         }
     }
 }

@@ -97,8 +97,9 @@ std::size_t recipe::src_bytes() const { return bytes_of(from, extents, src); }
 std::size_t recipe::dst_bytes() const { return bytes_of(to(), result_extents(), dst); }
 
 std::string recipe::text() const {
-    static const char* const names[] = {"cast",       "affine",     "quantize",
-                                        "dequantize", "accumulate", "conjugate"};
+    static const char* const names[] = {"cast",       "affine",    "quantize", "dequantize",
+                                        "accumulate", "conjugate", "truncate", "wrap",
+                                        "to_bool",    "from_bool", "byteswap"};
     std::string text = to_string(from) + to_string(shape(extents)) + " " + text_of(src);
     for (const auto& step : steps) {
         const auto* rule = std::get_if<convert>(&step);

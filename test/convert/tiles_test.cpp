@@ -45,6 +45,29 @@ TEST(Rows, OfEveryLengthLeaveTheirGapsAlone) {
     }
 }
 
+TEST(Layouts, TakeTruncatingCastsBoolAndSwaps) {
+    using steps = decltype(recipe::steps);
+    const convert to_bytes{formula::truncate, u8}, swap{byteswap};
+    const pad_around border{{1, 2}, 7};
+    for (const auto& [from, rules] :
+         {std::pair{f32, steps{easy(affine, f32, f32), to_bytes}},
+          {f32, {to_bytes}},
+          {i64, {border, to_bytes}},
+          {c128, {convert{cast, boolean}}},
+          {boolean, {convert{cast, c128}}},
+          {boolean, {border, convert{cast, f16}, border, convert{cast, boolean}, border}},
+          {i16, {border, swap, easy(dequantize, i16, f32, 1, 154)}},
+          {c64, {swap, border}}}) {
+        for (const index_t rows : {3, 67}) {
+            recipe call{from, {rows, 150}, rules};
+            for (const char* tag : {"ab", "ba", "Ab16a"}) {
+                call.dst = tag;
+                expect_agreement_at_any_level(call, 1);
+            }
+        }
+    }
+}
+
 TEST(Rows, StreamAtEveryAlignment) {
     for (std::size_t offset = 1; offset <= 64; ++offset) {
         expect_agreement_at_any_level({f64, {2, 4500}, {easy(cast, f64, u8)}, list{4511, 1}},
@@ -125,8 +148,12 @@ void for_fused(Pass detail::pass::*fused, Check check) {
         for (const detail::tuning* tuning : {&detail::xeon_tuning, &detail::zen_tuning}) {
             detail::forced_tuning = tuning;
             check(rule.from, [&](index_t axis, index_t count) {
-                return has_pairs ? easy(rule.kind, rule.from, rule.to, axis, count)
-                                 : easy(rule.kind, rule.from, rule.to);
+                const dtype to = rule.truncates ? rule.work : rule.to;
+                decltype(recipe::steps) steps{has_pairs
+                                                  ? easy(rule.kind, rule.from, to, axis, count)
+                                                  : easy(rule.kind, rule.from, to)};
+                if (rule.truncates) steps.emplace_back(convert{formula::truncate, rule.to});
+                return steps;
             });
         }
         ++rules;
@@ -140,17 +167,17 @@ TEST(Fused, TilesOfEveryRule) {
         for (const index_t rows : {32, 70, 150})
             for (const index_t columns : {16, 37})
                 expect_agreement_at_any_level(
-                    {from, {2, rows, columns}, {along(2, columns)}, {}, "acb"});
+                    {from, {2, rows, columns}, along(2, columns), {}, "acb"});
         // One pair for all, and tiles that overlap both ways.
         for (const index_t columns : {17, 35})
-            expect_agreement_at_any_level({from, {75, columns}, {along(-1, 1)}, {}, "ba"});
+            expect_agreement_at_any_level({from, {75, columns}, along(-1, 1), {}, "ba"});
         // Strips of columns, of which the last takes a short rest or stands alone.
         for (const index_t columns : {1030, 2070})
-            expect_agreement_at_any_level({from, {35, columns}, {along(1, columns)}, {}, "ba"});
+            expect_agreement_at_any_level({from, {35, columns}, along(1, columns), {}, "ba"});
         // Pixels with a gap, turned and mirrored, to planes.
         for (const index_t pitch : {3, 4, -4})
             expect_agreement_at_any_level(
-                {from, {33, 21, 3}, {along(2, 3)}, list{-90, pitch, 1}, "cba"});
+                {from, {33, 21, 3}, along(2, 3), list{-90, pitch, 1}, "cba"});
     });
 }
 
@@ -159,22 +186,22 @@ TEST(Fused, PlanesOfEveryRule) {
         for (const index_t pixels : {32, 45, 70, 97, 4110})
             for (const list& steps :
                  {list{2, 1}, list{3, -1}, list{-4, 1}, list{5, 2}, list{-1, 0}})
-                expect_agreement_at_any_level({from, {pixels, 2}, {along(1, 2)}, steps, "ba"});
+                expect_agreement_at_any_level({from, {pixels, 2}, along(1, 2), steps, "ba"});
         for (const index_t planes : {1, 3, 4})
             expect_agreement_at_any_level(
-                {from, {131, planes}, {along(1, planes)}, list{-4, -1}, "ba"});
+                {from, {131, planes}, along(1, planes), list{-4, -1}, "ba"});
         // Rows of a crop, with the same pairs and with their own.
         for (const index_t axis : {1, 3})
             expect_agreement_at_any_level({from,
                                            {2, 5, 75, 3},
-                                           {along(axis, axis == 1 ? 5 : 3)},
+                                           along(axis, axis == 1 ? 5 : 3),
                                            list{1300, 250, 3, -1},
                                            "adbc"});
-        expect_agreement_at_any_level({from, {3, 40, 4}, {along(0, 3)}, {}, "acb"});
+        expect_agreement_at_any_level({from, {3, 40, 4}, along(0, 3), {}, "acb"});
         // Chroma, repeated both ways.
         for (const index_t times : {2, 3, 4, 8})
             expect_agreement_at_any_level(
-                {from, {2, 3, 2, 37, times}, {along(0, 2)}, list{1, 80, 0, 2, 0}});
+                {from, {2, 3, 2, 37, times}, along(0, 2), list{1, 80, 0, 2, 0}});
     });
 }
 
@@ -183,8 +210,8 @@ TEST(Fused, PixelsOfEveryRule) {
         for (const index_t planes : {2, 3, 4, 5, 8, 16, 21})
             for (const char* const format : {"acb", "aBc4b", "aBc16b"})
                 expect_agreement_at_any_level(
-                    {from, {2, planes, 49}, {along(1, planes)}, {}, format});
-        expect_agreement_at_any_level({from, {3, 4110}, {along(0, 3)}, {}, "ba"});
+                    {from, {2, planes, 49}, along(1, planes), {}, format});
+        expect_agreement_at_any_level({from, {3, 4110}, along(0, 3), {}, "ba"});
     });
 }
 

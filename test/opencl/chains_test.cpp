@@ -279,6 +279,20 @@ TEST(Chains, AccumulateComplexNumbersWithAConstantAmongTheConversions) {
     EXPECT_EQ(sweep.ran.size(), 4U);
 }
 
+// Between its steps, one integer changes its sign without any.
+TEST(Chains, SwapTruncateAndTakeBool) {
+    const pad_op border = pad_op::constant({1, 0}, {0, 0}, 300);
+    const auto mixed = byteswap_op{} | cast_op<float>{} | border | permute_op({1, 0}) |
+                       cast_op<std::int32_t>(cast_mode::truncate) |
+                       cast_op<std::uint32_t>(cast_mode::truncate) | byteswap_op{} |
+                       cast_op<std::int16_t>(cast_mode::truncate) | cast_op<bool>{};
+    chain_sweep sweep({.group_size = 32});
+    sweep.check(described<std::int16_t>("bits", mixed, tensor_spec::dense({35, 20}),
+                                        tensor_spec::dense({20, 36})));
+    for (const char* name : {"convert_rows", "convert_tiled", "cpu_convert", "reference"})
+        EXPECT_TRUE(sweep.ran.contains(name)) << name;
+}
+
 TEST(Chains, CompleteAPartialBlockBesideTheirBorders) {
     chain_sweep sweep({.group_size = 32});
     const tensor_spec src = tensor_spec::dense({2, 11, 5});
@@ -323,6 +337,26 @@ TEST(Signatures, EveryRealTypeIsReadAndWritten) {
         (check_every_kernel_of<T>(), ...);
     }(std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                  std::uint32_t, std::int64_t, std::uint64_t, half, bfloat16, float, double>{});
+}
+
+TEST(Signatures, BoolAndSwappedBytesOfEverySizeAreReadAndWritten) {
+    chain_sweep sweep;
+    const auto check = [&]<class In>(In, const auto& operation) {
+        const tensor_spec src = tensor_spec::dense({68, 36});
+        sweep.check(described<In>("rows", operation, src, src));
+        sweep.check(described<In>("turned", permute_op({1, 0}) | operation, src,
+                                  tensor_spec::dense({36, 68})));
+    };
+    const auto check_type = [&]<class T>(T element) {
+        check(element, cast_op<bool>{});
+        check(false, cast_op<T>{});
+        check(element, byteswap_op{});
+    };
+    check_type(std::int8_t{});
+    check_type(half{});
+    check_type(float{});
+    check_type(std::complex<float>{});
+    check_type(std::complex<double>{});
 }
 
 TEST(Signatures, OfRandomChainsAgreeWithOneOpAtATime) {

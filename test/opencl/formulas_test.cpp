@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "convert/plain_casts.hpp"
 #include "opencl/checks.hpp"
 
 namespace opslib::test {
@@ -31,6 +32,14 @@ ocl::signature every_conversion() {
         for (const formula kind : {formula::affine, formula::accumulate, formula::conjugate})
             all.push_back({kind, type, type, false});
     }
+    for (const auto& [from, to] : plain::pairs()) {
+        const auto rule = detail::simplified({formula::truncate, from, to});
+        const ocl::conversion_form form{rule.kind, rule.from, rule.to, false};
+        if (!detail::changes_nothing(rule) && std::ranges::find(all, form) == all.end())
+            all.push_back(form);
+    }
+    for (const dtype type : detail::dtypes.all)
+        if (detail::size_of(type) > 1) all.push_back({formula::byteswap, type, type, false});
     if (!within_device({}).has_doubles)
         std::erase_if(all, [](const ocl::conversion_form& form) { return form.needs_doubles(); });
     return all;
@@ -154,12 +163,7 @@ protected:
         const compute::buffer pairs = detail::works_in_double(form.rule())
                                           ? upload(wide)
                                           : upload(std::vector<float>(wide.begin(), wide.end()));
-        const compute::buffer src = upload(in);
-        const compute::buffer dst = upload(held);
-        kernel_.set_args(static_cast<cl_uint>(std::ranges::find(forms, form) - forms.begin()), src,
-                         pairs, dst);
-        queue().enqueue_1d_range_kernel(kernel_, 0, count, 1);
-        const bytes found = download<std::byte>(dst);
+        const bytes found = applied(form, in, pairs, held);
 
         for (std::size_t i = 0; i < count; ++i) {
             std::byte* const expected = &held[i * out_size];
@@ -176,9 +180,27 @@ protected:
         }
     }
 
+    // For a form without coefficients. Not even a NaN or a subnormal may differ.
+    void check_bits(const ocl::conversion_form& form, const bytes& in, const bytes& expected) {
+        if (form.needs_doubles() && !within_device({}).has_doubles) return;
+        EXPECT_TRUE(same_bytes(applied(form, in, markers(8), bytes(expected.size())), expected))
+            << "formula " << static_cast<int>(form.kind) << " from " << form.from << " to "
+            << form.to;
+    }
+
     const ocl::signature forms = every_conversion();
 
 private:
+    bytes applied(const ocl::conversion_form& form, const bytes& in, const compute::buffer& pairs,
+                  const bytes& held) {
+        const compute::buffer src = upload(in);
+        const compute::buffer dst = upload(held);
+        kernel_.set_args(static_cast<cl_uint>(std::ranges::find(forms, form) - forms.begin()), src,
+                         pairs, dst);
+        queue().enqueue_1d_range_kernel(kernel_, 0, in.size() / *dtype_size(form.from), 1);
+        return download<std::byte>(dst);
+    }
+
     compute::kernel kernel_ = kernel_for(forms, GetParam());
 };
 
@@ -190,6 +212,22 @@ TEST_P(Formulas, AllAgreeWithTheHostOnLimitsTiesInfinitiesAndNans) {
         if (!values.contains(form.from)) values[form.from] = awkward_values(form.from);
         check(form, values[form.from]);
     }
+}
+
+TEST_P(Formulas, TruncateTakeBoolAndSwapAsPlainCodeDoes) {
+    std::map<dtype, bytes> values;
+    for (const dtype type : detail::dtypes.all) {
+        const bytes& in = values[type] = plain::with_single_bits(type, awkward_values(type));
+        if (detail::size_of(type) == 1) continue;
+        const ocl::conversion_form swap{formula::byteswap, type, type, false};
+        check_bits(swap, in, plain::swapped(type, in));
+        check_bits(swap, plain::swapped(type, in), in);
+    }
+    for (const auto& [from, to] : plain::pairs())
+        if (const auto rule = detail::simplified({formula::truncate, from, to});
+            !detail::changes_nothing(rule))
+            check_bits({rule.kind, rule.from, rule.to, false}, values[from],
+                       plain::cast(from, to, values[from]));
 }
 
 TEST_P(Formulas, EveryHalfAndBfloat16WidensAndEveryTieBetweenTwoNarrows) {

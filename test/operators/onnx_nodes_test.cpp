@@ -1,6 +1,8 @@
 // ONNX's own node tests, from where they are installed.
 #include <onnx/onnx_pb.h>
 
+#include <cmath>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -164,6 +166,60 @@ TEST(OnnxNodes, SpaceToDepth) {
     check_ops("SpaceToDepth", 2, [](const node_test& test) {
         return space_to_depth_op(test.attribute("blocksize").i());
     });
+}
+
+// Runs the cast of a test, and expects the same bits or else NaNs.
+template <class In, class Out, class Backend>
+void check_cast(const Backend& backend, const onnx::TensorProto& input,
+                const onnx::TensorProto& output) {
+    tensor<Out> expected = node_test::unpack<Out>(output), written = expected.blank();
+    EXPECT_TRUE(succeeds(run(backend, cast_op<Out>(cast_mode::truncate),
+                             node_test::unpack<In>(input).whole(), written.whole())));
+    for (std::size_t i = 0; i < expected.values.size(); ++i) {
+        const double found = written.values[i], right = expected.values[i];
+        EXPECT_TRUE(std::isnan(right)
+                        ? std::isnan(found)
+                        : found == right && std::signbit(found) == std::signbit(right))
+            << "element " << i << " is " << found << ", not " << right;
+    }
+}
+
+// The data of ONNX 1.12 labels a bfloat16 as u16, and expects the high half of a float. That
+// of 1.22 rounds, as opslib does. So this adds 1 where the low half is past a tie.
+void round_old_bfloat16(const onnx::TensorProto& floats, onnx::TensorProto& narrowed) {
+    const std::string& given = floats.raw_data();
+    std::string& high_halves = *narrowed.mutable_raw_data();
+    for (std::size_t i = 0; i < high_halves.size() / 2; ++i) {
+        std::uint32_t bits = 0;
+        std::memcpy(&bits, &given[4 * i], 4);
+        ASSERT_EQ(high_halves.substr(2 * i, 2), given.substr(4 * i + 2, 2));
+        ASSERT_NE(bits & 0xffff, 0x8000U);
+        const auto rounded = static_cast<std::uint16_t>((bits >> 16) + (bits >> 15 & 1));
+        std::memcpy(&high_halves[2 * i], &rounded, 2);
+    }
+}
+
+TEST(OnnxNodes, CastAndCastLike) {
+    const auto check = [](const node_test& test, const auto& backend) {
+        using enum dtype;
+        onnx::TensorProto input = test.stored("input_", 0), output = test.stored("output_", 0);
+        if (input.data_type() == input.STRING || output.data_type() == output.STRING) return;
+        if (output.data_type() == output.UINT16) round_old_bfloat16(input, output);
+        for (onnx::TensorProto* side : {&input, &output})
+            if (side->data_type() == side->UINT16) side->set_data_type(side->BFLOAT16);
+        const std::pair types{dtype{input.data_type()}, dtype{output.data_type()}};
+        if (types == std::pair{f32, f16}) return check_cast<float, half>(backend, input, output);
+        if (types == std::pair{f32, f64}) return check_cast<float, double>(backend, input, output);
+        if (types == std::pair{f16, f32}) return check_cast<half, float>(backend, input, output);
+        if (types == std::pair{f16, f64}) return check_cast<half, double>(backend, input, output);
+        if (types == std::pair{f64, f16}) return check_cast<double, half>(backend, input, output);
+        if (types == std::pair{f64, f32}) return check_cast<double, float>(backend, input, output);
+        if (types == std::pair{f32, bf16})
+            return check_cast<float, bfloat16>(backend, input, output);
+        check_cast<bfloat16, float>(backend, input, output);
+    };
+    check_nodes("Cast", 20, check);
+    check_nodes("CastLike", 10, check);
 }
 
 template <class Op>

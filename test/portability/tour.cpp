@@ -113,6 +113,11 @@ void conversions() {
     check<std::uint8_t>(dequantize_op<float>(0.25, 7), {1003});
     check<std::uint8_t>(permute_op({2, 0, 1}) | flip_op({1}) | cast_op<float>{}, {5, 75, 3});
     check<std::int8_t>(cast_op<std::uint8_t>{}, {1003});
+    check<float>(affine_op(-0.75) | cast_op<std::int16_t>(cast_mode::truncate) | byteswap_op{} |
+                     cast_op<std::uint8_t>(cast_mode::truncate),
+                 {1003});
+    check<double>(affine_op(-0.75) | cast_op<std::int64_t>(cast_mode::truncate), {1003});
+    check<float>(cast_op<bool>{} | cast_op<double>{}, {1003});
     check<double>(permute_op({1, 0}) | accumulate_op(-1, 2), {33, 47});
     check<std::complex<float>>(affine_op(std::complex(1.0, 2.0)) | conjugate_op{}, {301});
 }
