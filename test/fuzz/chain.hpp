@@ -68,6 +68,7 @@ public:
         const bool converts = !is_linear && !in_.one_in(8);
         if (wishes.starts_with_cast) {
             add(draw_cast(draw_, *type_));
+            may_have_made_nans_ = true;
             --left;
         }
         const bool writes_part = wishes.may_write_part && left > 0 && in_.one_in(6);
@@ -85,8 +86,9 @@ public:
                 add(fits() ? draw_permute(draw_) : draw_crop(draw_, wishes.most_elements));
             else if (draw_.errs() && in_.one_in(3))
                 add_last_too_soon();
-            else if (converts && (type_->is_number() || draw_.errs()) && in_.between(0, 4) < 2)
-                add(draw_conversion(draw_, *type_));
+            else if (converts && (type_->kind != family::opaque || draw_.errs()) &&
+                     in_.between(0, 4) < 2)
+                add_conversion(accumulates);
             else if (is_linear || in_.one_in(2))
                 add(draw_linear_move(draw_, may_grow));
             else
@@ -137,6 +139,18 @@ private:
         if (!next.to || next.has_bad_value) made_.refused_by_call.include(made_.steps.size());
     }
 
+    // Backends may differ in the payload of a NaN that they make, which a swap would turn into a
+    // value. And on swapped floats it would matter whether a multiply-add fuses.
+    void add_conversion(bool accumulates) {
+        const bool has_floats = type_->has_floats();
+        if (in_.one_in(8) && !(has_floats && (may_have_made_nans_ || accumulates))) {
+            has_swapped_floats_ |= has_floats;
+            return add(draw_byteswap(*type_));
+        }
+        may_have_made_nans_ |= has_floats;
+        add(has_swapped_floats_ ? draw_cast(draw_, *type_) : draw_conversion(draw_, *type_));
+    }
+
     // The result goes to a window of a larger destination. A call looks at that last, so a fault in
     // the window is for the last step only.
     void add_into(bool may_err) {
@@ -160,7 +174,7 @@ private:
 
     // Each is valid if it turns out to be last after all.
     void add_last_too_soon() {
-        if (in_.one_in(2))
+        if (has_swapped_floats_ || in_.one_in(2))
             add(into_op(slice_op()), step_role::into);
         else
             add(draw_accumulate(in_, *type_), step_role::accumulate);
@@ -181,6 +195,8 @@ private:
     input& in_;
     parameters draw_;
     const element_type* type_;
+    bool may_have_made_nans_ = false;
+    bool has_swapped_floats_ = false;
     drawn_chain made_;
 };
 

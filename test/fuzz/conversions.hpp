@@ -52,11 +52,22 @@ inline drawn_conversion draw_accumulate(input& in, const element_type& type) {
 inline drawn_conversion draw_cast(parameters& draw, const element_type& from) {
     if (draw.errs() && draw.in.one_in(2))
         return {any_op::cast(draw_unlisted_dtype(draw.in)), nullptr};
-    const element_type& to =
-        draw.errs() ? draw_listed_type(draw.in) : draw_type_like(draw.in, from);
-    const bool takes = (from.is_real() && to.is_real()) || (from.is_complex() && to.is_complex());
-    return {to.number == dtype::f16 ? any_op(cast_op<half>{}) : any_op::cast(to.number),
+    input& in = draw.in;
+    const element_type& to = from.is_bool() || draw.errs() ? draw_listed_type(in)
+                             : in.one_in(10) ? draw_type(in, family::boolean, family::boolean)
+                                             : draw_type_like(in, from);
+    const bool takes = (from.is_real() && to.is_real()) || (from.is_complex() && to.is_complex()) ||
+                       from.is_bool() || (from.is_number() && to.is_bool());
+    const cast_mode mode =
+        draw.errs() ? cast_mode{2} : in.pick({cast_mode::round, cast_mode::truncate});
+    return {to.number == dtype::f16   ? any_op(cast_op<half>(mode))
+            : to.number == dtype::i16 ? any_op(cast_op<std::int16_t>(mode))
+                                      : any_op::cast(to.number, mode),
             takes ? &to : nullptr};
+}
+
+inline drawn_conversion draw_byteswap(const element_type& type) {
+    return {byteswap_op{}, type.kind == family::opaque ? nullptr : &type};
 }
 
 // A quantisation if `quantizes`, and else its inverse.
@@ -94,6 +105,7 @@ inline drawn_conversion draw_scaling(parameters& draw, const element_type& from,
 }
 
 inline drawn_conversion draw_conversion(parameters& draw, const element_type& from) {
+    if (from.is_bool() && !draw.errs()) return draw_cast(draw, from);
     const index_t kind = draw.in.between(0, 9);
     if (kind < 2 && (from.kind == family::integer || draw.errs()))
         return draw_scaling(draw, from, false);

@@ -28,6 +28,8 @@ struct element_type {
     bool is_real() const { return kind == family::floating || kind == family::integer; }
     bool is_complex() const { return kind == family::complex; }
     bool is_number() const { return is_real() || is_complex(); }
+    bool is_bool() const { return kind == family::boolean; }
+    bool has_floats() const { return infinity != 0; }
     index_t part_size() const { return is_complex() ? size / 2 : size; }
 
     bool is_nan(const unsigned char* part) const {
@@ -111,8 +113,7 @@ inline buffer make_samples(const element_type& type) {
     }
     for (index_t i = 0; i < count; ++i)
         for (index_t used = type.is_number() && in.one_in(2) ? 1 : type.size; used-- > 0;)
-            samples[as_size(i * type.size + used)] =
-                type.kind == family::boolean ? in.one_in(2) : in.byte();
+            samples[as_size(i * type.size + used)] = type.is_bool() && in.one_in(2) ? 0 : in.byte();
     return samples;
 }
 
