@@ -37,7 +37,7 @@ std::map<std::string, index_t> parse_dimensions(const std::string& text) {
 void print_first_elements(const tensor& whole) {
     if (whole.type == dtype::c64 || whole.type == dtype::c128) return;
     const index_t count = whole.view().shape().count(), shown = std::min<index_t>(count, 8);
-    tensor first{whole.type == dtype::boolean ? dtype::u8 : whole.type, numbers{shown}};
+    tensor first{whole.type, numbers{shown}};
     first.data = whole.data->substr(0, first.bytes());
     std::printf(" =");
     for (const double element : elements_as<double>(first)) std::printf(" %.4g", element);

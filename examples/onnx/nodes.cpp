@@ -173,22 +173,9 @@ dtype type_attribute(const operands& in, const std::string& name, dtype otherwis
     return named.type;
 }
 
-bool is_signed(dtype type) {
-    return type == dtype::i8 || type == dtype::i16 || type == dtype::i32 || type == dtype::i64;
-}
-
-// `cast_op` rounds and saturates, so only some casts give what ONNX's does. To bf16 it rounds, as
-// ONNX does now; the node tests of ONNX 1.12 still truncate.
 any_op cast(const operands& in) {
-    const dtype from = in.type, to = type_attribute(in, "to", {});
-    if (from == to) return {};
-    const std::string what = "from " + to_string(from) + " to " + to_string(to);
-    if (from == dtype::boolean || to == dtype::boolean) fail("opslib cannot cast " + what + " yet");
-    if (is_floating(to)) return any_op::cast(to);
-    if (is_floating(from)) fail(what + " ONNX truncates, but cast_op rounds");
-    if (*opslib::dtype_size(to) <= *opslib::dtype_size(from) || (is_signed(from) && !is_signed(to)))
-        fail(what + " ONNX wraps, but cast_op saturates");
-    return any_op::cast(to);
+    const dtype to = type_attribute(in, "to", {});
+    return in.type == to ? any_op() : any_op::cast(to, opslib::cast_mode::truncate);
 }
 
 opslib::quantization scales_of(const operands& in) {

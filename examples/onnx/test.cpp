@@ -79,6 +79,14 @@ constexpr const char* attributes = R"(
         out = Unsqueeze<axes = [2, 0]>(padded)
     })";
 
+constexpr const char* casts = R"(
+    () => (uint8[] wrapped, bool[] flags) <float[4] reals = {0.6, 2.7, -1.7, 300.5}> {
+        whole = Cast<to = 6>(reals)
+        wrapped = Cast<to = 2>(whole)
+        narrow = Cast<to = 3>(reals)
+        flags = Cast<to = 9>(narrow)
+    })";
+
 // The first run ends at a graph output, and the second at a value that a branch reads. A Shape
 // does not end the third.
 constexpr const char* other_readers = R"(
@@ -98,9 +106,6 @@ constexpr const char* refusals = R"(
      float nought = {0.0}> {
         a = Reshape(x, target)
         b = Transpose(a)
-        c = Cast<to = 6>(x)
-        d = Cast<to = 3>(n)
-        e = Cast<to = 9>(n)
         f = Identity(words)
         g = Reshape(x, odd)
         h = Gather(n, far)
@@ -164,6 +169,10 @@ void test_values() {
     says("'deep': u8 (2, 3) -> u8 (1, 2, 2, 2) = 1 1 2 3 4 4 5 6,");
     says("folded: 18, runs: 5, left out: 0");
 
+    run("casts.onnx", build(casts).SerializeAsString(), 0);
+    says("Cast | Cast 'wrapped': f32 (4) -> u8 (4) = 0 2 255 44,");
+    says("Cast | Cast 'flags': f32 (4) -> boolean (4) = 0 1 1 1,");
+
     run("opset_9.onnx", build(attributes, 9).SerializeAsString(), 0);
     says("Slice | Squeeze | Pad | Unsqueeze 'out': f32 (2, 3) -> f32 (1, 4, 1) = 0.5 0.5 4 5,");
 
@@ -184,15 +193,12 @@ void test_refusals() {
     run("refusals.onnx", model.SerializeAsString(), 0);
     says("left out Reshape 'a': 'target', its shape, is not constant");
     says("left out Transpose 'b': the shape of its input 'a' is not known");
-    says("left out Cast 'c': from f32 to i32 ONNX truncates");
-    says("left out Cast 'd': from i32 to i8 ONNX wraps");
-    says("left out Cast 'e': opslib cannot cast from i32 to bool");
     says("left out Identity 'f': its input 'words' is type STRING (2), which opslib lacks");
     says("left out Reshape 'g': reshape: ");
     says("left out Gather 'h': it has 2 indices");
     says("left out Tile 'i': f32 (2, 3) -> f32 (200000, 300000) is more than");
     says("left out QuantizeLinear 'j': quantize: scale 0 is 0");
-    says("folded: 1, runs: 1, left out: 10");
+    says("folded: 1, runs: 1, left out: 7");
 
     onnx::TensorProto& far = *model.mutable_graph()->mutable_initializer(0);
     far.set_raw_data("short");
