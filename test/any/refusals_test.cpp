@@ -104,12 +104,14 @@ TEST(Refusals, OfAWrongElementType) {
 }
 
 TEST(Refusals, OfAnUnlistedCastMode) {
+    using enum dtype;
     for (const any_op& cast :
          {any_op::cast(u8, cast_mode{7}), any_op(cast_op<std::uint8_t>(cast_mode{7}))})
         expect_refused(cast, f32, u8, errc::invalid_argument, "cast: 7 is not a cast_mode");
 }
 
 TEST(Refusals, OfAViewOrAQuantizationOfSwappedBytes) {
+    using enum dtype;
     any_tensor src(u8, {2});
     for (const any_op& changing : {any_op(byteswap_op{}), any_op::cast(i8, cast_mode::truncate)}) {
         EXPECT_EQ(view_of(changing, src.all()).error().code(), errc::unsupported);

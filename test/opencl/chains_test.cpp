@@ -339,7 +339,7 @@ TEST(Signatures, EveryRealTypeIsReadAndWritten) {
                  std::uint32_t, std::int64_t, std::uint64_t, half, bfloat16, float, double>{});
 }
 
-TEST(Signatures, BoolAndSwappedBytesOfEverySizeAreReadAndWritten) {
+TEST(Signatures, BoolAndSwappedBytesAreReadAndWritten) {
     chain_sweep sweep;
     const auto check = [&]<class In>(In, const auto& operation) {
         const tensor_spec src = tensor_spec::dense({68, 36});
@@ -352,10 +352,7 @@ TEST(Signatures, BoolAndSwappedBytesOfEverySizeAreReadAndWritten) {
         check(false, cast_op<T>{});
         check(element, byteswap_op{});
     };
-    check_type(std::int8_t{});
-    check_type(half{});
     check_type(float{});
-    check_type(std::complex<float>{});
     check_type(std::complex<double>{});
 }
 

@@ -128,7 +128,7 @@ struct pass_rule {
     formula kind = formula::cast;
     bool varies = false;     // takes a pair for each element, not one for each row
     bool truncates = false;  // a float loses its fraction on the way to an integer
-    bool swaps = false;      // the source's bytes first
+    bool swaps = false;      // each number's bytes are reversed as it is read
 
     // A `pass_list` is in this order.
     OPSLIB_INLINE constexpr int rank() const {

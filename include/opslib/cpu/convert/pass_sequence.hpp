@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/job_store.hpp>
+#include <opslib/cpu/primitives.hpp>
 #include <opslib/lower/index_map.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -66,18 +67,17 @@ private:
             keep_coefficients(rule, added);
     }
 
-    // A lane that tells a pass for all types of a size about one of them: the bits of which any
-    // makes an element true, or the bits of 1.
+    // Types of one size share a pass, and differ in this lane of elements. From `bool` each is 1,
+    // and to `bool` it has the bits of which any makes it true.
     const std::byte* keep_bool_pattern(const conversion& rule) {
-        std::byte* const pattern = store_.keep<std::byte>(max_number_size);
+        std::byte* const pattern = store_.keep<std::byte>(lane_bytes);
         if (!pattern) return nullptr;
-        constexpr index_t size = max_number_size;
         if (rule.kind == formula::from_bool) {
-            for (index_t at = 0; at < size; at += size_of(rule.to))
+            for (index_t at = 0; at < lane_bytes; at += size_of(rule.to))
                 store_number(rule.to, 1, pattern + at);
         } else {
             const bool has_minus_zero = is_floating(rule.from) || is_complex(rule.from);
-            for (index_t at = 0; at < size; ++at) {
+            for (index_t at = 0; at < lane_bytes; ++at) {
                 const bool is_top = (at + 1) % part_size_of(rule.from) == 0;
                 pattern[at] = has_minus_zero && is_top ? std::byte{0x7f} : std::byte{0xff};
             }

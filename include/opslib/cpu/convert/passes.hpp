@@ -29,10 +29,11 @@ constexpr bool is_needed(const pass_rule& rule) {
 constexpr bool is_shortcut(const pass_rule& rule) {
     using enum dtype;
     const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
-    if (swaps)
-        return to == f32 && work == (size_of(from) == 8 ? f64 : f32) &&
-               (kind == formula::cast ? size_of(from) > 1 && from != i64 && from != u64
-                                      : from == i16 && kind == formula::dequantize);
+    if (swaps && to != f32) return false;
+    if (swaps && kind != formula::cast)
+        return from == i16 && work == f32 && kind == formula::dequantize;
+    if (swaps && work == f64) return from == f64;
+    if (swaps) return work == f32 && (size_of(from) == 2 || size_of(from) == 4);
     if (truncates && kind != formula::cast) return from == f32 && work == f32 && to == u8;
     if (work == f64) return from == i32 && is_floating(to) && kind == formula::dequantize;
     if (work != f32 || needs_double(from) || needs_double(to)) return false;
