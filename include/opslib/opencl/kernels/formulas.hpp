@@ -201,6 +201,13 @@ inline std::string saturated_text(dtype type, std::string_view real) {
     return spliced({"SATURATED(", name, ", ", target.limits, ", ", real, ")"});
 }
 
+// `y`, a float or a double, without its fraction.
+inline std::string truncated_y(dtype to) {
+    if (to != dtype::i8) return saturated_text(to, "y");
+    // Directly, Rusticl 22.3 would take a half above 127 to 0.
+    return spliced({"convert_char_sat(", saturated_text(dtype::i32, "y"), ")"});
+}
+
 // `y`, a value of the real type `from`, rounded to the type `to`.
 inline std::string rounded_y(dtype from, dtype to) {
     const type_spelling target = spelling_of(to);
@@ -251,7 +258,7 @@ inline std::string real_statements(const conversion& rule) {
         case formula::cast:
             return statements(exact, value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
         case formula::truncate:
-            return statements(exact, value_of(rule.from, "x"), saturated_text(rule.to, "y"));
+            return statements(exact, value_of(rule.from, "x"), truncated_y(rule.to));
         case formula::wrap: return statements(type, spliced({"(", type, ")x"}), "y");
         case formula::to_bool: return statements(type, is_nonzero_text(rule.from, "x"), "y");
         case formula::from_bool:
