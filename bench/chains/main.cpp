@@ -32,13 +32,20 @@ struct sizes {
     }
 };
 
+std::vector<chain_case> operator_cases(index_t bytes) {
+    std::vector<chain_case> all;
+    for (const auto cases_of : {pick_cases, cast_cases})
+        std::ranges::move(cases_of(bytes), std::back_inserter(all));
+    return all;
+}
+
 suite suite_named(const std::string& name, arena& memory, const sizes& given) {
     if (name == "frame") return chain_suite(memory, name, of_equal_traffic, frame_cases());
     if (name == "quantize") return chain_suite(memory, name, of_equal_traffic, quantize_cases());
     if (name == "conversions")
         return chain_suite(memory, name, of_equal_traffic, given.at_both(conversion_cases));
     if (name == "operators")
-        return chain_suite(memory, name, of_equal_traffic, given.at_both(pick_cases));
+        return chain_suite(memory, name, of_equal_traffic, given.at_both(operator_cases));
     if (name == "usual") return split_suite(memory, name, usual_chains());
     if (name == "awkward") return split_suite(memory, name, awkward_chains());
     if (name == "chains")
