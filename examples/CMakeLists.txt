@@ -5,6 +5,7 @@ add_subdirectory(conversions)
 add_subdirectory(image)
 add_subdirectory(nv12)
 add_subdirectory(onnx)
+add_subdirectory(paged_cache)
 add_subdirectory(runtime)
 
 find_package(benchmark QUIET)

@@ -7,6 +7,7 @@
 #include <opslib/any/op.hpp>
 #include <opslib/any/view.hpp>
 #include <opslib/broadcast.hpp>
+#include <opslib/byteswap.hpp>
 #include <opslib/cast.hpp>
 #include <opslib/concat.hpp>
 #include <opslib/conjugate.hpp>
@@ -29,6 +30,7 @@
 #include <opslib/repeat.hpp>
 #include <opslib/reshape.hpp>
 #include <opslib/roll.hpp>
+#include <opslib/scatter.hpp>
 #include <opslib/slice.hpp>
 #include <opslib/space_to_depth.hpp>
 #include <opslib/split.hpp>

@@ -25,5 +25,7 @@ static_assert(
         opslib::parallel<opslib::cpu_t>, opslib::plan<opslib::cpu_t, float>, opslib::any_op,
         opslib::any_view, opslib::any_layout, opslib::any_plan, opslib::rearrange_op<"a -> a">,
         decltype(opslib::repeat_op::from_einops<"a -> a 2">())>);
+static_assert(hide_helpers<opslib::gather_op, opslib::scatter_nd_op,
+                           opslib::scatter_plan<opslib::cpu_t, float, int>>);
 
 }  // namespace

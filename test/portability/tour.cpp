@@ -113,6 +113,11 @@ void conversions() {
     check<std::uint8_t>(dequantize_op<float>(0.25, 7), {1003});
     check<std::uint8_t>(permute_op({2, 0, 1}) | flip_op({1}) | cast_op<float>{}, {5, 75, 3});
     check<std::int8_t>(cast_op<std::uint8_t>{}, {1003});
+    check<float>(affine_op(-0.75) | cast_op<std::int16_t>(cast_mode::truncate) | byteswap_op{} |
+                     cast_op<std::uint8_t>(cast_mode::truncate),
+                 {1003});
+    check<double>(affine_op(-0.75) | cast_op<std::int64_t>(cast_mode::truncate), {1003});
+    check<float>(cast_op<bool>{} | cast_op<double>{}, {1003});
     check<double>(permute_op({1, 0}) | accumulate_op(-1, 2), {33, 47});
     check<std::complex<float>>(affine_op(std::complex(1.0, 2.0)) | conjugate_op{}, {301});
 }
@@ -129,6 +134,15 @@ void several_tensors() {
     const std::vector<std::int32_t> rows{5, -2, 0};
     compare<float>("gather", 3 * 50, [&](auto backend, float* dst) {
         return gather(backend, whole, view(rows, {3}), view(dst, {3, 50}), 0);
+    });
+    const std::vector<std::int32_t> targets{2, 0, -1, 1, 0, 4};
+    compare<half>("scatter", 5 * 50, [&](auto backend, half* dst) {
+        return scatter(backend, whole, view(targets, {6}), view(dst, {5, 50}), 0, cast_op<half>{});
+    });
+    const std::vector<std::int64_t> columns = numbers<std::int64_t>(3 * 70, 3);
+    compare<float>("scatter_elements", 3 * 256, [&](auto backend, float* dst) {
+        return scatter_elements(backend, view(source, {3, 70}), view(columns, {3, 70}),
+                                view(dst, {3, 256}), 1);
     });
     compare<float>("fill", 77,
                    [](auto backend, float* dst) { return fill(backend, view(dst, {77}), 1.5); });

@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/job_store.hpp>
+#include <opslib/cpu/primitives.hpp>
 #include <opslib/lower/index_map.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -54,13 +55,34 @@ public:
 private:
     OPSLIB_PLANNING void add_pass(const fused_rule& rule) {
         bound_pass& added = sequence_[count_++];
-        added.code = selector_.find({rule.from, rule.work, rule.to, rule.kind});
+        added.code = selector_.find(rule.with_one_pair());
         added.varying_code = rule.varies ? selector_.find(rule) : nullptr;
         added.in_size = size_of(rule.from);
         added.out_size = size_of(rule.to);
         added.pair_size = size_of(rule.work);
         if (rule.varies) added.table = table_at(call_, rule.step);
-        if (rule.kind != formula::cast) keep_coefficients(rule, added);
+        if (rule.kind == formula::to_bool || rule.kind == formula::from_bool)
+            added.a = keep_bool_pattern(call_.steps[rule.step].rule);
+        else if (rule.kind != formula::cast && !works_on_bits(rule.kind))
+            keep_coefficients(rule, added);
+    }
+
+    // Types of one size share a pass, and differ in this lane of elements. From `bool` each is 1,
+    // and to `bool` it has the bits of which any makes it true.
+    const std::byte* keep_bool_pattern(const conversion& rule) {
+        std::byte* const pattern = store_.keep<std::byte>(lane_bytes);
+        if (!pattern) return nullptr;
+        if (rule.kind == formula::from_bool) {
+            for (index_t at = 0; at < lane_bytes; at += size_of(rule.to))
+                store_number(rule.to, 1, pattern + at);
+        } else {
+            const bool has_minus_zero = is_floating(rule.from) || is_complex(rule.from);
+            for (index_t at = 0; at < lane_bytes; ++at) {
+                const bool is_top = (at + 1) % part_size_of(rule.from) == 0;
+                pattern[at] = has_minus_zero && is_top ? std::byte{0x7f} : std::byte{0xff};
+            }
+        }
+        return pattern;
     }
 
     // All jobs of a call share a table, which ends in a round of zeros for passes to read.

@@ -1,6 +1,7 @@
 // The loop of a pass over contiguous rows.
 #pragma once
 
+#include <opslib/cpu/convert/bit_converter.hpp>
 #include <opslib/cpu/convert/converter.hpp>
 #include <opslib/cpu/convert/line_queue.hpp>
 #include <opslib/cpu/moves.hpp>
@@ -9,21 +10,33 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 template <pass_rule Rule>
 class row_pass {
-    using rule = converter<Rule>;
+    using rule = std::conditional_t<works_on_bits(Rule.kind), bit_converter<Rule>, converter<Rule>>;
 
 public:
+    static constexpr index_t round = rule::round;
+
     static void run(const pass_rows& rows, line_queue& queue) {
         // One test a round, and no register, for all that only some tunings want.
         const bool is_plain = !rows.streaming && queue.next == queue.end;
         const std::byte* src = rows.src;
         std::byte* dst = rows.dst;
         const std::byte* a = rows.pairs.a;
-        for (index_t left = rows.rows;; src += rows.src_pitch, dst += rows.dst_pitch) {
+        lookahead ahead = rows.ahead;
+        for (index_t row = 0;; src += rows.src_pitch, dst += rows.dst_pitch) {
+            if (const row_list& list = rows.listed; list.src) {
+                src = rows.src + list.src[row];
+                dst = rows.dst + list.dst[row];
+                ahead = {list.src[row + list.ahead] - list.src[row],
+                         list.dst[row + list.ahead] - list.dst[row]};
+                prefetch_to_read(address_of(src, ahead.src + rows.count * rule::in_size - 1));
+                if (is_plain)
+                    prefetch_to_write(address_of(dst, ahead.dst + rows.count * rule::out_size - 1));
+            }
             if constexpr (Rule.kind == formula::accumulate)
-                accumulate(rows, src, dst, a, is_plain, queue);
+                accumulate(rows, src, dst, a, ahead, is_plain, queue);
             else
-                convert(rows, src, dst, a, is_plain, queue);
-            if (--left == 0) return;
+                convert(rows, src, dst, a, ahead, is_plain, queue);
+            if (++row == rows.rows) return;
             a += rows.pairs.pitch;
         }
     }
@@ -31,13 +44,11 @@ public:
 private:
     // The last round overlaps the one before, and so must read before that writes.
     OPSLIB_INLINE static void accumulate(const pass_rows& rows, const std::byte* src,
-                                         std::byte* dst, const std::byte* a, bool is_plain,
-                                         line_queue& queue) {
-        constexpr index_t round = rule::round;
-        const lookahead ahead = rows.ahead;
+                                         std::byte* dst, const std::byte* a, lookahead ahead,
+                                         bool is_plain, line_queue& queue) {
         const rule rounds(a, rows.pairs.to_b);
         std::byte* const last = dst + (rows.count - round) * rule::out_size;
-        round_of<typename rule::work> x;
+        typename rule::loaded x;
         typename rule::finished ending;
         rule::load(src + (rows.count - round) * rule::in_size, x);
         rounds.compute(x, last, ending);
@@ -52,9 +63,8 @@ private:
     }
 
     OPSLIB_INLINE static void convert(const pass_rows& rows, const std::byte* src, std::byte* dst,
-                                      const std::byte* a, bool is_plain, line_queue& queue) {
-        constexpr index_t round = rule::round;
-        const lookahead ahead = rows.ahead;
+                                      const std::byte* a, lookahead ahead, bool is_plain,
+                                      line_queue& queue) {
         const index_t to_b = rows.pairs.to_b;
         const index_t period = rows.pairs.period;
         std::byte* const last = dst + (rows.count - round) * rule::out_size;
@@ -66,7 +76,7 @@ private:
                     rounds = {pinned(a + place * rule::pair_size), to_b};
                 }
                 prefetch_lines<round * rule::in_size, prefetch_to_read>(src, ahead.src);
-                round_of<typename rule::work> x;
+                typename rule::loaded x;
                 typename rule::finished out;
                 rule::load(src, x);
                 rounds.compute(x, dst, out);

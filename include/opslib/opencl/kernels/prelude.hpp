@@ -14,6 +14,12 @@ inline constexpr std::string_view program_prelude = R"CL(
 typedef struct { uint extent, magic, src, dst, table, edge; } loop;
 typedef struct { loop at[MAX_LOOPS]; } loop_list;
 
+#if defined(__x86_64__) || defined(__aarch64__)
+#define ON_KNOWN_CPU 1
+#else
+#define ON_KNOWN_CPU 0
+#endif
+
 // Conversions may work in place.
 #if CONVERSIONS
 #define APART
@@ -58,11 +64,18 @@ static inline uint take_digit(uint* index, loop level) {
     return whole - *index * level.extent;
 }
 
+// Into the source, the destination, the coefficients and any indices.
+#if PICKS
+typedef uint4 offsets;
+#define STRIDES(level) ((uint4)((level).src, (level).dst, (level).table, (level).edge))
+#else
+typedef uint3 offsets;
 #define STRIDES(level) ((uint3)((level).src, (level).dst, (level).table))
+#endif
 
-// The offsets by all three strides at an index of the loops [first, end).
-static inline uint3 locate_all(loops nest, uint first, uint end, uint index) {
-    uint3 at = 0;
+// Those at an index of the loops [first, end).
+static inline offsets locate_all(loops nest, uint first, uint end, uint index) {
+    offsets at = 0;
     for (uint i = first; i < end; ++i) {
         const loop level = nest[i];
         at += take_digit(&index, level) * STRIDES(level);
