@@ -147,7 +147,7 @@ void run_recipe(const recipe& call, const engine& how, const std::byte* src, std
 
     planning_for = &how;
     host_device device({});
-    device[family::reference] = kernel_table<linear_reference, pipeline_reference<steps_reference>>;
+    device[family::reference] = kernel_table<linear_reference, pipeline_reference>;
     if (how.code) {
         device.passes = how.code->passes;
         device[family::moving] = how.code->movers;
