@@ -198,6 +198,10 @@ void neighbourhoods(index_t most, const case_sink& emit) {
         emit(made_dense({2, n, 3, 3}, {2 * n, 1, -5 * n, n}));
         emit(made_dense({n, 9}, {1, n + 1}));
     }
+    // Planes that collide in the first cache.
+    for (const index_t n : {2, 15, 64})
+        for (const index_t step : {1, 2})
+            emit(made_dense({n, 67, 3, 3}, {step, 1024, 2 * n + 1, 1}));
 }
 
 }  // namespace

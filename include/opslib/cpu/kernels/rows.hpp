@@ -48,13 +48,17 @@ struct rows_kernel {
     static constexpr std::string_view name = "rows";
     static constexpr cost planning = 0;
 
+    // Such rows, as of sliding windows, come from a small source that is soon in the first cache.
+    static bool have_overlap(const nest& work) {
+        for (const loop& level : work.loops)
+            if (level.src != 0 && magnitude(level.src) < work.element) return true;
+        return false;
+    }
+
     static bool streams_rows(const nest& work) {
-        // Rows that overlap have a small source, which leaves more of the last cache to them.
-        constexpr index_t least_overlapping = 20 << 20;
+        constexpr index_t least_overlapping = 20 << 20;  // as they have more of the last cache
         const index_t size = work.element;
-        if (!work.loops.empty() && work.loops[0].src > 0 && work.loops[0].src < size &&
-            work.bytes() < least_overlapping)
-            return false;
+        if (have_overlap(work) && work.bytes() < least_overlapping) return false;
         // A short row that ends within a lane has too few whole lines.
         return size % lane_bytes == 0 || size >= 12 * cache_line;
     }
@@ -75,9 +79,11 @@ struct rows_kernel {
         auto& notes = task.start_notes<stretch_notes>();
         const bool is_one_run = task.work.loops.empty();
         const bool may_stream = streams_rows(task.work);
+        const bool needs_hints = is_far(task) || !have_overlap(task.work);
         const auto [least, most] = task.policy.by_memcpy;
         unfold_element(task.work);
         prepare_stretches(task, notes, &repeat_stretch<copy_row<V>>, 0, 4096);
+        if (!needs_hints) notes.hints = {};
         notes.hints.streaming &= may_stream;
         if (notes.hints.streaming)
             notes.function = &repeat_stretch<stream_row<V>>;
