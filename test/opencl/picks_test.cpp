@@ -109,6 +109,9 @@ TEST(Picks, ApplyOpsThatMove) {
     rows_with(pad_op::constant({0, 2}, {0, 1}, 3), {5, 5}).check_scatter();
     rows_with(pad_op({0, 2}, {0, 1}), {5, 5}).check_scatter();
     rows_with(broadcast_op({5, 8}), {8}).check_scatter();
+    rows_with(window_op(0, 2, 1), {4, 8, 2}).check_gather();
+    rows_with(window_op(0, 8, 3), {20}).check_scatter();
+    rows_with(repeat_op({2, 3}), {10, 24}).check_gather();
     // No one nest of these has all the indices.
     pick_case padded_rows = rows_with(pad_op::constant({1, 0}, {1, 0}, 3), {3, 8});
     padded_rows.is_tuned = false;
