@@ -194,7 +194,7 @@ TEST(Picks, ApplyTheOpToTheZerosOfAnIndexOutOfRange) {
     using chars = std::vector<std::int8_t>;
     const auto gathered = [&](const device_view<float>& from, std::string_view kernel) {
         const device_view<std::int8_t> rows = tensor_of(chars(8), {2, 4});
-        make_gather_plan(backend, from, indices, rows, 0, shifted, {kernel.gathering})
+        make_gather_plan(backend, from, indices, rows, 0, shifted, {kernel})
             ->run(from.data(), indices.data(), rows.data())
             .check();
         return contents(rows);
@@ -217,8 +217,8 @@ TEST(Picks, FindEveryIndexOutOfRangeInAnEmptyTensor) {
 // Update `i` has `i` in each of its words, and goes to slice `i % 3`.
 void expect_whole_winners(const ints& found, std::size_t words, std::string_view kernel) {
     for (std::size_t i = 0; i < found.size(); ++i) {
-        ASSERT_EQ(found[i] % 3, static_cast<int>(i / words)) << kernel.gathering;
-        ASSERT_EQ(found[i], found[i - i % words]) << kernel.gathering;
+        ASSERT_EQ(found[i] % 3, static_cast<int>(i / words)) << kernel;
+        ASSERT_EQ(found[i], found[i - i % words]) << kernel;
     }
 }
 
