@@ -66,7 +66,7 @@ struct pick_notes {
     const bound_pass* pass = nullptr;
     bool pairs_along_rows = false;
 
-    bool pairs_along_walk = false;
+    bool pairs_along_walk = false;  // so each slice starts elsewhere in the coefficients
 
     bool scatters() const { return reader.scatters(); }
     pick_function* move_for(const slice_table& table) const {
