@@ -191,7 +191,7 @@ TEST(OnnxPad, TakesAxesInAnyOrder) {
 
 static_assert(*infer_shape(squeeze_op({-1, 0}), {unknown, unknown, 1}) == shape{unknown});
 static_assert(*infer_shape(squeeze_op{}, {1, 2, 1, 0}) == shape{2, 0});
-static_assert(*infer_shape(squeeze_op({}), {1, 1}) == shape{});
+static_assert(infer_shape(squeeze_op({}), {1, 1})->empty());
 static_assert(*infer_shape(unsqueeze_op({-1, 0, 2}), {unknown, 3}) == shape{1, unknown, 1, 3, 1});
 static_assert(*infer_shape(flatten_op(-2), {unknown, 2, 3, 4}) == shape{unknown, 12});
 static_assert(*infer_shape(flatten_op(2), {2, 3}) == shape{6, 1});
