@@ -7,3 +7,6 @@ opslib_add_test(api UNITY
 # Without sanitizers, which enlarge frames and allocations.
 opslib_add_test(sizes UNITY
   SOURCES allocations.cpp growth_test.cpp huge_tensors_test.cpp LIBRARIES opslib_test_kernels)
+if(NOT OPSLIB_FULL_TESTS)
+  set_property(TEST sizes APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-OverFourBillionElements.*)
+endif()

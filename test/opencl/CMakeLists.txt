@@ -49,9 +49,11 @@ endif()
 set(under_oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind $<TARGET_FILE:opencl_test>)
 add_test(NAME opencl_oclgrind
   COMMAND ${under_oclgrind} Kernels.*:Chains.*:Operators.*:Picks.*:Stages.Write*)
-add_test(NAME opencl_oclgrind_small_device
-  COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short*:Chains.Convert*
-    --max-wgsize 24 --local-mem-size 2048)
+if(OPSLIB_FULL_TESTS)
+  add_test(NAME opencl_oclgrind_small_device
+    COMMAND ${under_oclgrind} Kernels.Every*:Kernels.Short*:Chains.Convert*
+      --max-wgsize 24 --local-mem-size 2048)
+endif()
 add_test(NAME opencl_oclgrind_sees_a_race COMMAND ${under_oclgrind} *.SeesARace)
 set_tests_properties(opencl_oclgrind_sees_a_race PROPERTIES
   PASS_REGULAR_EXPRESSION "data race.*Oclgrind found faults")
