@@ -19,6 +19,7 @@ struct direct_picks {
     index_t first;
     index_t pace;
     index_t short_row;  // if not 0, the bytes of a later row that are prefetched at once
+    bool is_far;        // the chosen tensor is in memory
 };
 using direct_function = void(const direct_picks&);
 
@@ -51,6 +52,12 @@ void pick_directly(const direct_picks& given) {
             prefetch_to_read(address_of(Scatters ? src : dst, lead_bytes));
             if constexpr (Dense)
                 fetch_next_row<Scatters>(src, dst, work.repeats, (work.first + done) * work.pace);
+            if (Scatters && !Dense && work.is_far &&
+                done + pick_lookahead + pick_group <= work.count) {
+                OPSLIB_UNROLL
+                for (index_t k = pick_lookahead; k < pick_lookahead + pick_group; ++k)
+                    prefetch_to_write(address_of(dst, index(k) * stride + k * step));
+            }
             index_t held[pick_group], signs = 0;
             OPSLIB_UNROLL
             for (index_t k = 0; k < pick_group; ++k) signs |= held[k] = in_register(index(k));

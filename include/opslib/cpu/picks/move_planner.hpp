@@ -18,10 +18,11 @@ public:
         keep_rows();
         choose_moves<V>(size, loops_.walk.size() == 1 && has_adjacent_slices(size));
         if (notes_.reader.is_plain()) notes_.move_directly = direct;
+        notes_.is_far = level() == residence::memory;
         if (!has_dense_rows(size)) return;
         const index_t run = loops_.walk[0].extent;
         notes_.pace = std::min(divide_up(reach(size), run), cache_line / pick_group);
-        if (run < pick_group && reach(size) <= run * cache_line && level() == residence::memory)
+        if (run < pick_group && reach(size) <= run * cache_line && notes_.is_far)
             notes_.short_row = reach(size);
     }
 

@@ -48,9 +48,10 @@ struct pick_notes {
     list_view<const loop> outer;
     index_t rows = 1;
     index_t band = 1;
-    // Of prefetching rows of the chosen tensor: see `direct_picks`.
+    // Of prefetching the chosen tensor: see `direct_picks`.
     index_t pace = 0;
     index_t short_row = 0;
+    bool is_far = false;
 
     // The two that are quicker may be null, and take only whole groups.
     pick_function* move = nullptr;

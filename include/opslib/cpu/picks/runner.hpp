@@ -129,7 +129,7 @@ private:
                                  block.run.extent, plan_.size, block.runs,
                                  block.runs.table[index_table] * index_size, plan_.reader.members(),
                                  chosen_side(plan_.scatters(), block.run), block.start, plan_.pace,
-                                 plan_.short_row});
+                                 plan_.short_row, plan_.is_far});
         });
     }
 
