@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include <opslib/core/list_view.hpp>
 #include <opslib/opencl/kernels/converting.hpp>
 #include <opslib/opencl/kernels/reference.hpp>
 
