@@ -47,7 +47,7 @@ public:
 
     void walk_through_outer() { append(walk, outer); }
 
-    // Gives the notes the walk, and a unit for each step.
+    // Gives the notes the walk.
     OPSLIB_PLANNING void start(pick_notes& notes, const table_nest& whole, job_store& store) {
         if (walk.empty()) walk.push_back({{1, 0, 0}, {}});
         const pipeline* const kept = store.keep(call_);

@@ -53,10 +53,10 @@ struct pick_notes {
     index_t short_row = 0;
     bool is_far = false;
 
-    // The two that are quicker may be null, and take only whole groups.
+    // The last two are only for slices that are too short to be divided by their place.
     pick_function* move = nullptr;
-    pick_function* move_adjacent = nullptr;
-    direct_function* move_directly = nullptr;
+    bool moves_adjacent = false;               // so `move` reads one offset of the other side
+    direct_function* move_directly = nullptr;  // if not null, in place of `move`
 
     // For each slice; or for each batch, with another for the last of a run.
     const job* inner = nullptr;
@@ -70,9 +70,6 @@ struct pick_notes {
     bool pairs_along_walk = false;  // so each slice starts elsewhere in the coefficients
 
     bool scatters() const { return reader.scatters(); }
-    pick_function* move_for(const slice_table& table) const {
-        return move_adjacent && !table.kept ? move_adjacent : move;
-    }
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

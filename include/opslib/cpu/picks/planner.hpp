@@ -107,9 +107,11 @@ protected:
                         return nullptr;
                     });
             });
-        if (are_adjacent && residence_of(reach(size)) != residence::memory)
-            notes_.move_adjacent = for_number<pick_function>(
-                size, [](auto bytes, auto scatters) { return &pick_adjacent<bytes, scatters>; });
+        if (!are_adjacent || residence_of(reach(size)) == residence::memory) return;
+        pick_function* const quicker = for_number<pick_function>(
+            size, [](auto bytes, auto scatters) { return &pick_adjacent<bytes, scatters>; });
+        notes_.moves_adjacent = quicker != nullptr;
+        if (quicker) notes_.move = quicker;
     }
 
     // Keeps an inner job, whose loops the plan's text then shows.

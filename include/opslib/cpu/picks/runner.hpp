@@ -49,8 +49,8 @@ private:
     }
 
     void run_steps(index_t next, index_t end, part_range some) {
+        if (plan_.move_directly) return run_directly(next, end);
         const bool drops = plan_.parts_by_place && some.last - some.first != plan_.parts;
-        if (plan_.move_directly && !drops) return run_directly(next, end);
         const bool scatters = plan_.scatters();
         slice_table table{{src_,
                            dst_,
@@ -90,7 +90,7 @@ private:
 
     // The entries past the end are the next slices, and then those of the next row.
     void fill(slice_table& table, const part_range* only) {
-        const bool all_others = only || !plan_.move_adjacent;
+        const bool all_others = !plan_.moves_adjacent;
         index_t known =
             only ? table.count : std::min(table.count + pick_lookahead, plan_.slices - table.first);
         plan_.reader.read(indices_, table.first, known, chosen_, other_, all_others);

@@ -8,8 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // Moves them in every row of a band.
 inline void move_slices(const pick_notes& plan, const slice_table& table) {
-    pick_function* const move = plan.move_for(table);
-    if (plan.outer.empty()) return move(table);
+    if (plan.outer.empty()) return plan.move(table);
     const loop inner = plan.outer[0];
     odometer outer(plan.outer.from(1), table.row / inner.extent);
     index_t left = std::min(plan.band, plan.rows - table.row);
@@ -18,7 +17,7 @@ inline void move_slices(const pick_notes& plan, const slice_table& table) {
         part.src += outer.src + start * inner.src;
         part.dst += outer.dst + start * inner.dst;
         part.repeats = {std::min(left, inner.extent - start), inner.src, inner.dst};
-        move(part);
+        plan.move(part);
         left -= part.repeats.extent;
     }
 }
@@ -77,19 +76,17 @@ inline void convert_batch(const pick_notes& plan, const slice_table& table) {
     const bool is_whole = walk[0].extent - table.first % walk[0].extent >= plan.batch;
     const job& inner = is_whole ? *plan.inner : *plan.last_inner;
     const table_odometer at(walk, table.first);
-    pick_function* const move = plan.move_for(table);
-    // A move of neighbours reads only the first entry.
-    const index_t entries = move == plan.move_adjacent ? 1 : table.count;
+    const index_t entries = plan.moves_adjacent ? 1 : table.count;
     for (index_t i = 0; i < entries; ++i)
         table.other[i] = (table.number_of(i) - table.first) * plan.size;
     picks between = table;
     if (plan.scatters()) {
         run_for_slice(plan, inner, table.first, table.src + at.src, buffer, {0, inner.units});
         between.src = buffer;
-        move(between);
+        plan.move(between);
     } else {
         between.dst = buffer;
-        move(between);
+        plan.move(between);
         run_for_slice(plan, inner, table.first, buffer, table.dst + at.dst, {0, inner.units});
     }
 }
