@@ -18,6 +18,7 @@
 #include <opslib/fill.hpp>
 #include <opslib/flatten.hpp>
 #include <opslib/flip.hpp>
+#include <opslib/float8.hpp>
 #include <opslib/gather.hpp>
 #include <opslib/half.hpp>
 #include <opslib/host/any_op.hpp>  // the code of the steps

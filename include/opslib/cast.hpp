@@ -1,6 +1,7 @@
 /// `cast_op`: changing the element type.
 #pragma once
 
+#include <opslib/float8.hpp>
 #include <opslib/half.hpp>
 #include <opslib/host/conversions.hpp>
 #include <opslib/ops/cast_op.hpp>

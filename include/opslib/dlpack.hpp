@@ -37,16 +37,23 @@ constexpr DLDataType dlpack_type() {
                          : type == f16 || type == f32 || type == f64 ? int{kDLFloat}
                          : type == bf16                              ? int{kDLBfloat}
                          : type == c64 || type == c128               ? int{kDLComplex}
-                                                                     : -1;
+                         // kDLFloat8_e4m3fn and the rest, new in DLPack 1.1
+                         : type == f8_e4m3fn   ? 10
+                         : type == f8_e4m3fnuz ? 11
+                         : type == f8_e5m2     ? 12
+                         : type == f8_e5m2fnuz ? 13
+                         : type == f8_e8m0     ? 14
+                                               : -1;
     static_assert(code >= 0,
-                  "DLPack has no such element type: use bool, an integer, half, bfloat16, float, "
-                  "double or a std::complex of the last two.");
+                  "DLPack has no such element type: use bool, an integer, an 8-bit float, half, "
+                  "bfloat16, float, double or a std::complex of the last two.");
     return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * sizeof(T)), 1};
 }
 
 // For a listed dtype.
 inline DLDataType dlpack_type(dtype type) {
-    return *opslib::visit(type, []<class T>(std::type_identity<T>) { return dlpack_type<T>(); });
+    return *opslib::visit_all(type,
+                              []<class T>(std::type_identity<T>) { return dlpack_type<T>(); });
 }
 
 constexpr bool same_type(DLDataType a, DLDataType b) {
@@ -154,7 +161,7 @@ result<dlpack_ptr<Managed>> export_dlpack(const V& tensor, Owner&& owner) {
 
 inline namespace OPSLIB_ISA {
 
-/// The `dtype` of a tensor's elements, for `visit`.
+/// The `dtype` of a tensor's elements, for `visit` or `visit_all`.
 inline result<dtype> from_dlpack(DLDataType type) {
     for (const dtype candidate : detail::dtypes.all)
         if (detail::same_type(type, detail::dlpack_type(candidate))) return candidate;

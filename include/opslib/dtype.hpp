@@ -3,6 +3,7 @@
 
 #include <opslib/core/printer.hpp>
 #include <opslib/core/result.hpp>
+#include <opslib/float8.hpp>
 #include <opslib/half.hpp>
 #include <opslib/numeric/element_types.hpp>
 
@@ -20,26 +21,44 @@ struct fallible<status> : std::type_identity<status> {};
 template <>
 struct fallible<void> : std::type_identity<status> {};
 
+template <bool WithFloat8, class Visitor>
+constexpr auto visit_type(dtype type, Visitor& visitor) {
+    using returned = std::remove_cvref_t<decltype(visitor(std::type_identity<float>{}))>;
+    using outcome = typename fallible<returned>::type;
+    return look_up<outcome>(type, [&](auto element, type_facts facts) -> outcome {
+        if constexpr (!WithFloat8 && float8_number<typename decltype(element)::type>) {
+            return with_text(
+                {errc::unsupported, "visit: {text} is an 8-bit float, which only visit_all takes"},
+                facts.name);
+        } else {
+            static_assert(std::same_as<std::remove_cvref_t<decltype(visitor(element))>, returned>,
+                          "Make the visitor return the same type for every element type.");
+            if constexpr (std::is_void_v<returned>) {
+                visitor(element);
+                return {};
+            } else {
+                return visitor(element);
+            }
+        }
+    });
+}
+
 }  // namespace detail::inline OPSLIB_ISA
 
 inline namespace OPSLIB_ISA {
 
 /// Calls `visitor(std::type_identity<T>{})` with the C++ type T of `type`. The visitor returns one
 /// type for all T. `void` or `status` gives a `status`; `R` or `result<R>` gives a `result<R>`.
+/// The 8-bit floats are `unsupported`, and the visitor is not compiled for them.
 template <class Visitor>
 constexpr auto visit(dtype type, Visitor&& visitor) {
-    using returned = std::remove_cvref_t<decltype(visitor(std::type_identity<float>{}))>;
-    using outcome = typename detail::fallible<returned>::type;
-    return detail::look_up<outcome>(type, [&](auto element, detail::type_facts) -> outcome {
-        static_assert(std::same_as<std::remove_cvref_t<decltype(visitor(element))>, returned>,
-                      "Make the visitor return the same type for every element type.");
-        if constexpr (std::is_void_v<returned>) {
-            visitor(element);
-            return {};
-        } else {
-            return visitor(element);
-        }
-    });
+    return detail::visit_type<false>(type, visitor);
+}
+
+/// The same for every `dtype`, with the 8-bit floats.
+template <class Visitor>
+constexpr auto visit_all(dtype type, Visitor&& visitor) {
+    return detail::visit_type<true>(type, visitor);
 }
 
 /// The bytes in one element.

@@ -1,6 +1,7 @@
 /// `quantize_op`: from real numbers to scaled integers.
 #pragma once
 
+#include <opslib/float8.hpp>
 #include <opslib/half.hpp>
 #include <opslib/host/conversions.hpp>
 #include <opslib/ops/quantize_ops.hpp>

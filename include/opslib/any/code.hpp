@@ -13,19 +13,19 @@ namespace opslib::detail::inline OPSLIB_ISA {
 template <class Later>
 class conversion_step final : public any_step {
 public:
-    static void add_cast(step_list& list, dtype to, cast_mode mode) {
+    static void add_cast(step_list& list, dtype to, const cast_modes& modes) {
         step_sequence<>::add(list,
-                             share_new<conversion_step>(formula::cast, to, coefficients(), mode));
+                             share_new<conversion_step>(formula::cast, to, coefficients(), modes));
     }
     static void add_scaling(step_list& list, formula kind, dtype to, const coefficients& given) {
-        step_sequence<>::add(list, share_new<conversion_step>(kind, to, given, cast_mode::round));
+        step_sequence<>::add(list, share_new<conversion_step>(kind, to, given, cast_modes()));
     }
     static void add_quantization(step_list& list, formula kind, dtype to,
                                  const quantization& given) {
         add_scaling(list, kind, to, coefficients(given));
     }
 
-    conversion_step(formula kind, dtype to, const coefficients& given, cast_mode mode)
+    conversion_step(formula kind, dtype to, const coefficients& given, const cast_modes& modes)
         : any_step({kind == formula::cast       ? &name_of<cast_op<float>>
                     : kind == formula::quantize ? &name_of<quantize_op<int>>
                                                 : &name_of<dequantize_op<float>>,
@@ -33,11 +33,11 @@ public:
           kind_(kind),
           to_(to),
           given_(given),
-          mode_(mode) {}
+          modes_(modes) {}
 
     status map_source(trace& view) const override {
         if (!is_listed(to_)) return blame(unlisted(to_), *facts.name);
-        return blame(kind_ == formula::cast ? cast_trace(to_, mode_, view)
+        return blame(kind_ == formula::cast ? cast_trace(to_, modes_, view)
                                             : convert_trace(kind_, to_, given_, view),
                      *facts.name);
     }
@@ -47,14 +47,14 @@ public:
     }
     OPSLIB_TEXT std::string text() const override {
         return spliced({*facts.name, "<", text_of_any(to_), ">",
-                        kind_ == formula::cast ? text_of(mode_) : text_of(given_)});
+                        kind_ == formula::cast ? text_of(modes_) : text_of(given_)});
     }
 
 private:
     formula kind_;
     dtype to_;
     coefficients given_;
-    cast_mode mode_;  // of a cast
+    cast_modes modes_;  // of a cast
 };
 
 // A pattern that is read at run time. A status may outlive it, and so gets a copy of any name.

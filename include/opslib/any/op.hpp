@@ -96,10 +96,15 @@ public:
 
     /// `cast_op`, `quantize_op` and `dequantize_op`, to a type that is chosen at run time.
     template <class Later = void>
-    OPSLIB_INLINE static any_op cast(dtype to, cast_mode mode = cast_mode::round) {
+    OPSLIB_INLINE static any_op cast(dtype to, cast_mode mode = cast_mode::round,
+                                     float8_mode float8 = {}) {
         any_op made;
-        detail::code_of_any_op<Later>().add_cast(made.list_, to, mode);
+        detail::code_of_any_op<Later>().add_cast(made.list_, to, {mode, float8});
         return made;
+    }
+    template <class Later = void>
+    OPSLIB_INLINE static any_op cast(dtype to, float8_mode float8) {
+        return cast<Later>(to, cast_mode::round, float8);
     }
     template <class Later = void>
     OPSLIB_INLINE static any_op quantize(dtype to, const quantization& given) {

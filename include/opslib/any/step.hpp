@@ -104,7 +104,7 @@ struct any_op_code {
     void (*add_unlisted)(step_list&, const shared<any_step>& one_or_null);
     void (*add_all)(step_list&, const step_list&);
     void (*add_listed[listed_ops::size])(step_list&, const void* operation);
-    void (*add_cast)(step_list&, dtype to, cast_mode);
+    void (*add_cast)(step_list&, dtype to, const cast_modes&);
     void (*add_scaling)(step_list&, formula, dtype to, const coefficients&);
     void (*add_quantization)(step_list&, formula, dtype to, const quantization&);
     void (*add_pattern)(step_list&, pattern_kind, std::string_view pattern, length_source);

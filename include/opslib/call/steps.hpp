@@ -68,7 +68,8 @@ inline status add_constant(pipeline& call, const number& value) {
         return {errc::invalid_argument, "the constant is complex, but the elements are real"};
     std::byte* const room = room_for_constant(call);
     if (!room) return no_memory;
-    if (type != opaque) store_number(type, value, room);
+    // One of the elements stays as it is, even an infinity of 8 bits.
+    if (type != opaque) store_number(type, value, room, {.saturate = value.type != type});
     return {};
 }
 

@@ -16,6 +16,7 @@ inline constexpr double quantizing = 0.39;
 inline constexpr double accumulating = 0.38;
 inline constexpr double to_integer = 0.1;    // more
 inline constexpr double to_bfloat16 = 0.17;  // more
+inline constexpr double to_float8 = 0.2;     // more, by the count of instructions
 inline constexpr double times_in_doubles = 2.5;
 inline constexpr double long_integer = 0.8;         // more for each end of 8 bytes
 inline constexpr double listed_pair = 0.15;         // more if a table varies along the row

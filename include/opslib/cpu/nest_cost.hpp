@@ -19,6 +19,7 @@ inline cost pass_cost(const pass_rule& rule) {
                                                    : factor::formula;
     if (is_integer(rule.to) && !is_integer(rule.work)) each += factor::to_integer;
     if (rule.to == dtype::bf16) each += factor::to_bfloat16;
+    if (is_float8(rule.to)) each += factor::to_float8;
     if (needs_double(rule.work) && rule.work != dtype::i32) each *= factor::times_in_doubles;
     if (is_complex(rule.work)) each *= 2;
     for (const dtype end : {rule.from, rule.to})

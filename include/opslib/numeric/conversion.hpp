@@ -20,13 +20,13 @@ inline std::string text_of_number(coefficient value) {
 
 // Whether a formula takes elements of one type to another. Each may be `opaque`.
 constexpr bool is_defined(const conversion& rule) {
-    const auto [kind, from, to] = rule;
+    const auto [kind, from, to, mode] = rule;
     if (from == opaque || to == opaque) return false;
     const bool has_bool = from == dtype::boolean || to == dtype::boolean;
     const bool are_alike = !has_bool && is_complex(from) == is_complex(to);
     switch (kind) {
-        case formula::quantize: return are_alike && is_integer(to);
-        case formula::dequantize: return is_integer(from) && is_floating(to);
+        case formula::quantize: return are_alike && is_quantized(to);
+        case formula::dequantize: return is_quantized(from) && is_floating(to) && !is_float8(to);
         case formula::cast:
         case formula::truncate: return has_bool || are_alike;
         case formula::wrap: return is_unsigned(from) && is_unsigned(to);
@@ -54,10 +54,12 @@ constexpr bool works_on_bits(formula kind) {
 // the given ones in their signs. After this, a `cast` is among numbers, and `truncate` takes floats
 // to integers.
 constexpr conversion simplified(const conversion& rule) {
-    const auto [kind, from, to] = rule;
+    const auto [kind, from, to, mode] = rule;
     if (kind != formula::cast && kind != formula::truncate) return rule;
     if (to == dtype::boolean) return {formula::to_bool, from, to};
     if (from == dtype::boolean) return {formula::from_bool, from, to};
+    if (is_float8(to))
+        return {formula::cast, from, to, to == dtype::f8_e8m0 ? mode : float8_mode{mode.saturate}};
     if (kind == formula::cast || !is_integer(to)) return {formula::cast, from, to};
     if (is_floating(from)) return rule;
     const index_t size = size_of(to);
@@ -127,7 +129,9 @@ number evaluate(const conversion& rule, const number& x, const coefficient_pair&
     const auto b = static_cast<Work>(pair.b.real);
     switch (rule.kind) {
         case formula::affine: return value * a + b;
-        case formula::quantize: return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
+        case formula::quantize:
+            if (is_float8(rule.to)) return value / a + b;
+            return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
         case formula::dequantize: return (value - b) * a;
         case formula::accumulate: return value * a + b * nearest<Work>(held);
         case formula::truncate: return __builtin_trunc(x.real);
@@ -160,7 +164,7 @@ OPSLIB_NOINLINE inline void convert_element(const conversion& rule, const coeffi
         x = works_in_double(rule) ? evaluate<double>(rule, x, pair, y)
                                   : evaluate<float>(rule, x, pair, y);
     }
-    store_number(rule.to, x, to);
+    store_number(rule.to, x, to, rule.mode);
 }
 
 }  // namespace OPSLIB_ISA

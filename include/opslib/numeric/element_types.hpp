@@ -6,6 +6,7 @@
 #include <opslib/core/inline_list.hpp>
 #include <opslib/core/printer.hpp>
 #include <opslib/core/status.hpp>
+#include <opslib/numeric/byte_float.hpp>
 #include <opslib/numeric/formula.hpp>
 #include <opslib/numeric/short_float.hpp>
 
@@ -29,6 +30,11 @@ enum class dtype : std::int32_t {
     c64 = 14,   ///< `std::complex<float>`
     c128 = 15,  ///< `std::complex<double>`
     bf16 = 16,
+    f8_e4m3fn = 17,
+    f8_e4m3fnuz = 18,
+    f8_e5m2 = 19,
+    f8_e5m2fnuz = 20,
+    f8_e8m0 = 24,
 };
 
 namespace detail::inline OPSLIB_ISA {
@@ -73,6 +79,16 @@ constexpr Outcome look_up(dtype type, Found found) {
         case dtype::c128:
             return found(type_identity<std::complex<double>>{}, {"c128", complex, 53});
         case dtype::bf16: return found(type_identity<short_float<8>>{}, {"bf16", floating, 8});
+        case dtype::f8_e4m3fn:
+            return found(type_identity<byte_float<4, 7>>{}, {"f8_e4m3fn", floating, 4});
+        case dtype::f8_e4m3fnuz:
+            return found(type_identity<byte_float<4, 8>>{}, {"f8_e4m3fnuz", floating, 4});
+        case dtype::f8_e5m2:
+            return found(type_identity<byte_float<5, 15>>{}, {"f8_e5m2", floating, 3});
+        case dtype::f8_e5m2fnuz:
+            return found(type_identity<byte_float<5, 16>>{}, {"f8_e5m2fnuz", floating, 3});
+        case dtype::f8_e8m0:
+            return found(type_identity<byte_float<8, 127>>{}, {"f8_e8m0", floating, 1});
     }
     return unlisted(type);
 }
@@ -119,6 +135,26 @@ constexpr bool is_unsigned(dtype type) {
 }
 constexpr bool is_integer(dtype type) {
     return is_unsigned(type) || facts_of(type).family == type_family::signed_integer;
+}
+
+constexpr bool is_float8(dtype type) { return is_floating(type) && size_of(type) == 1; }
+// The four that tensors are quantised to. The fifth is for scales.
+constexpr bool is_signed_float8(dtype type) { return is_float8(type) && type != dtype::f8_e8m0; }
+constexpr bool is_quantized(dtype type) { return is_integer(type) || is_signed_float8(type); }
+
+// Of an 8-bit float.
+constexpr float8_format format_of(dtype type) {
+    return type == dtype::f8_e4m3fn     ? float8_format_with<4, 7>
+           : type == dtype::f8_e4m3fnuz ? float8_format_with<4, 8>
+           : type == dtype::f8_e5m2     ? float8_format_with<5, 15>
+           : type == dtype::f8_e5m2fnuz ? float8_format_with<5, 16>
+                                        : float8_format_with<8, 127>;
+}
+
+// Whether the sign bit alone, of a number or of a part of one, is a zero.
+constexpr bool has_minus_zero(dtype type) {
+    return is_float8(type) ? format_of(type).has_minus_zero()
+                           : is_floating(type) || is_complex(type);
 }
 
 // The bytes of a number, or of each part of a complex one.
@@ -179,13 +215,16 @@ concept complex_number = is_complex(dtype_of<T>);
 template <class T>
 concept floating_number = is_floating(dtype_of<T>);
 template <class T>
+concept float8_number = is_float8(dtype_of<T>);
+template <class T>
 concept integer_number = numeric<T> && whole_number<T>;
 
-// Calls `found(std::type_identity<T>{})` for the type T of a dtype that is a number.
+// Calls `found(std::type_identity<T>{})` for the type T of a dtype that is a number, but no 8-bit
+// float: those go by their formats.
 template <class Found>
 constexpr void with_type(dtype type, Found found) {
     (void)look_up<status>(type, [&]<class T>(std::type_identity<T> element, type_facts) {
-        if constexpr (numeric<T>) found(element);
+        if constexpr (numeric<T> && !float8_number<T>) found(element);
         return status();
     });
 }

@@ -3,9 +3,26 @@
 
 #include <cstdint>
 
+#include <opslib/core/config.hpp>
+
 namespace opslib {
+
 enum class dtype : std::int32_t;
-}
+
+/// Which power of two a number becomes as a `float8_e8m0`. A tie for `nearest` goes up.
+enum class e8m0_rounding : std::uint8_t { up, down, nearest };
+
+/// How a number becomes an 8-bit float: the attributes `saturate` and `round_mode` of ONNX's Cast.
+struct float8_mode {
+    /// If not, what is out of range becomes NaN, or an infinity as a `float8_e5m2`.
+    bool saturate = true;
+    /// The other four types always round to nearest even.
+    e8m0_rounding rounding = e8m0_rounding::up;
+
+    OPSLIB_INLINE friend bool operator==(const float8_mode&, const float8_mode&) = default;
+};
+
+}  // namespace opslib
 
 namespace opslib::detail {
 
@@ -17,7 +34,7 @@ inline constexpr type_set all_types = ~type_set{0};
 enum class formula {
     cast,        // x
     affine,      // x * a + b
-    quantize,    // round(x / a) + b
+    quantize,    // round(x / a) + b, or x / a + b for an 8-bit float
     dequantize,  // (x - b) * a
     accumulate,  // x * a + b * what the destination holds
     conjugate,
@@ -43,6 +60,9 @@ struct conversion {
     formula kind;
     dtype from;
     dtype to;
+    float8_mode mode = {};  // of a cast to an 8-bit float
+
+    OPSLIB_INLINE void fields(auto& visit) { visit(kind, from, to, mode); }
 };
 
 }  // namespace opslib::detail

@@ -11,13 +11,14 @@ struct number {
     double real = 0;  // the nearest, for an integer that no double equals
     double imaginary = 0;
     bool is_integer = false;
+    dtype type = opaque;     // that it came as
     std::uint64_t bits = 0;  // of an integer, extended by its sign
 
     OPSLIB_INLINE constexpr number() = default;
 
     template <class T>
         requires(dtype_of<T> != opaque)
-    OPSLIB_INLINE constexpr number(T value) : is_integer(integer_number<T>) {
+    OPSLIB_INLINE constexpr number(T value) : is_integer(integer_number<T>), type(dtype_of<T>) {
         if constexpr (complex_number<T>) {
             real = value.real();
             imaginary = value.imag();
@@ -64,6 +65,9 @@ T nearest(const number& value) {
 // Any byte but 0 is a true `boolean`.
 OPSLIB_NOINLINE inline number load_number(dtype type, const std::byte* from) {
     if (type == dtype::boolean) return *from != std::byte{0};
+    if (is_float8(type))
+        return __builtin_bit_cast(
+            double, widened_code<binary64>(format_of(type), static_cast<std::uint8_t>(*from)));
     number value;
     with_type(type, [&]<class T>(std::type_identity<T>) {
         T element;
@@ -73,7 +77,15 @@ OPSLIB_NOINLINE inline number load_number(dtype type, const std::byte* from) {
     return value;
 }
 
-OPSLIB_NOINLINE inline void store_number(dtype type, const number& value, std::byte* to) {
+OPSLIB_NOINLINE inline void store_number(dtype type, const number& value, std::byte* to,
+                                         float8_mode mode = {}) {
+    if (is_float8(type)) {
+        const std::uint64_t bits = !value.is_integer ? bits_to_narrow(value.real)
+                                   : value.real < 0
+                                       ? bits_to_narrow(static_cast<std::int64_t>(value.bits))
+                                       : bits_to_narrow(value.bits);
+        *to = std::byte{narrowed_code(format_of(type), bits, mode)};
+    }
     if (type == dtype::boolean) *to = std::byte{value.real != 0 || value.imaginary != 0};
     with_type(type, [&]<class T>(std::type_identity<T>) {
         const T element = nearest<T>(value);

@@ -11,34 +11,58 @@ enum class cast_mode {
     truncate,  ///< Floats lose their fraction, and integers wrap: ONNX's Cast, NumPy's `astype`.
 };
 
-namespace detail::inline OPSLIB_ISA {
+namespace detail {
+
+struct cast_modes {
+    cast_mode integers = cast_mode::round;
+    float8_mode float8 = {};
+};
+
+inline namespace OPSLIB_ISA {
 
 // What follows the name and the type of a cast.
-inline std::string text_of(cast_mode mode) {
-    switch (mode) {
-        case cast_mode::round: return {};
-        case cast_mode::truncate: return "(truncate)";
-    }
-    return spliced({"(mode ", std::to_string(static_cast<int>(mode)), ")"});
+inline std::string text_of(const cast_modes& modes) {
+    std::string text;
+    const auto add = [&](std::string_view word) {
+        text.append(text.empty() ? "(" : ", ").append(word);
+    };
+    if (modes.integers == cast_mode::truncate)
+        add("truncate");
+    else if (modes.integers != cast_mode::round)
+        add(spliced({"mode ", std::to_string(static_cast<int>(modes.integers))}));
+    if (!modes.float8.saturate) add("no saturation");
+    if (modes.float8.rounding == e8m0_rounding::down) add("round down");
+    if (modes.float8.rounding == e8m0_rounding::nearest) add("round to nearest");
+    if (!text.empty()) text.append(")");
+    return text;
 }
 
-constexpr status cast_trace(dtype to, cast_mode mode, trace& view) {
-    switch (mode) {
-        case cast_mode::round: return convert_trace(formula::cast, to, {}, view);
-        case cast_mode::truncate: return convert_trace(formula::truncate, to, {}, view);
-    }
-    return {errc::invalid_argument, "{} is not a cast_mode", static_cast<int>(mode)};
+constexpr status cast_trace(dtype to, const cast_modes& modes, trace& view) {
+    if (modes.integers != cast_mode::round && modes.integers != cast_mode::truncate)
+        return {errc::invalid_argument, "{} is not a cast_mode", static_cast<int>(modes.integers)};
+    if (modes.float8.rounding > e8m0_rounding::nearest)
+        return {errc::invalid_argument, "{} is not an e8m0_rounding",
+                static_cast<int>(modes.float8.rounding)};
+    // Casts of `bool` take zero bits for false, and this type has no zero.
+    if (view.call && (set_of(view.call->output_type) | set_of(to)) ==
+                         (set_of(dtype::boolean) | set_of(dtype::f8_e8m0)))
+        if (const status first = convert_trace(formula::cast, dtype::f32, {}, view); !first)
+            return first;
+    return convert_trace(modes.integers == cast_mode::round ? formula::cast : formula::truncate, to,
+                         {}, view, modes.float8);
 }
 
-}  // namespace detail::inline OPSLIB_ISA
+}  // namespace OPSLIB_ISA
+}  // namespace detail
 
-/// Converts among integers, `half`, `bfloat16`, `float` and `double`, between the two complex
-/// types, or between `bool` and any of these. To a floating type it rounds once, to nearest even,
-/// and to an integer as the mode says. All but zero is true, and true is 1.
+/// Converts among integers and floats, between the two complex types, or between `bool` and any of
+/// these. It rounds once: to an integer as the `cast_mode` says, to an 8-bit float as the
+/// `float8_mode` says, and otherwise to nearest even. All but zero is true, and true is 1.
 template <class U>
 class cast_op : public detail::built_in_op<cast_op<U>> {
-    static_assert(detail::dtype_of<U> != detail::opaque,
-                  "Cast to bool, an integer, half, bfloat16, float, double or std::complex.");
+    static_assert(
+        detail::dtype_of<U> != detail::opaque,
+        "Cast to bool, an integer, an 8-bit float, half, bfloat16, float, double or std::complex.");
 
 public:
     static constexpr std::string_view name = "cast";
@@ -48,24 +72,26 @@ public:
 
     /// With `cast_mode::round`.
     OPSLIB_INLINE constexpr cast_op() = default;
-    OPSLIB_INLINE constexpr explicit cast_op(cast_mode mode) : mode_(mode) {}
+    OPSLIB_INLINE constexpr explicit cast_op(cast_mode mode, float8_mode float8 = {})
+        : modes_{mode, float8} {}
+    OPSLIB_INLINE constexpr explicit cast_op(float8_mode float8) : modes_{.float8 = float8} {}
 
 private:
     friend detail::internals;
     friend detail::op_access;
 
-    OPSLIB_INLINE constexpr const cast_mode& inner() const { return mode_; }
+    OPSLIB_INLINE constexpr const detail::cast_modes& inner() const { return modes_; }
     OPSLIB_INLINE std::string text() const {
-        return detail::text_with_type(name, detail::dtype_of<U>) + detail::text_of(mode_);
+        return detail::text_with_type(name, detail::dtype_of<U>) + detail::text_of(modes_);
     }
     OPSLIB_INLINE constexpr status map_source(detail::trace& view) const {
-        return detail::cast_trace(detail::dtype_of<U>, mode_, view);
+        return detail::cast_trace(detail::dtype_of<U>, modes_, view);
     }
     OPSLIB_INLINE static constexpr status map_type(dtype& type) {
         return detail::convert_type(detail::formula::cast, detail::dtype_of<U>, type);
     }
 
-    cast_mode mode_ = cast_mode::round;
+    detail::cast_modes modes_;
 };
 
 }  // namespace opslib

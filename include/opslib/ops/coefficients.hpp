@@ -113,8 +113,10 @@ OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
         return with_text({errc::unsupported, "takes numbers, not {text}"}, text_of(rule.from));
     if (!is_number(rule.to))
         return with_text({errc::unsupported, "gives numbers, not {text}"}, text_of(rule.to));
-    if (rule.kind == formula::quantize) return refusal("takes reals to integers, not {text}");
-    if (rule.kind == formula::dequantize) return refusal("takes integers to floats, not {text}");
+    if (rule.kind == formula::quantize)
+        return refusal("takes reals to integers or signed 8-bit floats, not {text}");
+    if (rule.kind == formula::dequantize)
+        return refusal("takes integers or signed 8-bit floats to wider floats, not {text}");
     return refusal("takes real numbers to real ones and complex to complex, not {text}");
 }
 
@@ -128,11 +130,11 @@ constexpr status convert_type(formula kind, dtype to, dtype& type) {
 
 // What would change nothing is left out, and so keeps every bit.
 inline status record_conversion(formula kind, dtype to, const coefficients& given, std::size_t axis,
-                                trace& view) {
+                                trace& view, float8_mode mode) {
     pipeline& call = *view.call;
     const dtype from = call.output_type;
     if (const status defined = convert_type(kind, to, call.output_type); !defined) return defined;
-    const conversion rule = simplified({kind, from, call.output_type});
+    const conversion rule = simplified({kind, from, call.output_type, mode});
     if (changes_nothing(rule)) return {};
     if (!given.a.is_whole() || !given.b.is_whole())
         return {errc::out_of_memory, "there was no memory for the op's {} coefficients",
@@ -154,7 +156,8 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
     return {};
 }
 
-constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view) {
+constexpr status convert_trace(formula kind, dtype to, const coefficients& given, trace& view,
+                               float8_mode mode = {}) {
     if (view.on_conversion) return *view.on_conversion;
     if (given.saturated) return huge_zero_point;
     std::size_t axis = no_axis;
@@ -171,7 +174,7 @@ constexpr status convert_trace(formula kind, dtype to, const coefficients& given
             return {errc::invalid_argument, "axis {} has extent {}, but there are {} scales", axis,
                     extent, count};
     }
-    return view.call ? record_conversion(kind, to, given, axis, view) : status();
+    return view.call ? record_conversion(kind, to, given, axis, view, mode) : status();
 }
 
 }  // namespace OPSLIB_ISA

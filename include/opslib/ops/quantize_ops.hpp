@@ -6,11 +6,13 @@
 namespace opslib {
 
 /// ONNX QuantizeLinear, from any real type: `round(x / scale) + zero_point`, to nearest even and
-/// saturated. NaN gives 0. A scale must be finite and not 0, and a zero point a value of `Q`.
+/// saturated. NaN gives 0. For an 8-bit float it is `x / scale + zero_point`, rounded as by
+/// `cast_op`. A scale must be finite and not 0, and a zero point a value of `Q`.
 template <class Q>
 class quantize_op
     : public detail::scaling_op<quantize_op<Q>, detail::formula::quantize, detail::dtype_of<Q>> {
-    static_assert(detail::integer_number<Q>, "Quantise to an integer type.");
+    static_assert(detail::is_quantized(detail::dtype_of<Q>),
+                  "Quantise to an integer type, or to an 8-bit float with a sign.");
 
 public:
     static constexpr std::string_view name = "quantize";
@@ -28,12 +30,13 @@ public:
     OPSLIB_INLINE constexpr ~quantize_op() = default;
 };
 
-/// ONNX DequantizeLinear, from any integer type: `(x - zero_point) * scale`. A scale must be
-/// finite, and a zero point a value of the input's type.
+/// ONNX DequantizeLinear, from what `quantize_op` gives: `(x - zero_point) * scale`. A scale must
+/// be finite, and a zero point a value of the input's type.
 template <class F>
 class dequantize_op : public detail::scaling_op<dequantize_op<F>, detail::formula::dequantize,
                                                 detail::dtype_of<F>> {
-    static_assert(detail::floating_number<F>, "Dequantise to half, bfloat16, float or double.");
+    static_assert(detail::floating_number<F> && !detail::float8_number<F>,
+                  "Dequantise to half, bfloat16, float or double.");
 
 public:
     static constexpr std::string_view name = "dequantize";

@@ -9,9 +9,11 @@
 namespace opslib::detail::inline OPSLIB_ISA {
 
 // By the number of its dtype, the type of an element or of its two parts.
-using part_types = std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t,
-                              std::int32_t, std::int64_t, void, void, short_float<5>, double,
-                              std::uint32_t, std::uint64_t, float, double, short_float<8>>;
+using part_types =
+    std::tuple<void, float, std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, std::int32_t,
+               std::int64_t, void, void, short_float<5>, double, std::uint32_t, std::uint64_t,
+               float, double, short_float<8>, byte_float<4, 7>, byte_float<4, 8>, byte_float<5, 15>,
+               byte_float<5, 16>, void, void, void, byte_float<8, 127>>;
 static_assert(std::tuple_size_v<part_types> == static_cast<std::size_t>(dtypes.all.back()) + 1,
               "Teach rounds.hpp to load and store the new element type, and then list it here.");
 template <dtype Type>
@@ -37,6 +39,7 @@ public:
 
     // With the pair at `a`, or the pairs from there on if the rule varies.
     OPSLIB_INLINE converter(const std::byte* a, index_t to_b) : pairs_(a), to_b_(to_b) {
+        if constexpr (!computes) narrow_ = narrowing_at<Rule.to>(a);
         if constexpr (computes && !Rule.varies) {
             a_ = broadcast(a);
             b_ = broadcast(a + to_b);
@@ -98,10 +101,16 @@ public:
                     a = load_numbers<vector>(pairs_ + k * number_width);
                     b = load_numbers<vector>(pairs_ + to_b_ + k * number_width);
                 }
-                x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
+                if constexpr (Rule.keeps_fraction)
+                    x[k] = quotient<work>(x[k], a) + b;
+                else
+                    x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
         }
-        out.template set<to, work, may_give_nan, Rule.truncates>(x);
+        if constexpr (is_float8(Rule.to))
+            out.template set<to, work>(x, narrow_);
+        else
+            out.template set<to, work, may_give_nan, Rule.truncates>(x);
     }
 
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst) const {
@@ -119,7 +128,8 @@ private:
         !is_integer(Rule.from) || (computes && Rule.kind != formula::dequantize);
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
-                                       Rule.work == dtype::f32 && sizeof(to) == 1;
+                                       !Rule.keeps_fraction && Rule.work == dtype::f32 &&
+                                       sizeof(to) == 1;
 
     const std::byte* pairs_;
     index_t to_b_;
@@ -127,6 +137,7 @@ private:
     vector b_{};
     vector factor_{};  // these two if it multiplies
     vector shift_{};
+    narrowing<Rule.to> narrow_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -136,6 +136,21 @@ OPSLIB_INLINE numbers<T> at_least(T limit, numbers<T> x) {
     return from_batch(xsimd::max(batch_of<T>(limit), to_batch<T>(x)));
 }
 
+// Of integers.
+template <class T>
+OPSLIB_INLINE numbers<T> lesser(numbers<T> x, numbers<T> y) {
+    return from_batch(xsimd::min(to_batch<T>(x), to_batch<T>(y)));
+}
+template <class T>
+OPSLIB_INLINE numbers<T> greater(numbers<T> x, numbers<T> y) {
+    return from_batch(xsimd::max(to_batch<T>(x), to_batch<T>(y)));
+}
+
+// `x - floor`, or 0.
+OPSLIB_INLINE numbers<std::uint8_t> excess_over(std::uint8_t floor, numbers<std::uint8_t> x) {
+    return from_batch(xsimd::ssub(to_batch<std::uint8_t>(x), batch_of<std::uint8_t>(floor)));
+}
+
 // All ones where there is a number.
 template <class Vector>
 OPSLIB_INLINE auto is_number(Vector x) {
@@ -298,6 +313,15 @@ OPSLIB_INLINE ints join_lanes(ints x) {
 #endif
 }
 
+// The inverse of `join_lanes<4>`. For two parts, that is its own.
+OPSLIB_INLINE ints deal_to_lanes(ints x) {
+#if defined(__AVX2__)
+    return __builtin_shufflevector(x, x, 0, 2, 4, 6, 1, 3, 5, 7);
+#else
+    return x;
+#endif
+}
+
 template <int Count>
 struct swap_pattern {
     static constexpr int at(int i, int) { return i ^ (Count - 1); }
@@ -398,6 +422,27 @@ OPSLIB_INLINE ints to_halves(floats a, floats b) {
         return ((rounded | ~is_number(x)) & 0x7fff) | (ints(x) >> 16 & -0x8000);
     };
     return join_lanes<2>(saturate_lanes<std::int16_t>(bits(a), bits(b)));
+#endif
+}
+
+// Halves that round to 8 bits as `a` and `b` do. The sixth bit of the fraction stands for all after
+// it, as the last that a half has at the least tie of any 8-bit float.
+OPSLIB_INLINE ints to_odd_halves(floats a, floats b) {
+    constexpr int low = (1 << 17) - 1;
+#if defined(__F16C__)
+    const auto odd = [](floats x) {
+        const auto rest = to_batch<std::int32_t>(ints(x) & low).data;
+        const auto any = ints(OPSLIB_X86(sign_epi32)(batch_of<std::int32_t>(low + 1).data, rest));
+        return OPSLIB_X86(cvtps_ph)(floats(ints(x) | any), _MM_FROUND_TO_ZERO);
+    };
+#if defined(__AVX2__)
+    return ints(_mm256_set_m128i(odd(b), odd(a)));
+#else
+    return ints(_mm_unpacklo_epi64(odd(a), odd(b)));
+#endif
+#else
+    const auto odd = [](uints x) { return floats((x | ((x & low) + low)) & ~unsigned{low}); };
+    return to_halves(odd(uints(a)), odd(uints(b)));
 #endif
 }
 

@@ -134,20 +134,21 @@ struct pass_rule {
     dtype work;  // f32, f64, c64 or c128; for casts among integers, i16, i32 or i64
     dtype to;
     formula kind = formula::cast;
-    bool varies = false;     // takes a pair for each element, not one for each row
-    bool truncates = false;  // a float loses its fraction on the way to an integer
-    bool swaps = false;      // each number's bytes are reversed as it is read
+    bool varies = false;          // takes a pair for each element, not one for each row
+    bool truncates = false;       // a float loses its fraction on the way to an integer
+    bool swaps = false;           // each number's bytes are reversed as it is read
+    bool keeps_fraction = false;  // it quantises for an 8-bit float
 
     // A `pass_list` is in this order.
     OPSLIB_INLINE constexpr int rank() const {
         const int types =
             (static_cast<int>(work) * 32 + static_cast<int>(from)) * 32 + static_cast<int>(to);
-        return (types * 16 + static_cast<int>(kind)) * 8 + (swaps ? 4 : 0) + (truncates ? 2 : 0) +
-               (varies ? 1 : 0);
+        return (types * 16 + static_cast<int>(kind)) * 16 + (keeps_fraction ? 8 : 0) +
+               (swaps ? 4 : 0) + (truncates ? 2 : 0) + (varies ? 1 : 0);
     }
 
     OPSLIB_INLINE constexpr pass_rule with_one_pair() const {
-        return {from, work, to, kind, false, truncates, swaps};
+        return {from, work, to, kind, false, truncates, swaps, keeps_fraction};
     }
 };
 

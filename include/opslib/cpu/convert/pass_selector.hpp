@@ -10,6 +10,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 constexpr bool holds_every(dtype from, dtype to) {
     if (digits_of(from) > digits_of(to)) return false;
+    if (from == dtype::f8_e8m0 && to == dtype::f16) return false;
     if (is_integer(to)) return is_integer(from) && (is_unsigned(from) || !is_unsigned(to));
     return is_integer(from) || size_of(from) < size_of(to);
 }
@@ -23,8 +24,8 @@ constexpr dtype work_of_cast(dtype from, dtype to, bool truncates = false) {
         return size <= 2 ? i16 : size == 4 ? i32 : i64;
     }
     if (truncates && to == i64 && from != f64) return f32;
-    // A half overflows before a float has to round an integer.
-    const bool rounds_twice = needs_double(from) && to == bf16;
+    // The other narrow floats overflow before a float has to round an integer.
+    const bool rounds_twice = needs_double(from) && (to == bf16 || to == f8_e8m0);
     return size_of(from) < 8 && size_of(to) < 8 && !rounds_twice ? f32 : f64;
 }
 
@@ -34,7 +35,7 @@ constexpr dtype bits_of_size(index_t size) {
 }
 
 constexpr pass_rule bit_rule(const conversion& rule) {
-    const auto [kind, from, to] = rule;
+    const auto [kind, from, to, mode] = rule;
     if (kind == formula::byteswap && is_complex(from)) return {from, opaque, to, kind};
     return {bits_of_size(size_of(from)), opaque, bits_of_size(size_of(to)), kind};
 }
@@ -42,6 +43,7 @@ constexpr pass_rule bit_rule(const conversion& rule) {
 // A formula, with the casts around it that change no result by being part of it.
 struct fused_rule : pass_rule {
     std::size_t step;  // that has the coefficients
+    float8_mode mode = {};
 };
 
 class pass_selector {
@@ -94,7 +96,14 @@ private:
         dtype work = works_in_double(rule) ? dtype::f64 : dtype::f32;
         if (is_complex(rule.from)) work = rule.from;
         if (rule.kind == formula::cast) work = work_of_cast(rule.from, rule.to);
-        return {{rule.from, work, rule.to, rule.kind, call_.steps[i].axis != no_axis}, i};
+        return {{.from = rule.from,
+                 .work = work,
+                 .to = rule.to,
+                 .kind = rule.kind,
+                 .varies = call_.steps[i].axis != no_axis,
+                 .keeps_fraction = rule.kind == formula::quantize && is_float8(rule.to)},
+                i,
+                rule.mode};
     }
 
     // Makes `open` do the work of `next` too, if it can.
@@ -109,7 +118,8 @@ private:
         if (works_on_bits(open.kind) || open.to != next.from) return false;
         if (open.kind != formula::cast) {
             if (next.kind != formula::cast || open.to != open.work) return false;
-            if (!find(cast_from(open.work, next))) return false;
+            // A pass has either a pair or a mode.
+            if (next.mode != float8_mode{} || !find(cast_from(open.work, next))) return false;
             open.to = next.to;
             open.truncates = next.truncates;
             return true;
@@ -157,7 +167,8 @@ private:
             add_first(widens_apart ? fused_rule{{whole.from, whole.work, whole.work}, 0} : middle,
                       swaps, emit);
             if (widens_apart) emit(middle);
-            if (middle.to != whole.to) emit(fused_rule{cast_from(whole.work, whole), 0});
+            if (middle.to != whole.to)
+                emit(fused_rule{cast_from(whole.work, whole), 0, whole.mode});
             return;
         }
     }

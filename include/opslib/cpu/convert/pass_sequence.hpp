@@ -65,6 +65,14 @@ private:
             added.a = keep_bool_pattern(call_.steps[rule.step].rule);
         else if (rule.kind != formula::cast && !works_on_bits(rule.kind))
             keep_coefficients(rule, added);
+        else if (rule.kind == formula::cast && is_float8(rule.to))
+            added.a = keep_mode(rule.mode);
+    }
+
+    const std::byte* keep_mode(float8_mode mode) {
+        auto* const kept = store_.keep<float8_mode>();
+        if (kept) *kept = mode;
+        return reinterpret_cast<const std::byte*>(kept);
     }
 
     // Types of one size share a pass, and differ in this lane of elements. From `bool` each is 1,
@@ -76,10 +84,10 @@ private:
             for (index_t at = 0; at < lane_bytes; at += size_of(rule.to))
                 store_number(rule.to, 1, pattern + at);
         } else {
-            const bool has_minus_zero = is_floating(rule.from) || is_complex(rule.from);
             for (index_t at = 0; at < lane_bytes; ++at) {
                 const bool is_top = (at + 1) % part_size_of(rule.from) == 0;
-                pattern[at] = has_minus_zero && is_top ? std::byte{0x7f} : std::byte{0xff};
+                pattern[at] =
+                    has_minus_zero(rule.from) && is_top ? std::byte{0x7f} : std::byte{0xff};
             }
         }
         return pattern;

@@ -12,24 +12,37 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // Every conversion can be made of these: a cast to its work type, its formula, and a cast back.
 constexpr bool is_needed(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
+    const auto& [from, work, to, kind, varies, truncates, swaps, keeps_fraction] = rule;
     if (swaps) return false;
     if (kind == formula::accumulate) return from == work && needs_double(to) == needs_double(work);
     if (kind != formula::cast) return from == work && to == work;
     if (is_integer(work) && !(is_integer(from) && is_integer(to))) return false;
     if (work == i16 || work == i32) return work == work_of_cast(from, to);
     if (from != work && to != work)  // through a double, these would round twice
-        return work == f64 && (from == i64 || from == u64) && (to == f32 || to == bf16);
+        return work == f64 && (from == i64 || from == u64) &&
+               (to == f32 || to == bf16 || to == f8_e8m0);
     const dtype other = from == work ? to : from;
     if (work == f32) return size_of(other) < 8 || (truncates && to == i64);
     return work != c64;
 }
 
+// Those of a rule with an 8-bit float. Weights are nearly always `f8_e4m3fn`.
+constexpr bool is_float8_shortcut(const pass_rule& rule) {
+    using enum dtype;
+    const dtype other = is_float8(rule.from) ? rule.to : rule.from;
+    if (rule.work != f32 || rule.swaps || (other != f32 && other != f16 && other != bf16))
+        return false;
+    if (rule.kind == formula::quantize) return rule.keeps_fraction && rule.to == f8_e4m3fn;
+    if (rule.kind == formula::dequantize) return rule.from == f8_e4m3fn;
+    return rule.kind == formula::cast;
+}
+
 // The conversions that are common enough to be worth a single pass.
 constexpr bool is_shortcut(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
-    if (swaps && to != f32) return false;
+    const auto& [from, work, to, kind, varies, truncates, swaps, keeps_fraction] = rule;
+    if (is_float8(from) || is_float8(to)) return is_float8_shortcut(rule);
+    if (keeps_fraction || (swaps && to != f32)) return false;
     if (swaps && kind != formula::cast)
         return from == i16 && work == f32 && kind == formula::dequantize;
     if (swaps && work == f64) return from == f64;
@@ -64,13 +77,14 @@ inline constexpr bool is_optimised = false;  // so fusing would only lengthen th
 
 // Fused passes are compiled for only the commonest rules.
 constexpr bool may_rearrange(const pass_rule& rule) {
-    return !rule.varies && !rule.swaps && !works_on_bits(rule.kind) &&
+    return !rule.varies && !rule.swaps && !works_on_bits(rule.kind) && !rule.keeps_fraction &&
+           !is_float8(rule.from) && !is_float8(rule.to) &&
            (!rule.truncates || rule.to == dtype::u8);
 }
 
 constexpr bool has_tiles(const pass_rule& rule) {
     using enum dtype;
-    const auto& [from, work, to, kind, varies, truncates, swaps] = rule;
+    const auto& [from, work, to, kind, varies, truncates, swaps, keeps_fraction] = rule;
     const bool to_float = to == f32 || to == f16;
     switch (kind) {
         case formula::cast:
@@ -133,13 +147,14 @@ constexpr pass pass_for() {
 }
 
 // Whether a formula is ever computed in a work type. `consider` must list each that is here.
-constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
+constexpr bool is_possible(const pass_rule& rule, bool has_integers, bool has_float8) {
     switch (rule.kind) {
         case formula::cast: return rule.from != rule.to;
         case formula::affine:
         case formula::accumulate: return !is_integer(rule.work);
         case formula::quantize:
-        case formula::dequantize: return is_floating(rule.work) && has_integers;
+            return is_floating(rule.work) && (rule.keeps_fraction ? has_float8 : has_integers);
+        case formula::dequantize: return is_floating(rule.work) && (has_integers || has_float8);
         case formula::conjugate: return is_complex(rule.work);
         case formula::truncate:  // a cast that truncates
         case formula::wrap:      // from here on, none has a work type
@@ -151,18 +166,20 @@ constexpr bool is_possible(const pass_rule& rule, bool has_integers) {
 }
 
 struct wanted_passes {
-    pass_rule rules[352] = {};
+    pass_rule rules[448] = {};
     std::size_t count = 0;
 
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
         using enum dtype;
         const auto& all = dtypes.all;
+        if (types & set_of(f8_e8m0)) types |= set_of(f32);  // its way from and to `bool`
         add_bit_rules(types);
         types = with_signed_twins(types) & ~set_of(boolean);
         type_set integers = 0;
         for (const dtype type : all) {
             if ((types & set_of(type)) == 0) continue;
             if (is_integer(type)) integers |= set_of(type);
+            has_float8_ |= is_signed_float8(type);
             works_ |= set_of(is_complex(type) ? type : needs_double(type) ? f64 : f32);
             if (size_of(type) == 4) works_ |= set_of(f32);
         }
@@ -219,14 +236,22 @@ private:
         using enum formula;
         if (is_complex(from) != is_complex(work) || is_complex(to) != is_complex(work)) return;
         for (const formula kind : {cast, affine, quantize, dequantize, accumulate, conjugate}) {
-            const pass_rule rule{from, work, to, kind};
-            if (!is_possible(rule, has_integers)) continue;
-            add_if_wanted(rule);
-            if ((kind == cast || kind == affine) && is_floating(from) && is_floating(work) &&
-                is_integer(to))
-                add_if_wanted({from, work, to, kind, false, true});
-            if (to == dtype::f32) add_if_wanted({from, work, to, kind, false, false, true});
+            pass_rule rule{from, work, to, kind};
+            if (is_possible(rule, has_integers, has_float8_)) add_variants(rule);
+            if (kind != quantize) continue;
+            rule.keeps_fraction = true;
+            if (is_possible(rule, has_integers, has_float8_)) add_if_wanted(rule);
         }
+    }
+
+    constexpr void add_variants(const pass_rule& rule) {
+        using enum formula;
+        const auto& [from, work, to, kind, varies, truncates, swaps, keeps_fraction] = rule;
+        add_if_wanted(rule);
+        if ((kind == cast || kind == affine) && is_floating(from) && is_floating(work) &&
+            is_integer(to))
+            add_if_wanted({from, work, to, kind, false, true});
+        if (to == dtype::f32) add_if_wanted({from, work, to, kind, false, false, true});
     }
 
     constexpr void add_if_wanted(pass_rule rule) {
@@ -240,6 +265,7 @@ private:
     }
 
     bool shortcuts_;
+    bool has_float8_ = false;  // with a sign
     type_set works_ = 0;
 };
 

@@ -3,6 +3,7 @@
 // first lose their fraction on the way to an integer.
 #pragma once
 
+#include <opslib/cpu/convert/float8_vectors.hpp>
 #include <opslib/cpu/convert/number_primitives.hpp>
 #include <opslib/numeric/element_types.hpp>
 
@@ -53,23 +54,42 @@ OPSLIB_INLINE ulongs doubles_to_longs(doubles x) {
     return (ulongs(high) << 32) + (ulongs(low) - ulongs(whole_shift - doubles{})) + too_large;
 }
 
+// A vector of 8-bit floats with a sign is a round of floats.
+template <class T>
+OPSLIB_INLINE void widen_codes(ints codes, round_of<float>& x) {
+    ints tops[2];
+    widen_lanes<dtype_of<T>, brain16>(octets(deal_to_lanes(codes)), tops[0], tops[1]);
+    OPSLIB_UNROLL
+    for (index_t k = 0; k < round_vectors; k += 2)
+        zip<2>(floats{}, floats(tops[k / 2]), x[k], x[k + 1]);
+}
+
 // A vector's worth of elements of up to 4 bytes, as floats or as ints.
 template <class T>
 OPSLIB_INLINE auto load_words(const std::byte* from) {
-    if constexpr (dtype_of<T> == dtype::f16)
+    if constexpr (dtype_of<T> == dtype::f16) {
         return load_halves(from);
-    else if constexpr (dtype_of<T> == dtype::bf16)
+    } else if constexpr (dtype_of<T> == dtype::bf16) {
         return floats(uints(load_widened<std::uint16_t>(from)) << 16);
-    else if constexpr (sizeof(T) < 4)
+    } else if constexpr (dtype_of<T> == dtype::f8_e8m0) {
+        return load_powers(from);
+    } else if constexpr (float8_number<T>) {
+        round_of<float> x;
+        widen_codes<T>(load_numbers<ints, words_per_vector>(from), x);
+        return x[0];
+    } else if constexpr (sizeof(T) < 4) {
         return load_widened<T>(from);
-    else
+    } else {
         return load_numbers<std::conditional_t<floating_number<T>, floats, ints>>(from);
+    }
 }
 
 // An unsigned integer as large as the work type saturates to it. `ToOdd` says that the round is
 // only to be rounded again, to fewer bits than the work type has.
 template <class T, class Work, bool ToOdd = false>
 OPSLIB_INLINE void load_round(const std::byte* from, round_of<Work>& x) {
+    if constexpr (is_signed_float8(dtype_of<T>) && std::is_same_v<Work, float>)
+        return widen_codes<T>(load_numbers<ints>(from), x);
     constexpr index_t step = sizeof(T) < sizeof(Work) && sizeof(Work) == 8 ? 2 : 1;
     OPSLIB_UNROLL
     for (index_t k = 0; k < index_t{sizeof x / number_width}; k += step) {
@@ -193,7 +213,19 @@ template <index_t Bytes>
 class finished_round {
 public:
     template <class T, class Work, bool MayBeNan = true, bool Truncates = false>
-    OPSLIB_INLINE void set(const round_of<Work>& x) {
+        requires float8_number<T>
+    OPSLIB_INLINE void set(const round_of<Work>& x,
+                           const narrowing<dtype_of<T>>& narrow = narrowing<dtype_of<T>>()) {
+        const auto words = [&](index_t k) {
+            return to_words<T, Work, false>(x, sizeof(Work) == 8 ? k % 2 : k);
+        };
+        vectors_[0] = narrow.from_floats(words(0), words(1), words(2), words(3));
+    }
+
+    template <class T, class Work, bool MayBeNan = true, bool Truncates = false>
+    OPSLIB_INLINE void set(const round_of<Work>& x)
+        requires(!float8_number<T>)
+    {
         if constexpr (Truncates && dtype_of<T> == dtype::i64) {
             if (set_small_longs(x)) [[likely]]
                 return;

@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/convert/bit_converter.hpp>
 #include <opslib/cpu/convert/converter.hpp>
+#include <opslib/cpu/convert/float8_converter.hpp>
 #include <opslib/cpu/convert/line_queue.hpp>
 #include <opslib/cpu/moves.hpp>
 
@@ -10,7 +11,9 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 template <pass_rule Rule>
 class row_pass {
-    using rule = std::conditional_t<works_on_bits(Rule.kind), bit_converter<Rule>, converter<Rule>>;
+    using rule = std::conditional_t<
+        works_on_bits(Rule.kind), bit_converter<Rule>,
+        std::conditional_t<skips_work_type(Rule), float8_converter<Rule>, converter<Rule>>>;
 
 public:
     static constexpr index_t round = rule::round;

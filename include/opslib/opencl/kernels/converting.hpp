@@ -72,6 +72,7 @@ inline std::string definition(std::string_view name, std::string_view value) {
 inline std::string source_of_conversions(const signature& forms) {
     std::string text = needs_doubles(forms) ? "#define NEEDS_DOUBLES\n" : "";
     text.append(rounding_source);
+    if (std::ranges::any_of(forms, &conversion_form::has_float8)) text.append(float8_source);
     const auto define = [&](std::string_view name, std::string_view value) {
         text += definition(name, value);
     };

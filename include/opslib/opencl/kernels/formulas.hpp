@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <opslib/call/steps.hpp>
+#include <opslib/opencl/kernels/float8.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
@@ -14,9 +15,12 @@ struct conversion_form {
     dtype from;
     dtype to;
     bool along_axis;
+    bool saturates = true;  // these two are its `float8_mode`
+    e8m0_rounding rounding = e8m0_rounding::up;
 
-    constexpr conversion rule() const { return {kind, from, to}; }
+    constexpr conversion rule() const { return {kind, from, to, {saturates, rounding}}; }
     constexpr bool has_pairs() const { return has_coefficients(kind); }
+    constexpr bool has_float8() const { return is_float8(from) || is_float8(to); }
 
     constexpr bool needs_doubles() const {
         const auto holds_double = [](dtype type) {
@@ -34,7 +38,8 @@ inline signature signature_of(const pipeline& call, std::size_t first_step = 0) 
     signature forms;
     for (std::size_t i = first_step; i < call.steps.size(); ++i)
         if (const step& next = call.steps[i]; next.kind == step_kind::convert)
-            forms.push_back({next.rule.kind, next.rule.from, next.rule.to, next.axis != no_axis});
+            forms.push_back({next.rule.kind, next.rule.from, next.rule.to, next.axis != no_axis,
+                             next.rule.mode.saturate, next.rule.mode.rounding});
     return forms;
 }
 
@@ -178,6 +183,11 @@ inline type_spelling spelling_of(dtype type) {
         case dtype::c128: return {"complex_double"};
         case dtype::f16: return {"ushort", {}, "f16"};
         case dtype::bf16: return {"ushort", {}, "bf16"};
+        case dtype::f8_e4m3fn:
+        case dtype::f8_e4m3fnuz:
+        case dtype::f8_e5m2:
+        case dtype::f8_e5m2fnuz: return {"uchar", {}, "float8"};
+        case dtype::f8_e8m0: return {"uchar", {}, "e8m0"};
         case dtype::boolean: return {"uchar"};
     }
     return {};
@@ -190,7 +200,8 @@ inline std::string_view work_type(const conversion& rule) {
 // The value of a real element, in a type that has arithmetic.
 inline std::string value_of(dtype type, std::string_view element) {
     const std::string_view packing = spelling_of(type).packing;
-    return packing.empty() ? std::string(element) : spliced({"from_", packing, "(", element, ")"});
+    return packing.empty() ? std::string(element)
+                           : spliced({"from_", packing, "(", element, format_arguments(type), ")"});
 }
 
 // A float or a double as an integer type, without its fraction.
@@ -209,7 +220,7 @@ inline std::string truncated_y(dtype to) {
 }
 
 // `y`, a value of the real type `from`, rounded to the type `to`.
-inline std::string rounded_y(dtype from, dtype to) {
+inline std::string rounded_y(dtype from, dtype to, float8_mode mode = {}) {
     const type_spelling target = spelling_of(to);
     if (is_integer(to) && is_integer(from)) return spliced({"convert_", target.name, "_sat(y)"});
     if (is_integer(to))
@@ -219,7 +230,8 @@ inline std::string rounded_y(dtype from, dtype to) {
                                       : from == dtype::f64 ? "odd_double(y)"
                                       : from == dtype::u64 ? "odd_ulong(y)"
                                                            : "odd_long(y)";
-    return spliced({"to_", target.packing, "(", as_float, ")"});
+    return spliced({"to_", target.packing, "(", as_float, format_arguments(to),
+                    mode_arguments(to, mode), ")"});
 }
 
 // These take an element of a type, or a part if that is complex. They go by its bits, which no
@@ -229,7 +241,7 @@ inline std::string bits_text(dtype type, std::string_view part) {
 }
 
 inline std::string is_nonzero_text(dtype type, std::string_view part) {
-    if (!is_floating(type) && !is_complex(type)) return spliced({"(", part, " != 0)"});
+    if (!has_minus_zero(type)) return spliced({"(", part, " != 0)"});
     const std::string_view bits = spelling_of(unsigned_type_of(part_size_of(type))).name;
     return spliced({"((", bits, ")(", bits_text(type, part), " << 1) != 0)"});
 }
@@ -256,7 +268,8 @@ inline std::string real_statements(const conversion& rule) {
     const std::string_view type = spelling_of(rule.to).name;
     switch (rule.kind) {
         case formula::cast:
-            return statements(exact, value_of(rule.from, "x"), rounded_y(rule.from, rule.to));
+            return statements(exact, value_of(rule.from, "x"),
+                              rounded_y(rule.from, rule.to, rule.mode));
         case formula::truncate:
             return statements(exact, value_of(rule.from, "x"), truncated_y(rule.to));
         case formula::wrap: return statements(type, spliced({"(", type, ")x"}), "y");
@@ -266,6 +279,8 @@ inline std::string real_statements(const conversion& rule) {
         case formula::byteswap: return statements(type, swapped_text(rule.from, "x"), "y");
         case formula::affine: return statements(work, spliced({x, " * pair->a + pair->b"}), result);
         case formula::quantize:
+            if (is_float8(rule.to))
+                return statements(work, spliced({x, " / pair->a + pair->b"}), result);
             return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
                               saturated_text(rule.to, "y"));
         case formula::dequantize:
