@@ -69,6 +69,12 @@ constexpr conversion simplified(const conversion& rule) {
     return {formula::cast, from, is_unsigned(from) ? to : signed_type_of(size)};
 }
 
+// Casts of `bool` take zero bits for false, so the type that has no zero meets it by way of `f32`.
+constexpr bool goes_through_f32(const conversion& rule) {
+    return (set_of(rule.from) | set_of(rule.to)) ==
+           (set_of(dtype::boolean) | set_of(dtype::f8_e8m0));
+}
+
 // Of a simplified conversion.
 constexpr bool changes_nothing(const conversion& rule) {
     return (rule.kind == formula::cast && rule.from == rule.to) ||

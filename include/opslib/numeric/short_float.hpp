@@ -19,6 +19,8 @@ struct float_format {
     static constexpr std::uint64_t infinity = sign - leading_one;
     static constexpr std::uint64_t quiet_nan = infinity | leading_one >> 1;
 };
+using binary16 = float_format<5, 10>;
+using brain16 = float_format<8, 7>;  // a bfloat16
 using binary32 = float_format<8, 23>;
 using binary64 = float_format<11, 52>;
 

@@ -43,11 +43,6 @@ constexpr status cast_trace(dtype to, const cast_modes& modes, trace& view) {
     if (modes.float8.rounding > e8m0_rounding::nearest)
         return {errc::invalid_argument, "{} is not an e8m0_rounding",
                 static_cast<int>(modes.float8.rounding)};
-    // Casts of `bool` take zero bits for false, and this type has no zero.
-    if (view.call && (set_of(view.call->output_type) | set_of(to)) ==
-                         (set_of(dtype::boolean) | set_of(dtype::f8_e8m0)))
-        if (const status first = convert_trace(formula::cast, dtype::f32, {}, view); !first)
-            return first;
     return convert_trace(modes.integers == cast_mode::round ? formula::cast : formula::truncate, to,
                          {}, view, modes.float8);
 }

@@ -174,7 +174,14 @@ constexpr status convert_trace(formula kind, dtype to, const coefficients& given
             return {errc::invalid_argument, "axis {} has extent {}, but there are {} scales", axis,
                     extent, count};
     }
-    return view.call ? record_conversion(kind, to, given, axis, view, mode) : status();
+    if (!view.call) return {};
+    if (const conversion rule{kind, view.call->output_type, to};
+        goes_through_f32(rule) && is_defined(rule))
+        if (const status first =
+                record_conversion(formula::cast, dtype::f32, given, axis, view, {});
+            !first)
+            return first;
+    return record_conversion(kind, to, given, axis, view, mode);
 }
 
 }  // namespace OPSLIB_ISA

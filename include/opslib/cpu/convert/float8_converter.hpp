@@ -9,7 +9,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 constexpr bool skips_work_type(const pass_rule& rule) {
     if (rule.kind != formula::cast) return false;
     if (rule.from == dtype::f16) return is_signed_float8(rule.to);
-    return is_signed_float8(rule.from) && (rule.to == dtype::f16 || rule.to == dtype::bf16);
+    if (rule.to == dtype::f16) return is_float8(rule.from);
+    return is_signed_float8(rule.from) && rule.to == dtype::bf16;
 }
 
 // Has what `row_pass` needs of a `converter`.
@@ -32,9 +33,10 @@ public:
         const auto first = load_numbers<ints>(src);
         if constexpr (out_size == 1)
             out[0] = narrow_.from_halves(first, load_numbers<ints>(src + number_width));
+        else if constexpr (Rule.to == dtype::f16)
+            to_halves<Rule.from>(octets(join_lanes<2>(first)), out[0], out[1]);
         else
-            widen_lanes<Rule.from, std::conditional_t<Rule.to == dtype::f16, binary16, brain16>>(
-                octets(join_lanes<2>(first)), out[0], out[1]);
+            to_bfloat16s<Rule.from>(octets(join_lanes<2>(first)), out[0], out[1]);
     }
 
 private:

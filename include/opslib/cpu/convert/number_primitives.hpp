@@ -51,7 +51,10 @@ template <class T>
 using numbers = typename vector_type<T, number_width>::type;
 using floats = numbers<float>;
 using doubles = numbers<double>;
+using octets = numbers<std::uint8_t>;
+using signed_octets = numbers<std::int8_t>;
 using shorts = numbers<std::int16_t>;
+using ushorts = numbers<std::uint16_t>;
 using ints = numbers<std::int32_t>;
 using uints = numbers<std::uint32_t>;
 using longs = numbers<std::int64_t>;
@@ -146,9 +149,53 @@ OPSLIB_INLINE numbers<T> greater(numbers<T> x, numbers<T> y) {
     return from_batch(xsimd::max(to_batch<T>(x), to_batch<T>(y)));
 }
 
+// All ones where `x` is above `limit`.
+OPSLIB_INLINE octets exceeds(signed_octets x, std::int8_t limit) {
+    signed_octets limits = signed_octets{} + limit;
+#if defined(__SSE2__) && !defined(__clang__)
+    asm("" : "+x"(limits));  // GCC takes two instructions for some constants
+#endif
+    return octets(x > limits);
+}
+
 // `x - floor`, or 0.
-OPSLIB_INLINE numbers<std::uint8_t> excess_over(std::uint8_t floor, numbers<std::uint8_t> x) {
+OPSLIB_INLINE octets excess_over(std::uint8_t floor, octets x) {
     return from_batch(xsimd::ssub(to_batch<std::uint8_t>(x), batch_of<std::uint8_t>(floor)));
+}
+
+// Of `signs`, which are 0 or 128, those whose `sizes` are not 0.
+OPSLIB_INLINE octets signs_unless_zero(octets signs, octets sizes) {
+#if defined(__SSSE3__)
+    return octets(OPSLIB_X86(sign_epi8)(to_batch<std::uint8_t>(signs).data,
+                                        to_batch<std::uint8_t>(sizes).data));
+#else
+    return signs & ~octets(sizes == 0);
+#endif
+}
+
+struct byte_table {
+    std::uint8_t at[lane_bytes];
+};
+
+// By the low four bits of each position, and zero from 128 on.
+OPSLIB_INLINE octets entries_at(const byte_table& table, octets positions) {
+#if defined(__SSSE3__)
+    const auto entries = number_registers::broadcast(reinterpret_cast<const std::byte*>(table.at));
+    return number_registers::lookup(entries, positions);
+#elif defined(__aarch64__)
+    return octets(vqtbl1q_u8(vld1q_u8(table.at), uint8x16_t(positions & 0x8f)));
+#else
+    octets found{};
+    OPSLIB_UNROLL
+    for (std::uint8_t i = 0; i < lane_bytes; ++i)
+        found |= octets((positions & 0x8f) == i) & table.at[i];
+    return found;
+#endif
+}
+
+// Gives zero from position 16 on.
+OPSLIB_INLINE octets confined(octets positions) {
+    return from_batch(xsimd::sadd(to_batch<std::uint8_t>(positions), batch_of<std::uint8_t>(0x70)));
 }
 
 // All ones where there is a number.
@@ -161,6 +208,35 @@ OPSLIB_INLINE auto is_number(Vector x) {
 OPSLIB_INLINE bool any_set(ints mask) {
     using bools = xsimd::batch_bool<std::int32_t, number_arch>;
     return xsimd::any(bools(typename bools::register_type(mask)));
+}
+
+OPSLIB_INLINE bool any_top_bit(octets x) {
+#if defined(__SSE2__)
+    return OPSLIB_X86(movemask_epi8)(to_batch<std::uint8_t>(x).data) != 0;
+#else
+    return any_set(ints(x & 0x80) != 0);
+#endif
+}
+
+OPSLIB_INLINE bool any_nan(floats a, floats b, floats c, floats d) {
+#if defined(__AVX2__)
+    const auto either = [](floats x, floats y) {
+        return octets(_mm256_cmp_ps(x, y, _CMP_UNORD_Q));
+    };
+    return any_top_bit(either(a, b) | either(c, d));
+#else
+    return any_set(~(is_number(a) & is_number(b) & is_number(c) & is_number(d)));
+#endif
+}
+
+// In each word, the signed low half times `factor`, plus the high half.
+OPSLIB_INLINE ints weighed_halves(ints x, int factor) {
+#if defined(__SSE2__)
+    return ints(OPSLIB_X86(madd_epi16)(to_batch<std::int32_t>(x).data,
+                                       batch_of<std::int32_t>(0x10000 + factor).data));
+#else
+    return (ints(uints(x) << 16) >> 16) * factor + (x >> 16);
+#endif
 }
 
 template <class Vector>
@@ -302,6 +378,13 @@ OPSLIB_INLINE ints saturate_lanes(ints a, ints b) {
 #endif
 }
 
+// The same from four vectors to bytes.
+template <class T>
+OPSLIB_INLINE octets saturate_lanes(ints a, ints b, ints c, ints d) {
+    return octets(
+        saturate_lanes<T>(saturate_lanes<std::int16_t>(a, b), saturate_lanes<std::int16_t>(c, d)));
+}
+
 // Puts in order what `Parts` vectors have each left in every lane.
 template <int Parts>
 OPSLIB_INLINE ints join_lanes(ints x) {
@@ -422,27 +505,6 @@ OPSLIB_INLINE ints to_halves(floats a, floats b) {
         return ((rounded | ~is_number(x)) & 0x7fff) | (ints(x) >> 16 & -0x8000);
     };
     return join_lanes<2>(saturate_lanes<std::int16_t>(bits(a), bits(b)));
-#endif
-}
-
-// Halves that round to 8 bits as `a` and `b` do. The sixth bit of the fraction stands for all after
-// it, as the last that a half has at the least tie of any 8-bit float.
-OPSLIB_INLINE ints to_odd_halves(floats a, floats b) {
-    constexpr int low = (1 << 17) - 1;
-#if defined(__F16C__)
-    const auto odd = [](floats x) {
-        const auto rest = to_batch<std::int32_t>(ints(x) & low).data;
-        const auto any = ints(OPSLIB_X86(sign_epi32)(batch_of<std::int32_t>(low + 1).data, rest));
-        return OPSLIB_X86(cvtps_ph)(floats(ints(x) | any), _MM_FROUND_TO_ZERO);
-    };
-#if defined(__AVX2__)
-    return ints(_mm256_set_m128i(odd(b), odd(a)));
-#else
-    return ints(_mm_unpacklo_epi64(odd(a), odd(b)));
-#endif
-#else
-    const auto odd = [](uints x) { return floats((x | ((x & low) + low)) & ~unsigned{low}); };
-    return to_halves(odd(uints(a)), odd(uints(b)));
 #endif
 }
 

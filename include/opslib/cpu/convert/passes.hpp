@@ -172,7 +172,7 @@ struct wanted_passes {
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
         using enum dtype;
         const auto& all = dtypes.all;
-        if (types & set_of(f8_e8m0)) types |= set_of(f32);  // its way from and to `bool`
+        if (types & set_of(f8_e8m0)) types |= set_of(f32);  // see `goes_through_f32`
         add_bit_rules(types);
         types = with_signed_twins(types) & ~set_of(boolean);
         type_set integers = 0;

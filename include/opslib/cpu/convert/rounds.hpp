@@ -3,7 +3,8 @@
 // first lose their fraction on the way to an integer.
 #pragma once
 
-#include <opslib/cpu/convert/float8_vectors.hpp>
+#include <opslib/cpu/convert/float8_narrowing.hpp>
+#include <opslib/cpu/convert/float8_widening.hpp>
 #include <opslib/cpu/convert/number_primitives.hpp>
 #include <opslib/numeric/element_types.hpp>
 
@@ -58,7 +59,7 @@ OPSLIB_INLINE ulongs doubles_to_longs(doubles x) {
 template <class T>
 OPSLIB_INLINE void widen_codes(ints codes, round_of<float>& x) {
     ints tops[2];
-    widen_lanes<dtype_of<T>, brain16>(octets(deal_to_lanes(codes)), tops[0], tops[1]);
+    to_bfloat16s<dtype_of<T>>(octets(deal_to_lanes(codes)), tops[0], tops[1]);
     OPSLIB_UNROLL
     for (index_t k = 0; k < round_vectors; k += 2)
         zip<2>(floats{}, floats(tops[k / 2]), x[k], x[k + 1]);
