@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <opslib/any.hpp>
 
 #include "chains/cases.hpp"
@@ -16,7 +18,8 @@ chain_case line_case(const std::string& name, opslib::dtype from, const opslib::
     const auto line_of = [&](dtype type) {
         // The bytes of a `bool` are filled as numbers from 1 up, all of which are true.
         if (type == dtype::boolean) return storage_of<std::uint8_t>(count);
-        return *visit(type, [&]<class T>(std::type_identity<T>) { return storage_of<T>(count); });
+        return *visit_all(type,
+                          [&]<class T>(std::type_identity<T>) { return storage_of<T>(count); });
     };
     const storage src = line_of(from), dst = line_of(to);
     return {name, src, dst, (src.bytes + dst.bytes) / 2,
@@ -58,6 +61,36 @@ std::vector<chain_case> cast_cases(index_t bytes) {
 
             line_case("round_i16_f32", i16, round(f32), bytes),
             line_case("swap_i16_to_f32", i16, swap | round(f32), bytes)};
+}
+
+std::vector<chain_case> float8_cases(index_t bytes) {
+    using namespace opslib;
+    using enum dtype;
+    std::vector<chain_case> cases;
+    const auto add = [&](const std::string& verb, dtype from, const any_op& operation) {
+        const std::string types = to_string(from) + "_" + to_string(*infer_dtype(operation, from));
+        cases.push_back(line_case(verb + "_" + types, from, operation, bytes));
+    };
+    for (const dtype narrow : {f8_e4m3fn, f8_e4m3fnuz, f8_e5m2, f8_e5m2fnuz, f8_e8m0})
+        for (const dtype wide : {f32, f16}) {
+            add("round", wide, any_op::cast(narrow));
+            add("widen", narrow, any_op::cast(wide));
+        }
+    add("round", bf16, any_op::cast(f8_e4m3fn));
+    add("widen", f8_e4m3fn, any_op::cast(bf16));
+    add("quantize", f32, quantize_op<float8_e4m3fn>(0.3));
+    add("dequantize", f8_e4m3fn, dequantize_op<half>(0.3));
+
+    const auto side = static_cast<index_t>(std::sqrt(bytes / 5)) + 1;
+    const auto turn = permute_op({1, 0});
+    for (chain_case each :
+         {op_case<float>("transpose_f32_f8_e4m3fn", turn | cast_op<float8_e4m3fn>{}, {side, side}),
+          op_case<float8_e4m3fn>("transpose_f8_e4m3fn_f32", turn | cast_op<float>{},
+                                 {side, side})}) {
+        each.copy_bytes = (each.src.bytes + each.dst.bytes) / 2;
+        cases.push_back(each);
+    }
+    return cases;
 }
 
 }  // namespace bench

@@ -34,7 +34,7 @@ struct sizes {
 
 std::vector<chain_case> operator_cases(index_t bytes) {
     std::vector<chain_case> all;
-    for (const auto cases_of : {pick_cases, cast_cases, window_cases})
+    for (const auto cases_of : {pick_cases, cast_cases, float8_cases, window_cases})
         std::ranges::move(cases_of(bytes), std::back_inserter(all));
     return all;
 }

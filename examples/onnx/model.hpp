@@ -57,7 +57,8 @@ std::string name_of(const onnx::NodeProto& node);
 inline bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
 inline bool is_floating(dtype type) {
-    return type == dtype::f16 || type == dtype::bf16 || type == dtype::f32 || type == dtype::f64;
+    return type == dtype::f16 || type == dtype::bf16 || type == dtype::f32 || type == dtype::f64 ||
+           (type >= dtype::f8_e4m3fn && type <= dtype::f8_e5m2fnuz) || type == dtype::f8_e8m0;
 }
 
 [[noreturn]] inline void fail(const std::string& why) { throw std::runtime_error(why); }

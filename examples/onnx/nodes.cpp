@@ -115,7 +115,7 @@ any_op pad(const operands& in) {
     const tensor& value = in.constant(2, "constant_value");
     if (value.type != in.type || value.view().shape().count() != 1)
         fail("its constant_value is " + value.text() + ", not one " + to_string(in.type));
-    return *opslib::visit(in.type, [&]<class T>(std::type_identity<T>) {
+    return *opslib::visit_all(in.type, [&]<class T>(std::type_identity<T>) {
         T element;
         std::memcpy(static_cast<void*>(&element), value.data->data(), sizeof(T));
         return padding(opslib::pad_mode::constant, element);
@@ -152,7 +152,15 @@ dtype type_attribute(const operands& in, const std::string& name, dtype otherwis
 
 any_op cast(const operands& in) {
     const dtype to = type_attribute(in, "to", {});
-    return in.type == to ? any_op() : any_op::cast(to, opslib::cast_mode::truncate);
+    if (in.type == to) return {};
+    using enum opslib::e8m0_rounding;
+    const std::string mode = in.word("round_mode", "up");
+    if (mode != "up" && mode != "down" && mode != "nearest") fail("'" + mode + "' is not a mode");
+    return any_op::cast(to, opslib::cast_mode::truncate,
+                        {.saturate = attribute_or(in.node, "saturate", 1) != 0,
+                         .rounding = mode == "up"     ? up
+                                     : mode == "down" ? down
+                                                      : nearest});
 }
 
 opslib::quantization scales_of(const operands& in) {
@@ -168,6 +176,7 @@ opslib::quantization scales_of(const operands& in) {
 }
 
 any_op quantize(const operands& in) {
+    if (attribute_or(in.node, "saturate", 1) == 0) fail("it does not saturate");
     const dtype implied = in.has_input(2) ? in.constant(2, "zero_point").type : dtype::u8;
     return any_op::quantize(type_attribute(in, "output_dtype", implied), scales_of(in));
 }

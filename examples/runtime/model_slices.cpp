@@ -23,7 +23,7 @@ struct tensor {
 status run_node(const slice_op& node, const tensor& in, void* out) {
     const opslib::result<shape> extents = infer_shape(node, in.extents);
     if (!extents) return extents.error();
-    return visit(in.type, [&]<class T>(std::type_identity<T>) {
+    return visit_all(in.type, [&]<class T>(std::type_identity<T>) {
         return run(opslib::dispatch, node, opslib::view(static_cast<T*>(in.data), in.extents),
                    opslib::view(static_cast<T*>(out), *extents));
     });

@@ -94,6 +94,8 @@ TEST(AnyOp, ConvertsToTypesChosenAtRunTime) {
 TEST(AnyOp, CastsAmongAllRealTypes) {
     reals values(100);
     std::iota(values.begin(), values.end(), 0);
+    reals powers;
+    for (int i = 0; i < 100; ++i) powers.push_back(1 << i % 7);
     for (const dtype from : detail::dtypes.all) {
         for (const dtype to : detail::dtypes.all) {
             const bool has_bool = from == dtype::boolean || to == dtype::boolean;
@@ -101,7 +103,8 @@ TEST(AnyOp, CastsAmongAllRealTypes) {
                 !has_bool && detail::is_complex(from) == detail::is_complex(to);
             ASSERT_EQ(infer_dtype(any_op::cast(to), from).has_value(), numbers_alike || has_bool);
             if (!numbers_alike || detail::is_complex(from)) continue;
-            EXPECT_EQ(result_of(any_op::cast(to), {from, {100}, values}).values(), values);
+            const reals& exact = detail::is_float8(from) || detail::is_float8(to) ? powers : values;
+            EXPECT_EQ(result_of(any_op::cast(to), {from, {100}, exact}).values(), exact);
         }
     }
 }
@@ -115,6 +118,33 @@ TEST(AnyOp, KeepsAndPrintsTheModeOfACast) {
         EXPECT_EQ(to_string(cast), "cast<i64>(truncate)");
     }
     EXPECT_EQ(result_of(any_op::cast(dtype::i64), src).values(), (reals{1, 2, 3, -2}));
+}
+
+TEST(AnyOp, KeepsAndPrintsTheModeOfACastToEightBits) {
+    const any_tensor src(dtype::f32, {3}, {1.25, 3, 1e6});
+    const auto expect_cast = [&](const any_op& cast, const std::string& text, const reals& values) {
+        EXPECT_EQ(to_string(cast), text);
+        EXPECT_EQ(result_of(cast, src).values(), values);
+    };
+    expect_cast(cast_op<float8_e5m2>{}, "cast<f8_e5m2>", {1.25, 3, 57344});
+    expect_cast(cast_op<float8_e5m2>({.saturate = false}), "cast<f8_e5m2>(no saturation)",
+                {1.25, 3, HUGE_VAL});
+    expect_cast(any_op::cast(dtype::f8_e8m0), "cast<f8_e8m0>", {2, 4, 0x1p20});
+    expect_cast(any_op::cast(dtype::f8_e8m0, {.rounding = e8m0_rounding::down}),
+                "cast<f8_e8m0>(round down)", {1, 2, 0x1p19});
+    expect_cast(any_op::cast(dtype::f8_e8m0, cast_mode::truncate, {false, e8m0_rounding::nearest}),
+                "cast<f8_e8m0>(truncate, no saturation, round to nearest)", {1, 4, 0x1p20});
+    expect_cast(any_op::cast(dtype::u8, {.saturate = false}), "cast<u8>(no saturation)",
+                {1, 3, 255});
+}
+
+TEST(AnyOp, PadsEightBitFloatsWithARoundedNumberOrAnElement) {
+    const auto border = [](auto value) { return pad_op::constant({1}, {0}, value); };
+    const float8_e5m2 infinity(HUGE_VAL, {.saturate = false});
+    EXPECT_EQ(
+        result_of(border(1.1) | border(HUGE_VAL) | border(infinity), {dtype::f8_e5m2, {1}, {3}})
+            .values(),
+        (reals{HUGE_VAL, 57344, 1, 3}));
 }
 
 TEST(AnyOp, PadsOnEitherSideOfBoolAndOfASwap) {

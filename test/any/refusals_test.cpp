@@ -96,6 +96,13 @@ TEST(Refusals, OfAWrongElementType) {
     expect_not_taken(affine_op(2), boolean, "affine: takes numbers, not boolean");
     expect_not_taken(any_op::quantize(f16, quantization(1)), f32,
                      "quantize: takes reals to integers, not f32 to f16");
+    expect_not_taken(
+        any_op::quantize(f8_e8m0, quantization(1)), f32,
+        "quantize: takes reals to integers or signed 8-bit floats, not f32 to f8_e8m0");
+    const std::string widens = "dequantize: takes integers or signed 8-bit floats to wider floats";
+    expect_not_taken(dequantize_op<float>(1), f8_e8m0, widens + ", not f8_e8m0 to f32");
+    expect_not_taken(any_op::dequantize(f8_e5m2, quantization(1)), i8,
+                     widens + ", not i8 to f8_e5m2");
     expect_not_taken(dequantize_op<float>(1), f64,
                      "dequantize: takes integers to floats, not f64 to f32");
     EXPECT_TRUE(refused(infer_dtype(flip_op(0) | dequantize_op<float>(1), f64).error(),
@@ -108,6 +115,15 @@ TEST(Refusals, OfAnUnlistedCastMode) {
     for (const any_op& cast :
          {any_op::cast(u8, cast_mode{7}), any_op(cast_op<std::uint8_t>(cast_mode{7}))})
         expect_refused(cast, f32, u8, errc::invalid_argument, "cast: 7 is not a cast_mode");
+    expect_refused(any_op::cast(f8_e8m0, {.rounding = e8m0_rounding{3}}), f32, f8_e8m0,
+                   errc::invalid_argument, "cast: 3 is not an e8m0_rounding");
+}
+
+TEST(Refusals, OfAZeroPointThatAnEightBitFloatLacks) {
+    for (const int zero_point : {17, 480})
+        expect_refused(quantize_op<float8_e4m3fn>(1, zero_point), dtype::f32, dtype::f8_e4m3fn,
+                       errc::invalid_argument,
+                       "quantize: zero point 0 is not a value of the quantised type");
 }
 
 TEST(Refusals, OfAViewOrAQuantizationOfSwappedBytes) {
@@ -121,7 +137,7 @@ TEST(Refusals, OfAViewOrAQuantizationOfSwappedBytes) {
 }
 
 TEST(Refusals, OfAnUnlistedDtype) {
-    for (const int number : {0, 8, 17, 32, -1, 1 << 30}) {
+    for (const int number : {0, 8, 21, 32, -1, 1 << 30}) {
         const auto odd = static_cast<dtype>(number);
         const std::string said = std::to_string(number);
         const std::string is_none = " is not the number of a supported element type";

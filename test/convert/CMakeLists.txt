@@ -1,6 +1,6 @@
 # The passes of each instruction set come from opslib::dispatch, which has them all.
 opslib_add_test(convert_test UNITY
-  SOURCES recipe.cpp agreement.cpp calls_test.cpp numbers_test.cpp tiles_test.cpp
+  SOURCES recipe.cpp agreement.cpp calls_test.cpp float8_test.cpp numbers_test.cpp tiles_test.cpp
   LIBRARIES opslib::dispatch opslib_test_kernels)
 
 # Linking with the flag makes the processor flush subnormals.

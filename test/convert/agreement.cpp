@@ -40,6 +40,10 @@ bytes hard_values(dtype type) {
             std::memcpy(&values[values.size() - size], &near, size);
         }
     };
+    if (detail::is_float8(type)) {
+        for (int code = 0; code < 256; ++code) values.push_back(static_cast<std::byte>(code));
+        return values;
+    }
     const bool whole = detail::is_integer(type);
     for (int power = whole ? 0 : -152; power < (whole ? 8 * static_cast<int>(size) : 130);
          ++power) {

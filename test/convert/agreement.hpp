@@ -10,6 +10,8 @@ namespace opslib::test {
 inline constexpr dtype real_types[] = {dtype::u8,  dtype::i8,   dtype::u16, dtype::i16,
                                        dtype::u32, dtype::i32,  dtype::u64, dtype::i64,
                                        dtype::f16, dtype::bf16, dtype::f32, dtype::f64};
+inline constexpr dtype float8_types[] = {dtype::f8_e4m3fn, dtype::f8_e4m3fnuz, dtype::f8_e5m2,
+                                         dtype::f8_e5m2fnuz, dtype::f8_e8m0};
 
 /// Values at which conversions go wrong: every power of two with its neighbours, ties of each
 /// narrower type with theirs, the ends of each range, infinities and NaNs. Then random bits.

@@ -68,6 +68,14 @@ TEST(FastMath, CastsTruncate) {
     expect_result(cast_op<std::int8_t>(cast_mode::truncate), 2.75, 2);
 }
 
+TEST(FastMath, EightBitFloatsRoundOnceAndKeepTheirSubnormals) {
+    expect_result(cast_op<float8_e4m3fn>{}, 1.0625F, 1);
+    expect_result(cast_op<float8_e4m3fn>{}, 0x1.100002p0F, 1.125);
+    expect_result(cast_op<float8_e4m3fn>{}, -0x3p-10F, -0x1p-8);
+    expect_result(cast_op<float>{}, float8_e4m3fn(0x3p-9), 0x3p-9F);
+    expect_result(quantize_op<float8_e4m3fn>(41), 41 * 19.0F, 20);
+}
+
 TEST(FastMath, AScaleThatOverflowsIsRefused) {
     const float x = 1;
     std::int8_t q = 0;

@@ -324,7 +324,7 @@ std::vector<detail::pass> own_passes(detail::pass_list all, dtype from,
 }
 
 const bytes& hard_values_of(dtype type) {
-    static bytes values[17];
+    static bytes values[32];
     bytes& known = values[static_cast<int>(type)];
     if (known.empty()) known = plain::with_single_bits(type, hard_values(type));
     return known;
@@ -343,13 +343,16 @@ void expect_agreement_on_hard_values(dtype from, const std::vector<convert>& rul
 
 // Scales are powers of two where a multiply-add could fuse.
 TEST(EveryPairOfTypes, AgreesWithTheReference) {
-    for (const dtype from : real_types) {
+    std::vector<dtype> types(std::begin(real_types), std::end(real_types));
+    types.insert(types.end(), std::begin(float8_types), std::end(float8_types));
+    for (const dtype from : types) {
         expect_agreement_on_hard_values(from, {{affine, from, {-1}, {0.3}}});
         expect_agreement_on_hard_values(from, {{accumulate, from, {1}, {-0.25}}});
-        for (const dtype to : real_types) {
+        for (const dtype to : types) {
             if (from != to) expect_agreement_on_hard_values(from, {{cast, to}});
-            if (is_integer(to)) expect_agreement_on_hard_values(from, {{quantize, to, {0.7}, {3}}});
-            if (is_integer(from) && is_floating(to))
+            if (detail::is_quantized(to))
+                expect_agreement_on_hard_values(from, {{quantize, to, {0.7}, {3}}});
+            if (detail::is_defined({dequantize, from, to}))
                 expect_agreement_on_hard_values(from, {{dequantize, to, {0.7}, {3}}});
         }
     }
@@ -370,6 +373,26 @@ TEST(EveryPairOfTypes, AgreesInChains) {
             expect_agreement_on_hard_values(from, {first, {quantize, i16, {0.7}, {3}}});
             for (const dtype to : real_types)
                 if (to != between) expect_agreement_on_hard_values(from, {first, {cast, to}});
+        }
+    }
+}
+
+TEST(EveryPairOfTypes, AgreesInChainsWithAnEightBitFloat) {
+    for (const dtype narrow : float8_types) {
+        const convert to_narrow{cast, narrow};
+        for (const dtype other : {i8, i32, u64, f16, bf16, f32, f64, f8_e4m3fnuz, f8_e8m0}) {
+            const convert to_other{cast, other};
+            expect_agreement_on_hard_values(other, {{affine, other, {1}, {0.3}}, to_narrow});
+            expect_agreement_on_hard_values(narrow,
+                                            {to_other, {affine, other, {1}, {0.3}}, to_narrow});
+            for (const dtype third : {f16, f32, f64, i16}) {
+                expect_agreement_on_hard_values(narrow,
+                                                {{cast, third}, {formula::truncate, other}});
+                expect_agreement_on_hard_values(other, {{cast, third}, to_narrow});
+            }
+            if (other == narrow) continue;
+            expect_agreement_on_hard_values(other, {{byteswap}, to_narrow, to_other});
+            expect_agreement_on_hard_values(narrow, {to_other, {quantize, f8_e4m3fn, {0.7}, {3}}});
         }
     }
 }

@@ -18,12 +18,12 @@ static_assert(std::numeric_limits<exact>::digits >= 64);
 
 inline bool is_complex(dtype type) { return type == dtype::c64 || type == dtype::c128; }
 inline bool is_whole(dtype type) {
-    return *visit(type, []<class T>(std::type_identity<T>) { return std::is_integral_v<T>; });
+    return *visit_all(type, []<class T>(std::type_identity<T>) { return std::is_integral_v<T>; });
 }
 
 inline std::complex<exact> value_at(dtype type, const std::byte* place) {
     if (type == dtype::boolean) return *place == std::byte{0} ? 0 : 1;
-    return *visit(type, [&]<class T>(std::type_identity<T>) -> std::complex<exact> {
+    return *visit_all(type, [&]<class T>(std::type_identity<T>) -> std::complex<exact> {
         T element;
         std::memcpy(static_cast<void*>(&element), place, sizeof element);
         if constexpr (std::is_arithmetic_v<T>)
@@ -66,7 +66,7 @@ inline bytes cast(dtype from, dtype to, const bytes& src) {
     const std::size_t in_size = *dtype_size(from), count = src.size() / in_size;
     bytes dst(count * *dtype_size(to));
     const bool wraps = is_whole(from);
-    visit(to, [&]<class T>(std::type_identity<T>) {
+    visit_all(to, [&]<class T>(std::type_identity<T>) {
         for (std::size_t i = 0; i < count; ++i) {
             const T element = truncated<T>(value_at(from, &src[i * in_size]), wraps);
             std::memcpy(&dst[i * sizeof element], &element, sizeof element);

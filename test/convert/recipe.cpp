@@ -27,7 +27,7 @@ struct recipe_op : detail::built_in_op<recipe_op> {
             const auto& rule = std::get<convert>(step);
             const auto given = rule.a.size() == 1 ? detail::coefficients(rule.a[0], rule.b[0])
                                                   : detail::coefficients(rule.axis, rule.a, rule.b);
-            detail::convert_trace(rule.kind, rule.to, given, view).check();
+            detail::convert_trace(rule.kind, rule.to, given, view, rule.mode).check();
         }
         return {};
     }

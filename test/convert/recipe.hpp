@@ -24,6 +24,7 @@ struct convert {
     std::vector<std::complex<double>> a = {1};
     std::vector<std::complex<double>> b = {0};
     index_t axis = -1;  // for more than one pair
+    float8_mode mode = {};
 };
 
 struct pad_around {

@@ -99,7 +99,9 @@ public:
         made_.destination = made_.extents = draw_.extents;
         const bool into_comes_first = writes_part && in_.one_in(2);
         if (into_comes_first) add_into(!accumulates);
-        if (accumulates) add(draw_accumulate(in_, *type_), step_role::accumulate);
+        if (accumulates)
+            add(draw_accumulate(in_, *type_, has_powers_ || type_->is_power()),
+                step_role::accumulate);
         if (writes_part && !into_comes_first) add_into(true);
         find_misplaced_steps();
         made_.type = type_;
@@ -132,6 +134,7 @@ private:
     }
 
     void add(const drawn_conversion& next, step_role role = step_role::conversion) {
+        has_powers_ |= type_->is_power();
         if (next.to) type_ = next.to;
         add(next.operation, role);
         made_.takes_any_shape &= !next.has_axis;
@@ -177,7 +180,8 @@ private:
         if (has_swapped_floats_ || in_.one_in(2))
             add(into_op(slice_op()), step_role::into);
         else
-            add(draw_accumulate(in_, *type_), step_role::accumulate);
+            add(draw_accumulate(in_, *type_, has_powers_ || type_->is_power()),
+                step_role::accumulate);
     }
 
     void find_misplaced_steps() {
@@ -197,6 +201,7 @@ private:
     const element_type* type_;
     bool may_have_made_nans_ = false;
     bool has_swapped_floats_ = false;
+    bool has_powers_ = false;
     drawn_chain made_;
 };
 

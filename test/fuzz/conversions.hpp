@@ -43,10 +43,11 @@ inline drawn_conversion draw_affine(parameters& draw, const element_type& type) 
             true};
 }
 
-inline drawn_conversion draw_accumulate(input& in, const element_type& type) {
-    const std::complex<double> alpha = draw_exact_factor(in, type);
-    return {accumulate_op(alpha, in.one_in(4) ? 0 : draw_exact_factor(in, type)),
-            type.is_number() ? &type : nullptr};
+// Twice the largest `f8_e8m0` overflows, unless the multiply-add fuses.
+inline drawn_conversion draw_accumulate(input& in, const element_type& type, bool has_powers) {
+    const auto factor = [&] { return draw_exact_factor(in, type) / (has_powers ? 2.0 : 1.0); };
+    const std::complex<double> alpha = factor();
+    return {accumulate_op(alpha, in.one_in(4) ? 0 : factor()), type.is_number() ? &type : nullptr};
 }
 
 inline drawn_conversion draw_cast(parameters& draw, const element_type& from) {
@@ -60,9 +61,11 @@ inline drawn_conversion draw_cast(parameters& draw, const element_type& from) {
                        from.is_bool() || (from.is_number() && to.is_bool());
     const cast_mode mode =
         draw.errs() ? cast_mode{2} : in.pick({cast_mode::round, cast_mode::truncate});
+    const float8_mode float8{
+        !in.one_in(3), in.pick({e8m0_rounding::up, e8m0_rounding::down, e8m0_rounding::nearest})};
     return {to.number == dtype::f16   ? any_op(cast_op<half>(mode))
             : to.number == dtype::i16 ? any_op(cast_op<std::int16_t>(mode))
-                                      : any_op::cast(to.number, mode),
+                                      : any_op::cast(to.number, mode, float8),
             takes ? &to : nullptr};
 }
 
@@ -73,16 +76,19 @@ inline drawn_conversion draw_byteswap(const element_type& type) {
 // A quantisation if `quantizes`, and else its inverse.
 inline drawn_conversion draw_scaling(parameters& draw, const element_type& from, bool quantizes) {
     input& in = draw.in;
-    const family fitting = quantizes ? family::integer : family::floating;
-    const element_type& to = draw.errs() ? draw_listed_type(in) : draw_type(in, fitting, fitting);
+    const element_type& to = draw.errs() ? draw_listed_type(in)
+                             : quantizes ? draw_type(in, family::float8, family::integer)
+                                         : draw_type(in, family::floating, family::floating);
     const dtype label = draw.errs() ? draw_unlisted_dtype(in) : to.number;
-    const bool takes = label == to.number && to.kind == fitting &&
-                       (quantizes ? from.is_real() : from.kind == family::integer);
+    const bool takes =
+        label == to.number && (quantizes ? from.is_real() && to.is_quantized()
+                                         : from.is_quantized() && to.kind == family::floating);
     const auto make = [&](const quantization& given) {
         return quantizes ? any_op::quantize(label, given) : any_op::dequantize(label, given);
     };
     const auto scale = [&] { return in.pick({0.5, 0.37, -3.0, 1.0}); };
-    const auto zero_point = [&] { return in.between(0, 100); };
+    const bool is_float8 = (quantizes ? to : from).kind == family::float8;
+    const auto zero_point = [&] { return in.between(0, is_float8 ? 8 : 100); };
 
     drawn_conversion made{{}, takes ? &to : nullptr};
     if (draw.errs()) {
@@ -107,8 +113,7 @@ inline drawn_conversion draw_scaling(parameters& draw, const element_type& from,
 inline drawn_conversion draw_conversion(parameters& draw, const element_type& from) {
     if (from.is_bool() && !draw.errs()) return draw_cast(draw, from);
     const index_t kind = draw.in.between(0, 9);
-    if (kind < 2 && (from.kind == family::integer || draw.errs()))
-        return draw_scaling(draw, from, false);
+    if (kind < 2 && (from.is_quantized() || draw.errs())) return draw_scaling(draw, from, false);
     if (kind < 3 && (from.is_real() || draw.errs())) return draw_scaling(draw, from, true);
     if (kind < 4 && (!from.is_real() || draw.in.one_in(4)))
         return {conjugate_op{}, from.is_number() ? &from : nullptr};

@@ -17,22 +17,26 @@ using detail::as_size;
 // Unlike std::byte, this type is filled and compared by memset and memcmp.
 using buffer = std::vector<unsigned char>;
 
-enum class family { floating, integer, complex, boolean, opaque };
+enum class family { floating, float8, integer, complex, boolean, opaque };
 
 struct element_type {
     dtype number;
     index_t size;
     family kind;
     std::uint64_t infinity = 0;  // its bits, in a floating number or a part of a complex one
+    std::uint8_t nan = 0;        // of an 8-bit float that has no infinity
 
-    bool is_real() const { return kind == family::floating || kind == family::integer; }
+    bool is_real() const { return kind <= family::integer; }
+    bool is_power() const { return number == dtype::f8_e8m0; }
+    bool is_quantized() const { return is_real() && kind != family::floating && !is_power(); }
     bool is_complex() const { return kind == family::complex; }
     bool is_number() const { return is_real() || is_complex(); }
     bool is_bool() const { return kind == family::boolean; }
-    bool has_floats() const { return infinity != 0; }
+    bool has_floats() const { return infinity != 0 || nan != 0; }
     index_t part_size() const { return is_complex() ? size / 2 : size; }
 
     bool is_nan(const unsigned char* part) const {
+        if (nan != 0) return *part == nan || *part == (nan | 0x80);
         if (infinity == 0) return false;
         std::uint64_t bits = 0;
         std::memcpy(&bits, part, as_size(part_size()));
@@ -46,6 +50,11 @@ inline constexpr element_type element_types[] = {
     {dtype::f16, 2, family::floating, 0x7c00},
     {dtype::bf16, 2, family::floating, 0x7f80},
     {dtype::f64, 8, family::floating, 0x7ff0000000000000},
+    {dtype::f8_e4m3fn, 1, family::float8, 0, 0x7f},
+    {dtype::f8_e4m3fnuz, 1, family::float8, 0, 0x80},
+    {dtype::f8_e5m2, 1, family::float8, 0x7c},
+    {dtype::f8_e5m2fnuz, 1, family::float8, 0, 0x80},
+    {dtype::f8_e8m0, 1, family::float8, 0, 0xff},
     {dtype::u8, 1, family::integer},
     {dtype::i8, 1, family::integer},
     {dtype::u16, 2, family::integer},
@@ -82,7 +91,7 @@ inline const element_type& draw_type_like(input& in, const element_type& other) 
 }
 
 inline dtype draw_unlisted_dtype(input& in) {
-    return dtype{in.pick<std::int32_t>({0, 8, 31, 32, 33, 64, -1, INT32_MAX, INT32_MIN})};
+    return dtype{in.pick<std::int32_t>({0, 8, 21, 31, 32, 33, 64, -1, INT32_MAX, INT32_MIN})};
 }
 
 // No value is so large or so small that scaling it by a power of two rounds. Complex products have
@@ -102,7 +111,7 @@ inline buffer make_samples(const element_type& type) {
     input in(nullptr, 0);
     in.extend_with_noise();
     buffer samples(as_size(count * type.size));
-    if (type.infinity != 0) {
+    if (type.has_floats()) {
         double values[2 * count];
         for (double& value : values) value = draw_real(in, type.is_complex());
         run(reference, any_op::cast(type.number),

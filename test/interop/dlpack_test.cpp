@@ -126,10 +126,22 @@ TEST_F(dlpack, every_dtype_has_its_code) {
         {i64, {kDLInt, 64, 1}},     {u8, {kDLUInt, 8, 1}},        {u16, {kDLUInt, 16, 1}},
         {u32, {kDLUInt, 32, 1}},    {u64, {kDLUInt, 64, 1}},      {f16, {kDLFloat, 16, 1}},
         {f32, {kDLFloat, 32, 1}},   {f64, {kDLFloat, 64, 1}},     {bf16, {kDLBfloat, 16, 1}},
-        {c64, {kDLComplex, 64, 1}}, {c128, {kDLComplex, 128, 1}}, {boolean, {6, 8, 1}}};
+        {c64, {kDLComplex, 64, 1}}, {c128, {kDLComplex, 128, 1}}, {boolean, {6, 8, 1}},
+        {f8_e4m3fn, {10, 8, 1}},    {f8_e4m3fnuz, {11, 8, 1}},    {f8_e5m2, {12, 8, 1}},
+        {f8_e5m2fnuz, {13, 8, 1}},  {f8_e8m0, {14, 8, 1}}};
     for (const auto& [type, code] : table) EXPECT_EQ(*from_dlpack(code), type);
     EXPECT_EQ(refusal(from_dlpack(DLDataType{kDLFloat, 32, 2})),
               "unsupported, from_dlpack: no dtype has type code 2, 32 bits and 2 lanes");
+}
+
+TEST_F(dlpack, eight_bit_floats_go_there_and_back) {
+    float8_e4m3fn weights[] = {1.5, -448};
+    const dlpack_ptr<> managed = *to_dlpack(view(weights, {2}));
+    EXPECT_EQ(from_dlpack<float8_e4m3fn>(*managed)->data(), weights);
+    EXPECT_EQ(from_dlpack(*managed)->type(), dtype::f8_e4m3fn);
+    EXPECT_FALSE(from_dlpack<float8_e4m3fnuz>(*managed));
+    // kDLFloat8_e4m3, which has infinities.
+    EXPECT_FALSE(from_dlpack(DLDataType{8, 8, 1}));
 }
 
 #if defined(__FLT16_MAX__) && (defined(__clang__) || defined(__SSE2__))

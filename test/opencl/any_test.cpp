@@ -30,6 +30,16 @@ TEST(AnyOnDevice, IsTheTypedChain) {
     EXPECT_EQ(download<float>(dst.data().buffer), (std::vector<float>{1, 4, 2, 5, 3, 6, 3, 6}));
 }
 
+TEST(AnyOnDevice, TakesEightBitFloatsAndTheirModes) {
+    const any_op chain = permute_op({1, 0}) | quantize_op<float8_e4m3fn>::along(0, {2, 0.5}) |
+                         any_op::cast(dtype::f8_e8m0, {.rounding = e8m0_rounding::down}) |
+                         cast_op<float>{};
+    const any_device_view src(upload(std::vector<float>{3, 1000, 15.9F, 0.3F}), dtype::f32, {2, 2});
+    const any_device_view dst(markers(4), dtype::f32, {2, 2});
+    run(opencl(queue()), chain, src, dst).check();
+    EXPECT_EQ(download<float>(dst.data().buffer), (std::vector<float>{1, 8, 256, 0.5}));
+}
+
 TEST(AnyOnDevice, WaitsForEvents) {
     expect_waits([](const opencl& backend, const any_const_device_view& src,
                     const any_device_view& dst, const compute::event& after) {

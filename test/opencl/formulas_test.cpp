@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "convert/plain_casts.hpp"
+#include "convert/float8_cases.hpp"
 #include "opencl/checks.hpp"
 
 namespace opslib::test {
@@ -14,6 +14,32 @@ using detail::formula;
 constexpr dtype real_types[] = {dtype::i8,  dtype::u8,   dtype::i16, dtype::u16,
                                 dtype::i32, dtype::u32,  dtype::i64, dtype::u64,
                                 dtype::f16, dtype::bf16, dtype::f32, dtype::f64};
+
+bool has_form(const detail::conversion& rule) {
+    return !detail::changes_nothing(detail::simplified(rule)) && !detail::goes_through_f32(rule);
+}
+
+ocl::conversion_form form_of(const detail::conversion& given) {
+    const auto [kind, from, to, mode] = detail::simplified(given);
+    return {kind, from, to, false, mode.saturate, mode.rounding};
+}
+
+// One source for each way to a float, as every form lengthens the build.
+const std::vector<plain::cast_case>& float8_casts() {
+    static const auto all = [] {
+        std::vector<plain::cast_case> cases;
+        for (const plain::float8& format : plain::float8s) {
+            for (const dtype to : {dtype::f16, dtype::f32})
+                cases.push_back(plain::widening(format, to));
+            for (const dtype from : {dtype::f64, dtype::i64})
+                cases.push_back(plain::narrowing(from, format, {}));
+            for (const float8_mode mode : format.modes())
+                cases.push_back(plain::narrowing(dtype::f32, format, mode));
+        }
+        return cases;
+    }();
+    return all;
+}
 
 ocl::signature every_conversion() {
     ocl::signature all;
@@ -32,11 +58,18 @@ ocl::signature every_conversion() {
         for (const formula kind : {formula::affine, formula::accumulate, formula::conjugate})
             all.push_back({kind, type, type, false});
     }
-    for (const auto& [from, to] : plain::pairs()) {
-        const auto rule = detail::simplified({formula::truncate, from, to});
-        const ocl::conversion_form form{rule.kind, rule.from, rule.to, false};
-        if (!detail::changes_nothing(rule) && std::ranges::find(all, form) == all.end())
-            all.push_back(form);
+    const auto add_once = [&](const detail::conversion& rule) {
+        if (has_form(rule) && std::ranges::find(all, form_of(rule)) == all.end())
+            all.push_back(form_of(rule));
+    };
+    for (const auto& [from, to] : plain::pairs()) add_once({formula::truncate, from, to});
+    for (const plain::cast_case& each : float8_casts())
+        add_once({formula::cast, each.from, each.to, each.mode});
+    for (const plain::float8& format : plain::float8s) {
+        all.push_back({formula::accumulate, format.type, format.type, false});
+        if (format.is_power()) continue;
+        all.push_back({formula::quantize, dtype::f32, format.type, false});
+        all.push_back({formula::dequantize, format.type, dtype::f16, false});
     }
     for (const dtype type : detail::dtypes.all)
         if (detail::size_of(type) > 1) all.push_back({formula::byteswap, type, type, false});
@@ -50,7 +83,7 @@ compute::kernel kernel_for(const ocl::signature& forms, bool for_gpus) {
     std::string source = ocl::definition("FOR_GPUS", for_gpus ? "1" : "0");
     if ((*ocl::library_of(queue()))->limits().is_rusticl) source += "#define RUSTICL 1\n";
     if (ocl::needs_doubles(forms)) source += "#define NEEDS_DOUBLES";
-    source += ocl::rounding_source;
+    source.append(ocl::rounding_source).append(ocl::float8_source);
     std::string cases;
     for (std::size_t k = 0; k < forms.size(); ++k) {
         const std::string name = "convert_" + std::to_string(k);
@@ -224,10 +257,16 @@ TEST_P(Formulas, TruncateTakeBoolAndSwapAsPlainCodeDoes) {
         check_bits(swap, plain::swapped(type, in), in);
     }
     for (const auto& [from, to] : plain::pairs())
-        if (const auto rule = detail::simplified({formula::truncate, from, to});
-            !detail::changes_nothing(rule))
-            check_bits({rule.kind, rule.from, rule.to, false}, values[from],
-                       plain::cast(from, to, values[from]));
+        if (const detail::conversion rule{formula::truncate, from, to}; has_form(rule))
+            check_bits(form_of(rule), values[from], plain::cast(from, to, values[from]));
+}
+
+// The host has these right by plain code.
+TEST_P(Formulas, EveryEightBitFloatWidensAndEveryTieBetweenTwoNarrows) {
+    for (const plain::cast_case& each : float8_casts())
+        if (const auto form = form_of({formula::cast, each.from, each.to, each.mode});
+            !form.needs_doubles() || within_device({}).has_doubles)
+            check(form, each.src);
 }
 
 TEST_P(Formulas, EveryHalfAndBfloat16WidensAndEveryTieBetweenTwoNarrows) {

@@ -40,7 +40,7 @@ byte_list make_samples(dtype type) {
     fill_pattern({start_of(samples), samples.size()});
     if (type == dtype::boolean)
         for (unsigned char& each : samples) each &= 1;
-    if (bits_of_infinity(type) == 0) return samples;
+    if (bits_of_infinity(type) == 0 && !detail::is_float8(type)) return samples;
     dice roll(0);
     std::vector<double> values(2 * count);
     for (double& value : values) value = static_cast<double>(roll.between(-1000, 1000)) / 4;
@@ -229,12 +229,15 @@ private:
     void equate_nans() {
         const std::uint64_t infinity = bits_of_infinity(given_.dst.type);
         const std::size_t size = element_size(given_.dst.type) >> has_two_parts(given_.dst.type);
+        const bool is_float8 = detail::is_float8(given_.dst.type);
+        if (infinity == 0 && !is_float8) return;
         const auto is_nan = [&](const std::byte* part) {
+            if (is_float8) return std::isnan(detail::load_number(given_.dst.type, part).real);
             std::uint64_t bits = 0;
             std::memcpy(&bits, part, size);
             return (bits & (infinity | (infinity - 1))) > infinity;
         };
-        for (std::byte* at = dst_; infinity != 0 && at < dst_ + bytes_of(given_.dst); at += size)
+        for (std::byte* at = dst_; at < dst_ + bytes_of(given_.dst); at += size)
             if (is_nan(at) && is_nan(written_->in_expected(at)))
                 std::memcpy(at, written_->in_expected(at), size);
     }

@@ -104,6 +104,8 @@ void conversions() {
     check<float>(cast_op<half>{}, {1003});
     check<float>(cast_op<bfloat16>{}, {1003});
     check<half>(cast_op<float>{}, {1003});
+    check<float>(quantize_op<float8_e4m3fn>(0.25) | cast_op<half>{}, {1003});
+    check<half>(cast_op<float8_e4m3fn>{} | cast_op<float>{}, {1003});
     check<double>(affine_op(-300) | cast_op<std::int16_t>{}, {1003});
     check<float, nChw16c>(quantize_op<std::int8_t>(4, -3), {2, 19, 5, 7});
     // The reciprocal of this scale overflows in fixed point.

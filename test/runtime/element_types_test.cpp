@@ -101,7 +101,11 @@ TEST(Bfloat16, IntegersTooWideForADoubleRoundOnlyOnce) {
 template <class T>
 void expect_dtype(int onnx_number, dtype type, std::string_view name) {
     EXPECT_EQ(static_cast<dtype>(onnx_number), type);
-    EXPECT_TRUE(*visit(type, []<class U>(std::type_identity<U>) { return std::same_as<T, U>; }));
+    EXPECT_TRUE(
+        *visit_all(type, []<class U>(std::type_identity<U>) { return std::same_as<T, U>; }));
+    const result<bool> same =
+        visit(type, []<class U>(std::type_identity<U>) { return std::same_as<T, U>; });
+    EXPECT_EQ(same && *same, onnx_number <= 16);
     EXPECT_EQ(*dtype_size(type), sizeof(T));
     EXPECT_EQ(*dtype_name(type), name);
     EXPECT_EQ(to_string(type), name);
@@ -123,6 +127,19 @@ TEST(Dtype, EachHasItsNumberTypeSizeAndName) {
     expect_dtype<std::complex<float>>(14, dtype::c64, "c64");
     expect_dtype<std::complex<double>>(15, dtype::c128, "c128");
     expect_dtype<bfloat16>(16, dtype::bf16, "bf16");
+    expect_dtype<float8_e4m3fn>(17, dtype::f8_e4m3fn, "f8_e4m3fn");
+    expect_dtype<float8_e4m3fnuz>(18, dtype::f8_e4m3fnuz, "f8_e4m3fnuz");
+    expect_dtype<float8_e5m2>(19, dtype::f8_e5m2, "f8_e5m2");
+    expect_dtype<float8_e5m2fnuz>(20, dtype::f8_e5m2fnuz, "f8_e5m2fnuz");
+    expect_dtype<float8_e8m0>(24, dtype::f8_e8m0, "f8_e8m0");
+}
+
+TEST(Dtype, VisitCompilesNoVisitorForTheEightBitFloats) {
+    const status refused = visit(dtype::f8_e5m2, []<class T>(std::type_identity<T>) {
+        static_assert(sizeof(T) > 1 || std::is_integral_v<T>);
+    });
+    EXPECT_EQ(refused.code(), errc::unsupported);
+    EXPECT_EQ(refused.message(), "visit: f8_e5m2 is an 8-bit float, which only visit_all takes");
 }
 
 TEST(Dtype, VisitPassesOnWhatTheVisitorReturns) {
@@ -136,7 +153,7 @@ TEST(Dtype, VisitPassesOnWhatTheVisitorReturns) {
 }
 
 TEST(Dtype, ANumberOutsideTheEnumIsRefused) {
-    for (const int number : {0, 8, 17, -1, 257}) {
+    for (const int number : {0, 8, 21, 25, -1, 257}) {
         const auto type = static_cast<dtype>(number);
         const status refused = visit(type, [](auto) { ADD_FAILURE(); });
         EXPECT_EQ(refused.code(), errc::unsupported);

@@ -113,10 +113,14 @@ OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
         return with_text({errc::unsupported, "takes numbers, not {text}"}, text_of(rule.from));
     if (!is_number(rule.to))
         return with_text({errc::unsupported, "gives numbers, not {text}"}, text_of(rule.to));
+    const bool has_float8 = is_float8(rule.from) || is_float8(rule.to);
     if (rule.kind == formula::quantize)
-        return refusal("takes reals to integers or signed 8-bit floats, not {text}");
+        return refusal(has_float8 ? "takes reals to integers or signed 8-bit floats, not {text}"
+                                  : "takes reals to integers, not {text}");
     if (rule.kind == formula::dequantize)
-        return refusal("takes integers or signed 8-bit floats to wider floats, not {text}");
+        return refusal(has_float8
+                           ? "takes integers or signed 8-bit floats to wider floats, not {text}"
+                           : "takes integers to floats, not {text}");
     return refusal("takes real numbers to real ones and complex to complex, not {text}");
 }
 
