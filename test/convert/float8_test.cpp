@@ -72,8 +72,8 @@ TEST(Float8, OneRareValueIsNoticedAnywhereInARound) {
         for (const dtype from : {dtype::f16, dtype::f32}) {
             for (const float8_mode mode : format.modes()) {
                 plain::cast_case given{from, format.type, mode, {}, {}};
-                for (const double rare :
-                     {0.0 + NAN, -HUGE_VAL, 0.0, 0x1p-128, 0x1p-127, 0x1.4p-127, 0x1.4p127})
+                for (const double rare : {0.0 + NAN, -HUGE_VAL, 0.0, 0x3p-17, 0x1p-128, 0x1p-127,
+                                          0x1.4p-127, 0x1.4p127})
                     for (index_t i = 0; i < detail::max_round * detail::max_round; ++i)
                         plain::append_bits(
                             given.src, from,

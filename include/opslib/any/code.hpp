@@ -18,7 +18,7 @@ public:
                              share_new<conversion_step>(formula::cast, to, coefficients(), modes));
     }
     static void add_scaling(step_list& list, formula kind, dtype to, const coefficients& given) {
-        step_sequence<>::add(list, share_new<conversion_step>(kind, to, given, cast_modes()));
+        step_sequence<>::add(list, share_new<conversion_step>(kind, to, given, cast_modes{}));
     }
     static void add_quantization(step_list& list, formula kind, dtype to,
                                  const quantization& given) {

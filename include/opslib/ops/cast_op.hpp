@@ -86,7 +86,7 @@ private:
         return detail::convert_type(detail::formula::cast, detail::dtype_of<U>, type);
     }
 
-    detail::cast_modes modes_;
+    detail::cast_modes modes_{};
 };
 
 }  // namespace opslib

@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 constexpr bool skips_work_type(const pass_rule& rule) {
     if (rule.kind != formula::cast) return false;
-    if (rule.from == dtype::f16) return is_signed_float8(rule.to);
+    if (rule.from == dtype::f16) return is_float8(rule.to);
     if (rule.to == dtype::f16) return is_float8(rule.from);
     return is_signed_float8(rule.from) && rule.to == dtype::bf16;
 }

@@ -110,23 +110,25 @@ public:
 
 private:
     static constexpr float8_format format = format_of(To);
+    static constexpr int spare_bits = 7 - format.fraction_bits;
+
+    OPSLIB_INLINE static ints sizes_of(floats a, floats b) {
+        const ints both = saturate_lanes<std::int16_t>(shifted_size(a), shifted_size(b));
+        return ints(shorts(both) >> spare_bits);
+    }
 
     // Adding a multiple of a number's power of two rounds it, and leaves in the low half of the sum
     // how many steps of the format it has. The high half has the exponent, and the last bits of the
     // factor take its bias away.
-    OPSLIB_INLINE static ints sizes_of(floats a, floats b) {
+    OPSLIB_INLINE static ints shifted_size(floats x) {
         constexpr int dropped = binary32::fraction_bits - format.fraction_bits;
         constexpr int least_field = binary32::bias + 1 - format.bias;
         constexpr int excess = (least_field + dropped) << format.fraction_bits;
         constexpr auto factor =
             __builtin_bit_cast(float, ((binary32::bias + dropped) << 23) + 0x10000 - excess);
-        constexpr int spare = 7 - format.fraction_bits;
-        const auto scaled = [](floats x) {
-            const auto power = floats(greater<std::int16_t>(shorts(ints(x) & 0x7f800000),
-                                                            shorts(ints{} + (least_field << 23))));
-            return weighed_halves(ints(power * factor + floats(ints(x) & 0x7fffffff)), 1 << spare);
-        };
-        return ints(shorts(saturate_lanes<std::int16_t>(scaled(a), scaled(b))) >> spare);
+        const auto power = floats(greater<std::int16_t>(shorts(ints(x) & 0x7f800000),
+                                                        shorts(ints{} + (least_field << 23))));
+        return weighed_halves(ints(power * factor + floats(ints(x) & 0x7fffffff)), 1 << spare_bits);
     }
 
     OPSLIB_INLINE static octets with_nans(octets sizes, octets nans) {
@@ -144,20 +146,41 @@ class narrowing<dtype::f8_e8m0> {
 public:
     OPSLIB_INLINE explicit narrowing(float8_mode mode = {})
         : carry_(uints{} + static_cast<std::uint32_t>(carry_for(mode.rounding, 23))),
+          half_carry_(ushorts{} + static_cast<std::uint16_t>(carry_for(mode.rounding, 10))),
           plain_edge_(mode.saturate ? octets{} : octets{} + 0x80),
           saturates_(mode.saturate) {}
 
+    // Halves whose exponents round to either end of their range go by way of floats.
+    OPSLIB_INLINE ints from_halves(ints a, ints b) const {
+        const auto fields = octets(saturate_lanes<std::uint8_t>(field_of(a), field_of(b)));
+        if (!any_top_bit((fields - 2) | (fields + (128 - 31)))) [[likely]]
+            return join_lanes<2>(ints(fields + (127 - binary16::bias)));
+        const ints both[] = {a, b};
+        const auto* const first = reinterpret_cast<const std::byte*>(both);
+        constexpr index_t step = number_width / 2;
+        return from_floats(load_halves(first), load_halves(first + step),
+                           load_halves(first + 2 * step), load_halves(first + 3 * step));
+    }
+
     // Only the two codes at either end may be wrong when the exponent is simply rounded.
     OPSLIB_INLINE ints from_floats(floats a, floats b, floats c, floats d) const {
-        const auto plain = [&](floats x) { return ints(((uints(x) & 0x7fffffff) + carry_) >> 23); };
-        octets codes = saturate_lanes<std::uint8_t>(plain(a), plain(b), plain(c), plain(d));
-        const auto at_ends = octets(signed_octets(codes + 0x82) < -124);
+        octets codes =
+            saturate_lanes<std::uint8_t>(field_of(a), field_of(b), field_of(c), field_of(d));
+        const auto at_ends = octets(signed_octets(codes + (128 + 2)) < -128 + 4);  // 254 to 1
         if (any_top_bit(at_ends & ~octets(codes == plain_edge_))) [[unlikely]]
             codes = saturate_lanes<std::uint8_t>(exact(a), exact(b), exact(c), exact(d));
         return join_lanes<4>(ints(codes));
     }
 
 private:
+    // The exponent's field, rounded.
+    OPSLIB_INLINE ints field_of(ints halves) const {
+        return ints(((ushorts(halves) & 0x7fff) + half_carry_) >> 10);
+    }
+    OPSLIB_INLINE ints field_of(floats x) const {
+        return ints(((uints(x) & 0x7fffffff) + carry_) >> 23);
+    }
+
     OPSLIB_INLINE ints exact(floats x) const {
         const ints size = ints(x) & 0x7fffffff;
         const ints within = at_least(0x400000, at_most(0x7f000000, size));
@@ -167,6 +190,7 @@ private:
     }
 
     uints carry_;
+    ushorts half_carry_;
     octets plain_edge_;  // a code at an end that is right all the same, or one that is at no end
     bool saturates_;
 };

@@ -52,9 +52,10 @@ OPSLIB_INLINE void to_bfloat16s(octets codes, ints& first, ints& second) {
            ints((high ^ entries_at(for_high, places)) | (codes ^ size) | nans), first, second);
 }
 
-// Less this code, the first ten powers are those that a half has as subnormals, after one for zero.
+// The `f8_e8m0` before the ten that a half has as subnormals.
 inline constexpr std::uint8_t last_power_below_halves = 127 - 25;
 
+// Of the halves for that code and those after it, the 8 bits from `lowest` up.
 constexpr byte_table subnormal_powers(int lowest) {
     byte_table table{};
     for (int i = 1; i <= binary16::fraction_bits; ++i)

@@ -220,10 +220,8 @@ OPSLIB_INLINE bool any_top_bit(octets x) {
 
 OPSLIB_INLINE bool any_nan(floats a, floats b, floats c, floats d) {
 #if defined(__AVX2__)
-    const auto either = [](floats x, floats y) {
-        return octets(_mm256_cmp_ps(x, y, _CMP_UNORD_Q));
-    };
-    return any_top_bit(either(a, b) | either(c, d));
+    return any_top_bit(octets(_mm256_cmp_ps(a, b, _CMP_UNORD_Q)) |
+                       octets(_mm256_cmp_ps(c, d, _CMP_UNORD_Q)));
 #else
     return any_set(~(is_number(a) & is_number(b) & is_number(c) & is_number(d)));
 #endif
@@ -396,7 +394,7 @@ OPSLIB_INLINE ints join_lanes(ints x) {
 #endif
 }
 
-// The inverse of `join_lanes<4>`. For two parts, that is its own.
+// The inverse of `join_lanes<4>`; `join_lanes<2>` is its own.
 OPSLIB_INLINE ints deal_to_lanes(ints x) {
 #if defined(__AVX2__)
     return __builtin_shufflevector(x, x, 0, 2, 4, 6, 1, 3, 5, 7);

@@ -217,10 +217,11 @@ public:
         requires float8_number<T>
     OPSLIB_INLINE void set(const round_of<Work>& x,
                            const narrowing<dtype_of<T>>& narrow = narrowing<dtype_of<T>>()) {
-        const auto words = [&](index_t k) {
-            return to_words<T, Work, false>(x, sizeof(Work) == 8 ? k % 2 : k);
-        };
-        vectors_[0] = narrow.from_floats(words(0), words(1), words(2), words(3));
+        const floats a = to_words<T, Work, false>(x, 0), b = to_words<T, Work, false>(x, 1);
+        if constexpr (sizeof(Work) == 4)
+            vectors_[0] = narrow.from_floats(a, b, x[2], x[3]);
+        else
+            vectors_[0] = narrow.from_floats(a, b, a, b);
     }
 
     template <class T, class Work, bool MayBeNan = true, bool Truncates = false>
