@@ -23,6 +23,7 @@
 #include <opslib/half.hpp>
 #include <opslib/host/any_op.hpp>  // the code of the steps
 #include <opslib/into.hpp>
+#include <opslib/pack.hpp>
 #include <opslib/pad.hpp>
 #include <opslib/permute.hpp>
 #include <opslib/quantization.hpp>
@@ -37,5 +38,6 @@
 #include <opslib/split.hpp>
 #include <opslib/squeeze.hpp>
 #include <opslib/tile.hpp>
+#include <opslib/unpack.hpp>
 #include <opslib/unsqueeze.hpp>
 #include <opslib/window.hpp>

@@ -34,8 +34,23 @@ result<compute::event> enqueue_fused(const opencl& backend, const Op& operation,
         if constexpr (std::same_as<Op, any_op>)
             if (detail::facts_of_op(operation).is_linear)
                 return ocl::enqueue_linear(backend, operation, src, dst, after);
-        return ocl::enqueue_once(detail::schedule_chain(backend, operation, src, dst, {}, true),
+        return ocl::enqueue_once(detail::schedule_chain(backend, operation, {}, true, dst, src),
                                  after, src, dst);
+    }
+}
+
+// For a source and then its scales.
+template <class Op, class... Src, class Dst>
+result<compute::event> enqueue_fused(const opencl& backend, const Op& operation,
+                                     const std::tuple<Src...>& sources, const Dst& dst,
+                                     const compute::wait_list& after) {
+    if constexpr (sizeof...(Src) == 1) {
+        return ocl::enqueue_fused(backend, operation, std::get<0>(sources), dst, after);
+    } else {
+        const auto made = detail::schedule_fused(backend, operation, sources, dst, {}, true);
+        return std::apply(
+            [&](const auto&... each) { return ocl::enqueue_once(made, after, each..., dst); },
+            sources);
     }
 }
 
@@ -100,10 +115,13 @@ status ask_device(device_memory, const opencl& backend, const Op& operation, con
     if constexpr (is_fused) {
         if constexpr (!is_linear<Op>()) {
             pipeline only;
-            if (able)
-                able = describe_pipeline(name_of<Op>, detail::refer_to(operation),
-                                         std::get<0>(detail::as_tuple(src)),
-                                         std::get<0>(detail::as_tuple(dst)), only);
+            const auto describe = [&](const auto&... each) {
+                const any_arrangement all[] = {each...};
+                return describe_chain(detail::refer_to(operation), all[0],
+                                      list_view<const any_arrangement>(all).from(1),
+                                      std::get<0>(detail::as_tuple(dst)), only);
+            };
+            if (able) able = std::apply(describe, detail::as_tuple(src));
             if (able && only.count != 0) able = device->guard([&] { return device->check(only); });
         }
     }
@@ -128,7 +146,7 @@ result<boost::compute::event> enqueue(const opencl& backend, const Op& operation
     else if constexpr (detail::runs_itself<opencl, Op, Src, Dst>)
         return detail::ocl::enqueue_custom(backend, operation, src, dst, after);
     else
-        return detail::ocl::enqueue_fused(backend, operation, std::get<0>(detail::as_tuple(src)),
+        return detail::ocl::enqueue_fused(backend, operation, detail::as_tuple(src),
                                           std::get<0>(detail::as_tuple(dst)), after);
 }
 

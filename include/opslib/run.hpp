@@ -15,7 +15,11 @@ namespace detail::inline OPSLIB_ISA {
 template <class Backend, class Op, class Src, class Dst>
 using mover_for = plan<Backend, element_for<Op, Src, Dst, Src>, element_for<Op, Src, Dst, Dst>>;
 
-template <class Backend, class Op, class Src, class Dst>
+template <class Side>
+using first_source_t =
+    std::remove_cvref_t<decltype(std::get<0>(as_tuple(std::declval<const Side&>())))>;
+
+template <class Backend, class Op, class Sources, class Dst, class Src = first_source_t<Sources>>
 using plan_for =
     std::conditional_t<at_run_time<Op, Src, Dst>, typename device_for<Backend>::any_plan,
                        mover_for<Backend, Op, Src, Dst>>;
@@ -53,7 +57,7 @@ result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op
         if constexpr (std::same_as<Op, any_op>)
             if (detail::facts_of_op(operation).is_linear)
                 return detail::schedule_linear(backend, operation, src, dst, options);
-        return detail::schedule_chain(backend, operation, src, dst, options, false);
+        return detail::schedule_chain(backend, operation, options, false, dst, src);
     }
 }
 
@@ -73,18 +77,50 @@ status run_fused(const Backend& backend, const Op& operation, const Src& src, co
         if constexpr (std::same_as<Op, any_op>)
             if (detail::facts_of_op(operation).is_linear)
                 return detail::run_linear(backend, operation, src, dst);
-        const auto made = detail::schedule_chain(backend, operation, src, dst, {}, true);
+        const auto made = detail::schedule_chain(backend, operation, {}, true, dst, src);
         return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
     }
 }
 
-template <class Op, class Src, class Dst>
-status check_fused(const Op& operation, const Src& src, const Dst& dst) {
+// These two take a source and then its scales.
+template <class Backend, class Op, class... Src, class Dst>
+result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op& operation,
+                                                const std::tuple<Src...>& sources, const Dst& dst,
+                                                const plan_options& options,
+                                                bool runs_once = false) {
+    if constexpr (sizeof...(Src) == 1)
+        return detail::schedule_fused(backend, operation, std::get<0>(sources), dst, options);
+    else
+        return std::apply(
+            [&](const auto&... each) {
+                return detail::schedule_chain(backend, operation, options, runs_once, dst, each...);
+            },
+            sources);
+}
+
+template <class Backend, class Op, class... Src, class Dst>
+status run_fused(const Backend& backend, const Op& operation, const std::tuple<Src...>& sources,
+                 const Dst& dst) {
+    if constexpr (sizeof...(Src) == 1) {
+        return detail::run_fused(backend, operation, std::get<0>(sources), dst);
+    } else {
+        const auto made = detail::schedule_fused(backend, operation, sources, dst, {}, true);
+        if (!made) return made.error();
+        return std::apply(
+            [&](const auto&... each) { return detail::run_on(**made, each.data()..., dst.data()); },
+            sources);
+    }
+}
+
+template <class Op, class... Src, class Dst>
+status check_fused(const Op& operation, const std::tuple<Src...>& sources, const Dst& dst) {
     if constexpr (is_linear<Op>()) {
         transfer call;
-        return detail::describe_linear(operation, src, dst, call);
+        return detail::describe_linear(operation, std::get<0>(sources), dst, call);
     } else {
-        return detail::check_steps(operation, src, dst);
+        return std::apply(
+            [&](const auto&... each) { return detail::check_steps(operation, dst, each...); },
+            sources);
     }
 }
 
@@ -131,13 +167,14 @@ status run(const Backend& backend, const Op& operation, const Src& src, const Ds
         return detail::run_overload(backend, operation, detail::as_tuple(src),
                                     detail::as_tuple(dst));
     else
-        return detail::run_fused(backend, operation, std::get<0>(detail::as_tuple(src)),
+        return detail::run_fused(backend, operation, detail::as_tuple(src),
                                  std::get<0>(detail::as_tuple(dst)));
 }
 
 /// Makes every decision for a call once. The views give shapes and layouts; their pointers may be
-/// null. With an `any_op` or an `any_view`, the plan is an `any_plan`.
-template <detail::backend Backend, class Op, detail::tensor_view Src, detail::tensor_view Dst>
+/// null. With an `any_op` or an `any_view`, the plan is an `any_plan`. The source of a blocked op
+/// goes with its scales, as for `run`.
+template <detail::backend Backend, class Op, detail::views Src, detail::tensor_view Dst>
 result<detail::plan_for<Backend, Op, Src, Dst>> make_plan(const Backend& backend,
                                                           const Op& operation, const Src& src,
                                                           const Dst& dst,
@@ -164,7 +201,7 @@ status can_run([[maybe_unused]] const Backend& backend, const Op& operation, con
         if constexpr (detail::runs_itself<Backend, Op, Src, Dst>)
             valid = detail::check_custom_call(operation, sources, destinations);
         else
-            valid = detail::check_fused(operation, std::get<0>(sources), std::get<0>(destinations));
+            valid = detail::check_fused(operation, sources, std::get<0>(destinations));
         // Found by lookup, where a device may lack something.
         const typename Backend::memory_space space;
         if constexpr (requires { ask_device(space, backend, operation, src, dst); })
@@ -174,7 +211,7 @@ status can_run([[maybe_unused]] const Backend& backend, const Op& operation, con
 }
 
 /// The kernels that can run a call, best first and "reference" last. `make_plan` takes any of them.
-template <detail::backend Backend, class Op, detail::tensor_view Src, detail::tensor_view Dst>
+template <detail::backend Backend, class Op, detail::views Src, detail::tensor_view Dst>
 result<std::vector<std::string_view>> kernels_for(const Backend& backend, const Op& operation,
                                                   const Src& src, const Dst& dst) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());

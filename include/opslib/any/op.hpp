@@ -44,7 +44,7 @@ OPSLIB_INLINE void append_op(step_list& list, const cast_op<U>& given) {
     code_of_any_op<U>().add_cast(list, dtype_of<U>, internals::of(given));
 }
 
-template <class Q>
+template <numeric Q>
 OPSLIB_INLINE void append_op(step_list& list, const quantize_op<Q>& given) {
     code_of_any_op<Q>().add_scaling(list, formula::quantize, dtype_of<Q>, internals::of(given));
 }
@@ -115,6 +115,16 @@ public:
         return scaling<Later>(detail::formula::dequantize, to, given);
     }
 
+    /// The same two as `blocked` gives them.
+    template <class Later = void>
+    OPSLIB_INLINE static any_op quantize_blocked(dtype to, index_t axis, index_t block_size) {
+        return in_blocks<Later>(detail::formula::quantize, to, axis, block_size);
+    }
+    template <class Later = void>
+    OPSLIB_INLINE static any_op dequantize_blocked(dtype to, index_t axis, index_t block_size) {
+        return in_blocks<Later>(detail::formula::dequantize, to, axis, block_size);
+    }
+
     /// `rearrange_op`, for a pattern that is read at run time. The lengths go as `{{"p", 2}}`, or
     /// as a range of pairs such as a `std::map`. It keeps no reference to any text.
     template <class Lengths = std::initializer_list<detail::length_by_name>>
@@ -136,6 +146,15 @@ private:
     OPSLIB_INLINE static any_op scaling(detail::formula kind, dtype to, const quantization& given) {
         any_op made;
         detail::code_of_any_op<Later>().add_quantization(made.list_, kind, to, given);
+        return made;
+    }
+
+    template <class Later>
+    OPSLIB_INLINE static any_op in_blocks(detail::formula kind, dtype to, index_t axis,
+                                          index_t block_size) {
+        any_op made;
+        detail::code_of_any_op<Later>().add_scaling(
+            made.list_, kind, to, detail::coefficients::blocked(axis, block_size));
         return made;
     }
 

@@ -15,6 +15,7 @@
 #include <opslib/ops/flatten_op.hpp>
 #include <opslib/ops/flip_op.hpp>
 #include <opslib/ops/into_op.hpp>
+#include <opslib/ops/pack_ops.hpp>
 #include <opslib/ops/pad_op.hpp>
 #include <opslib/ops/permute_op.hpp>
 #include <opslib/ops/repeat_op.hpp>
@@ -90,10 +91,12 @@ struct op_list {
 };
 
 // Any other op is compiled by each file that adds it to an `any_op`.
-using listed_ops = op_list<accumulate_op, affine_op, broadcast_op, byteswap_op, conjugate_op,
-                           copy_op, depth_to_space_op, flatten_op, flip_op, into_op, pad_op,
-                           permute_op, repeat_op, reshape_op, roll_op, slice_op, space_to_depth_op,
-                           squeeze_op, tile_op, unsqueeze_op, window_op>;
+using listed_ops =
+    op_list<accumulate_op, affine_op, broadcast_op, byteswap_op, conjugate_op, copy_op,
+            depth_to_space_op, flatten_op, flip_op, into_op, pad_op, permute_op, repeat_op,
+            reshape_op, roll_op, slice_op, space_to_depth_op, squeeze_op, tile_op, unsqueeze_op,
+            window_op, pack_op<int4>, pack_op<uint4>, pack_op<float4_e2m1>, unpack_op<int4>,
+            unpack_op<uint4>, unpack_op<float4_e2m1>>;
 
 // Calls its argument with each name of a pattern that has a length.
 using length_source = callback<void(callback<void(std::string_view, integer)>)>;
@@ -110,7 +113,8 @@ struct any_op_code {
     void (*add_pattern)(step_list&, pattern_kind, std::string_view pattern, length_source);
     status (*describe_transfer)(const op_ref&, const any_arrangement& src,
                                 const any_arrangement& dst, transfer&);
-    status (*check_pipeline)(const op_ref&, const any_arrangement& src, const any_arrangement& dst);
+    status (*check_pipeline)(const op_ref&, list_view<const any_arrangement> sources,
+                             const any_arrangement& dst);
 };
 
 inline namespace OPSLIB_ISA {

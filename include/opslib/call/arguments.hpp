@@ -6,6 +6,7 @@
 #include <opslib/call/op_ref.hpp>
 #include <opslib/call/selection.hpp>
 #include <opslib/core/callback.hpp>
+#include <opslib/core/list_view.hpp>
 #include <opslib/numeric/number.hpp>
 
 namespace opslib::detail {
@@ -33,6 +34,7 @@ struct call_arguments {
     const any_arrangement* src = nullptr;
     const any_arrangement* indices = nullptr;
     const any_arrangement* dst = nullptr;
+    list_view<const any_arrangement> scales = {};  // of a blocked op, and then any zero points
     view_list parts = {};  // the sources of a concat, or the destinations of a split
     index_t axis = 0;
     pick_rule picking = {};

@@ -9,11 +9,12 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-enum class role { source, indices, destination };
+enum class role { source, indices, scales, zero_points, destination };
 
 constexpr const char* text_of(role side) {
-    if (side == role::indices) return "index tensor";
-    return side == role::source ? "source" : "destination";
+    constexpr const char* names[] = {"source", "index tensor", "scale tensor", "zero point tensor",
+                                     "destination"};
+    return names[static_cast<int>(side)];
 }
 
 // A tensor of a call.
@@ -31,7 +32,7 @@ struct operand {
 };
 
 // Its pipelines write disjoint elements, and all read before any writes. The sources, indices
-// included, have the first numbers among the operands. One side has at most two.
+// and scales included, have the first numbers among the operands. One side has at most three.
 class checked_call {
 public:
     // The name must never expire.
@@ -70,6 +71,12 @@ public:
         footprint::axis_list axes;
         made.touched = {tensor, view, element_size, axes};
         made.touched.axes = memory_.keep_copy(axes.data(), axes.size());
+    }
+    void set_whole_operand(std::size_t number, role side, const geometry& tensor,
+                           index_t element_size, index_t moved) {
+        window whole;
+        whole.cover(tensor.extents());
+        set_operand(number, side, tensor, whole, element_size, tensor.count == 0 ? 0 : moved);
     }
     void set_source(const pipeline& user) {
         set_operand(user.source, role::source, user.src, user.from, user.element_size,

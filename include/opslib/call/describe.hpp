@@ -4,7 +4,7 @@
 #include <opslib/call/any_arrangement.hpp>
 #include <opslib/call/checked_call.hpp>
 #include <opslib/call/op_ref.hpp>
-#include <opslib/call/steps.hpp>
+#include <opslib/call/scales.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -65,6 +65,19 @@ OPSLIB_PLANNING inline status describe_pipeline(const std::string_view& name,
     return blame(check_destination_type(made.output_type, made.output_size, dst), name);
 }
 
+// The same under the op's own name, with the tensors that a blocked op takes.
+OPSLIB_PLANNING inline status describe_chain(const op_ref& operation, const any_arrangement& src,
+                                             list_view<const any_arrangement> scales,
+                                             const any_arrangement& dst, pipeline& made) {
+    const std::string_view& name = *operation.name;
+    if (const status placed = place_scales(scales, made); !placed) return blame(placed, name);
+    const status valid = describe_pipeline(name, operation, src, dst, made);
+    if (!valid || !made.scaling || made.scaling->is_taken) return valid;
+    return blame(status(errc::invalid_argument, "there are {} sources, but no op is blocked",
+                        made.sources()),
+                 name);
+}
+
 // For a linear op.
 OPSLIB_NOINLINE inline status describe_transfer(const op_ref& operation, const any_arrangement& src,
                                                 const any_arrangement& dst, transfer& made) {
@@ -75,19 +88,21 @@ OPSLIB_NOINLINE inline status describe_transfer(const op_ref& operation, const a
     return blame(check_destination_type(src.type(), made.element_size, dst), *made.op);
 }
 
-inline status check_pipeline(const op_ref& operation, const any_arrangement& src,
+inline status check_pipeline(const op_ref& operation, list_view<const any_arrangement> sources,
                              const any_arrangement& dst) {
     pipeline only;
-    return describe_pipeline(*operation.name, operation, src, dst, only);
+    return describe_chain(operation, sources[0], sources.from(1), dst, only);
 }
 
 // The ways in from <opslib/run.hpp>, which only declares them.
-template <class Op, class Src, class Dst>
-status check_steps(const Op& operation, const Src& src, const Dst& dst) {
+template <class Op, class Dst, class... Src>
+status check_steps(const Op& operation, const Dst& dst, const Src&... sources) {
+    const any_arrangement erased[] = {sources...};
+    const list_view all(erased, sizeof...(Src));
     if constexpr (std::same_as<Op, any_op>)
-        return code_of_any_op<Op>().check_pipeline(detail::refer_to(operation), src, dst);
+        return code_of_any_op<Op>().check_pipeline(detail::refer_to(operation), all, dst);
     else
-        return check_pipeline(detail::refer_to(operation), src, dst);
+        return check_pipeline(detail::refer_to(operation), all, dst);
 }
 
 template <class Op, class Src, class Dst>

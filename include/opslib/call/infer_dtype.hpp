@@ -38,7 +38,7 @@ constexpr result<dtype> infer_dtype(const Op& operation, dtype in) {
     else
         mapped = detail::map_type<Op>(in);
     if (!mapped) return mapped;
-    return in;
+    return detail::unmarked(in);
 }
 
 /// The same for an input of this shape, whose extents may be `unknown`. It also checks the op's

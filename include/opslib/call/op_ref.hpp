@@ -58,10 +58,12 @@ constexpr type_set converted_types() {
         return converted_types<expansion_t<Op>, In>();
     } else if constexpr (is_chain<Op>) {
         return converted_types<first_t<Op>, In>() |
-               converted_types<second_t<Op>, output_t<first_t<Op>, In>>();
+               converted_types<second_t<Op>, marked_output_t<first_t<Op>, In>>();
     } else if constexpr (requires { typename Op::template output_type<In>; }) {
         return std::is_void_v<In> ? all_types
-                                  : set_of(dtype_of<In>) | set_of(dtype_of<output_t<Op, In>>);
+                                  : set_of(dtype_of<unmarked_t<In>>) |
+                                        set_of(dtype_of<output_t<Op, In>>) |
+                                        op_access::further_types<Op>();
     } else {
         return 0;
     }

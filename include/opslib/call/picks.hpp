@@ -56,13 +56,6 @@ inline status describe_scattered(const call_arguments& given, const selection& s
     return outcome;
 }
 
-inline void set_whole_operand(checked_call& call, std::size_t number, role side,
-                              const geometry& tensor, index_t element_size, index_t moved) {
-    window whole;
-    whole.cover(tensor.extents());
-    call.set_operand(number, side, tensor, whole, element_size, tensor.count == 0 ? 0 : moved);
-}
-
 // Makes every check that needs no address. `call` has two sources and a destination.
 OPSLIB_PLANNING inline status describe_picks(const call_arguments& given, checked_call& call) {
     const any_arrangement &src = *given.src, &indices = *given.indices, &dst = *given.dst;
@@ -94,13 +87,13 @@ OPSLIB_PLANNING inline status describe_picks(const call_arguments& given, checke
     (scatters ? made.dst : made.src) = tensor;
     made.destination = 2;
 
-    set_whole_operand(call, 1, role::indices, pick.indices, pick.index_size, made.count);
+    call.set_whole_operand(1, role::indices, pick.indices, pick.index_size, made.count);
     if (scatters) {
         call.set_source(made);
-        set_whole_operand(call, 2, role::destination, tensor, made.output_size, made.count);
+        call.set_whole_operand(2, role::destination, tensor, made.output_size, made.count);
     } else {
-        set_whole_operand(call, 0, role::source, tensor, made.element_size,
-                          made.reads_source() ? made.count : 0);
+        call.set_whole_operand(0, role::source, tensor, made.element_size,
+                               made.reads_source() ? made.count : 0);
         call.set_destination(made);
     }
     call.add(made);

@@ -38,12 +38,13 @@ struct step {
     conversion rule{};
     std::size_t axis = no_axis;  // whose index chooses the pair
     std::size_t pairs = 0;       // its position in the `pair_table`
+    index_t block_size = 0;      // if not 0, so many indices of the axis share a pair of the call's
 
     OPSLIB_INLINE constexpr step() = default;
     OPSLIB_COPYABLE(step);
 
     OPSLIB_INLINE void fields(auto& visit) {
-        visit(kind, in, out, after, mode, before, constant, rule, axis, pairs);
+        visit(kind, in, out, after, mode, before, constant, rule, axis, pairs, block_size);
     }
 };
 
@@ -70,6 +71,22 @@ struct pair_table : counted {
 
     OPSLIB_INLINE pair_table() = default;
     OPSLIB_OWNING(pair_table);
+};
+
+struct scale_tensor {
+    geometry placed;
+    dtype type{};
+};
+
+// The scales of a blocked op, and then any zero points. They are the operands after the source.
+struct block_scaling : counted {
+    scale_tensor tensors[2];
+    std::size_t count = 0;
+    bool lie_apart = false;  // the two have different layouts
+    bool is_taken = false;
+    std::size_t step = 0;  // that has taken them
+
+    OPSLIB_INLINE block_scaling() = default;
 };
 
 // How indices choose along neighbouring axes of one tensor: the source of a gather, or the
@@ -111,11 +128,12 @@ struct pipeline : transfer {
     heap_list<std::byte> constants;
     shared<pair_table> pairs;  // null unless a step converts
     pick_map pick;
+    shared<block_scaling> scaling;  // mostly null; a call that has it has no other pipeline
 
     OPSLIB_INLINE pipeline() = default;
     OPSLIB_OWNING(pipeline);
 
-    // All but `pairs`.
+    // All but `pairs` and `scaling`.
     OPSLIB_INLINE void fields(auto& visit) {
         transfer::fields(visit);
         visit(source, destination, output_type, output_size, steps, constants, pick);
@@ -130,6 +148,17 @@ struct pipeline : transfer {
     OPSLIB_INLINE bool scatters() const { return picks() && pick.scatters; }
     OPSLIB_INLINE bool accumulates() const {
         return !steps.empty() && steps.back().rule.kind == formula::accumulate;
+    }
+
+    // Null if no step packs. There is never a second.
+    OPSLIB_INLINE const step* packing() const {
+        for (const step& each : steps)
+            if (each.rule.kind == formula::pack) return &each;
+        return nullptr;
+    }
+    // The operands from `source` on that it reads.
+    OPSLIB_INLINE std::size_t sources() const {
+        return scaling ? 1 + scaling->count : picks() ? 2 : 1;
     }
 
     OPSLIB_INLINE const pair_list& pairs_of(const step& conversion) const {
@@ -150,6 +179,28 @@ struct pipeline : transfer {
 };
 
 inline namespace OPSLIB_ISA {
+
+// The table of the conversion at a step: how many conversions along an axis come before it.
+inline std::size_t table_at(const pipeline& call, std::size_t position) {
+    std::size_t table = 0;
+    for (std::size_t i = 0; i < position; ++i) table += call.steps[i].axis != no_axis;
+    return table;
+}
+
+inline bool has_nibbles(const pipeline& whole) {
+    for (const step& each : whole.steps)
+        if (each.rule.kind == formula::unpack || each.rule.kind == formula::pack) return true;
+    return false;
+}
+
+// These two ask about the steps from `first_step` on.
+inline bool packs_from(const pipeline& whole, std::size_t first_step) {
+    const step* const packs = whole.packing();
+    return packs && packs >= whole.steps.data() + first_step;
+}
+inline bool takes_scales(const pipeline& whole, std::size_t first_step = 0) {
+    return whole.scaling && whole.scaling->step >= first_step;
+}
 
 // Whether it takes sliding windows of a step's result.
 inline bool slides_over_steps(const pipeline& whole) {

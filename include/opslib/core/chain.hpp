@@ -43,7 +43,7 @@ public:
     static constexpr std::string_view name = Second::name;
 
     template <class In>
-    using output_type = output_t<Second, output_t<First, In>>;
+    using output_type = detail::marked_output_t<Second, detail::marked_output_t<First, In>>;
 
     OPSLIB_INLINE constexpr chain(const First& first, const Second& second)
         : first_(first), second_(second) {}

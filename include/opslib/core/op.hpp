@@ -29,6 +29,14 @@ struct op_access {
     OPSLIB_INLINE static constexpr auto map_type(Type& type) -> decltype(Op::map_type(type)) {
         return Op::map_type(type);
     }
+    // Those that an op converts through, beside its input's and its output's.
+    template <class Op>
+    OPSLIB_INLINE static constexpr unsigned further_types() {
+        if constexpr (requires { Op::further_types; })
+            return Op::further_types;
+        else
+            return 0;
+    }
     template <class Op>
     OPSLIB_INLINE static auto text(const Op& operation) -> decltype(operation.text()) {
         return operation.text();
@@ -42,6 +50,16 @@ struct op_facts {
     bool writes_part;
     bool accumulates;
 };
+
+// An element type with a mark that only the next conversion of a chain sees.
+template <class T>
+struct marked;
+template <class T>
+struct unmarked_type : std::type_identity<T> {};
+template <class T>
+struct unmarked_type<marked<T>> : std::type_identity<T> {};
+template <class T>
+using unmarked_t = typename unmarked_type<T>::type;
 
 inline namespace OPSLIB_ISA {
 
@@ -98,6 +116,18 @@ constexpr bool is_dynamic() {
 // Ends in `accumulate_op`.
 template <class Op>
 inline constexpr bool accumulates = false;
+
+// Whether it may hold a blocked op, whose scales are further sources.
+template <class Op>
+constexpr bool may_take_scales() {
+    if constexpr (expands<Op>)
+        return may_take_scales<expansion_t<Op>>();
+    else if constexpr (requires(const Op& both) { both.first(), both.second(); })
+        return may_take_scales<std::remove_cvref_t<decltype(std::declval<Op>().first())>>() ||
+               may_take_scales<std::remove_cvref_t<decltype(std::declval<Op>().second())>>();
+    else
+        return std::same_as<Op, any_op> || requires { Op::blocked(0, 1); };
+}
 
 // Ends in `into_op`.
 template <class Op>
@@ -207,6 +237,9 @@ constexpr auto output_of() {
         return std::type_identity<First>{};
 }
 
+template <class Op, class... In>
+using marked_output_t = typename decltype(detail::output_of<Op, In...>())::type;
+
 // A built-in op with parameters has a private `text()`. A custom op can show its own through a
 // member `std::string to_string() const`.
 template <op Op>
@@ -234,7 +267,7 @@ struct printer<Op> {
 /// `template <class...> using output_type` (a `std::tuple` for several outputs), or else the first
 /// input's. It is `void` for an `any_op`: see `infer_dtype`.
 template <class Op, class... In>
-using output_t = typename decltype(detail::output_of<Op, std::remove_cv_t<In>...>())::type;
+using output_t = detail::unmarked_t<detail::marked_output_t<Op, std::remove_cv_t<In>...>>;
 
 inline namespace OPSLIB_ISA {
 

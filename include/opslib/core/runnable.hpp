@@ -43,7 +43,10 @@ struct call_traits;
 
 template <class Backend, class Op, class... Src, class... Dst>
 struct call_traits<Backend, Op, view_pack<Src...>, view_pack<Dst...>> {
-    using output = output_t<Op, typename Src::value_type...>;
+    // The further sources of a fusable op are its scales and zero points.
+    using first = std::tuple_element_t<0, std::tuple<typename Src::value_type...>>;
+    using output = std::conditional_t<fusable_op<Op>, output_t<Op, first>,
+                                      output_t<Op, typename Src::value_type...>>;
 
     static constexpr bool in_backend_memory =
         (std::same_as<typename Src::memory_space, typename Backend::memory_space> && ...) &&
@@ -51,9 +54,13 @@ struct call_traits<Backend, Op, view_pack<Src...>, view_pack<Dst...>> {
 
     static constexpr bool writable = (!std::is_const_v<typename Dst::element_type> && ...);
 
-    static constexpr bool right_arity = !fusable_op<Op> || sizeof...(Src) + sizeof...(Dst) == 2;
+    static constexpr bool right_arity =
+        !fusable_op<Op> ||
+        (sizeof...(Dst) == 1 && sizeof...(Src) <= (may_take_scales<Op>() ? 3 : 1));
 
-    static constexpr bool checks_types = at_run_time<Op, Src..., Dst...>;
+    static constexpr bool checks_types = fusable_op<Op>
+                                             ? at_run_time<Op, Dst...> || std::is_void_v<first>
+                                             : at_run_time<Op, Src..., Dst...>;
 
     // Without `output_type`, the parameters of a custom op's `run` decide.
     static constexpr bool right_output_type =

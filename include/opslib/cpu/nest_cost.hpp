@@ -36,7 +36,7 @@ struct pass_summary {
     OPSLIB_PLANNING pass_summary(pass_list passes, const pipeline& whole) {
         if (!whole.pairs) return;
         const pass_selector selector(passes, whole);
-        selector.select(0, [&](const pass_rule& rule) {
+        selector.select(0, whole.steps.size(), [&](const pass_rule& rule) {
             only = each == 0 ? *selector.find(rule.with_one_pair()) : pass{};
             each += pass_cost(rule);
         });

@@ -48,6 +48,7 @@ public:
     OPSLIB_PLANNING void add(const task& given) {
         if (is_narrow_border(given) && !is_left_to_forced(given)) return add_row_by_row(given);
         binding on{tasks_++, given.origin.source, given.origin.destination};
+        on.is_ordered = given.nibbles() != nibbles_written::both;
         if (!given.constant.empty())
             on.constant = store_.keep_copy(given.constant.data(), given.constant.size()).data();
         // The borders of sliding windows lie in the cache lines of the rest.
@@ -167,8 +168,9 @@ public:
         for (const auto& [prepared, on] : jobs_in(some)) {
             // Jobs of few units would all fall to the same shares.
             const index_t own = prepared->units < shares ? (share + turn++) % shares : share;
-            const index_t first = share_start(prepared->units, own, shares);
-            const index_t last = share_start(prepared->units, own + 1, shares);
+            index_t first = share_start(prepared->units, own, shares);
+            index_t last = share_start(prepared->units, own + 1, shares);
+            if (on[0].is_ordered) first = 0, last = share == 0 ? prepared->units : 0;
             if (first == last) continue;
             for (std::size_t i = 0; i < on.size(); ++i) {
                 from[i] = on[i].constant ? on[i].constant : address_of(on[i].source);
@@ -191,6 +193,7 @@ private:
         // From the task that a shared job was made for.
         index_t src_shift = 0;
         index_t dst_shift = 0;
+        bool is_ordered = false;  // all such jobs go to the first share
     };
 
     struct bound_job {
@@ -252,6 +255,7 @@ private:
         constexpr std::size_t few_pipelines = 8;
         // A move with padding may take two jobs.
         const bool may_share = pipelines_ > few_pipelines && given.kind != action::per_element &&
+                               !on.is_ordered &&
                                (given.work.padding == 0 || given.kind == action::convert);
         if (may_share && !recent_) recent_ = share_new<shared_jobs>();
         recent_jobs::entry* const like =
@@ -261,12 +265,13 @@ private:
             on.dst_shift = given.work.dst_offset - like->dst_offset;
             return bind(at_own_tables(*like, given), {&on, 1});
         }
-        // Indices are a second source.
-        const binding both[] = {on, {on.task, on.source + 1, on.destination}};
+        // Indices, scales and zero points are further sources.
+        const binding all[] = {
+            on, {on.task, on.source + 1, on.destination}, {on.task, on.source + 2, on.destination}};
         prepare(given, [&](const job& made) {
             const job* const kept = store_.keep(made);
             if (like) like->made = kept;
-            bind(kept, {both, given.origin.picks() && made.run_jointly ? 2U : 1U});
+            bind(kept, {all, made.run_jointly ? given.origin.sources() : 1});
         });
     }
 

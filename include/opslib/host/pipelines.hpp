@@ -31,7 +31,7 @@ private:
                     index_t first, index_t last) {
         const auto [whole, pads] = kept.notes<notes>();
         if (pads && first == 0) clear_padding(whole->dst, whole->output_size, *dst);
-        reference_pipeline(*whole, sources[0], *dst, whole->picks() ? sources[1] : nullptr)
+        reference_pipeline(*whole, sources[0], *dst, sources + 1)
             .run(first, last == kept.units ? whole->count : last);
     }
 };

@@ -46,6 +46,15 @@ public:
     /// The pointers are to elements of the types that it was made for. Safe from many threads.
     OPSLIB_INLINE status run(const void* src, void* dst) const { return run_between(src, dst); }
 
+    /// For a blocked op.
+    OPSLIB_INLINE status run(const void* src, const void* scales, void* dst) const {
+        return detail::run_on(inner(), src, scales, dst);
+    }
+    OPSLIB_INLINE status run(const void* src, const void* scales, const void* zero_points,
+                             void* dst) const {
+        return detail::run_on(inner(), src, scales, zero_points, dst);
+    }
+
     OPSLIB_OWNING(any_plan);
 
 private:
@@ -67,6 +76,14 @@ class plan : public detail::bases::pair_plan {
 public:
     /// Safe from many threads at once, at any alignment that the element types allow.
     status run(const In* src, Out* dst) const { return run_between(src, dst); }
+
+    /// For a blocked op. The scales and the zero points have the types that it was made for.
+    status run(const In* src, const void* scales, Out* dst) const {
+        return detail::run_on(inner(), src, scales, dst);
+    }
+    status run(const In* src, const void* scales, const void* zero_points, Out* dst) const {
+        return detail::run_on(inner(), src, scales, zero_points, dst);
+    }
 
 private:
     friend detail::plan_access;

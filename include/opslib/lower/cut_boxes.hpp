@@ -83,6 +83,8 @@ private:
         if (first_step != 0) {
             part.clear_column(src);
             if (call_.gathers()) part.clear_column(tables + index_table);
+            if (has_zero_point_table(call_) && call_.scaling->step < first_step)
+                part.clear_column(tables + zero_point_table);
             for (std::size_t k = 0; k < std::min(table_at(call_, first_step), max_tables); ++k)
                 part.clear_column(tables + k);
         }

@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 inline bool can_have_stages(const pipeline& whole) {
     for (const step& each : whole.steps)
         if (each.in.count() == 0) return false;
-    return whole.count != 0 && !whole.steps.empty();
+    return whole.count != 0 && !whole.steps.empty() && !whole.scaling && !has_nibbles(whole);
 }
 
 inline bool keeps_order(const window& view) {

@@ -1,7 +1,8 @@
 // All the index arithmetic of a pipeline as linear forms and a few terms that are not linear.
 //
-// The variables are the indices of the destination's window, then the value of each term. A term
-// that no form needs costs nothing, so reshaping contiguous axes divides nothing.
+// The variables are the indices of the destination's window, the nibble if the pipeline packs, and
+// then the value of each term. A term that no form needs costs nothing, so reshaping contiguous
+// axes divides nothing.
 #pragma once
 
 #include <opslib/call/steps.hpp>
@@ -69,21 +70,23 @@ struct term {
     std::size_t step = 0;
 };
 
-// The table of the conversion at a step: how many conversions along an axis come before it.
-inline std::size_t table_at(const pipeline& call, std::size_t position) {
-    std::size_t table = 0;
-    for (std::size_t i = 0; i < position; ++i) table += call.steps[i].axis != no_axis;
-    return table;
-}
-
 // A gather or a scatter has the last table for the offset into its indices. A scatter has another
 // for the order of the writes that may meet: the row-major position on the axes of the indices
 // that are not also the destination's.
 inline constexpr std::size_t index_table = max_tables - 1;
 inline constexpr std::size_t order_table = max_tables - 2;
 
+// The table of a blocked conversion has offsets into its scales, from their lowest element. Zero
+// points that lie otherwise have the last.
+inline constexpr std::size_t zero_point_table = max_tables - 1;
+
+inline bool has_zero_point_table(const pipeline& call) {
+    return call.scaling && call.scaling->lie_apart;
+}
+
 // How many are left for conversions.
 inline std::size_t coefficient_tables(const pipeline& call) {
+    if (has_zero_point_table(call)) return zero_point_table;
     return call.scatters() ? order_table : call.gathers() ? index_table : max_tables;
 }
 
@@ -95,6 +98,11 @@ class index_map {
 public:
     // The call must not be empty.
     OPSLIB_PLANNING explicit index_map(const pipeline& call) : extents(call.to.extents()) {
+        if (call.packing()) {
+            too_large_ = extents.size() == max_rank;
+            if (too_large_) return;
+            extents.push_back(2);
+        }
         start_at_result();
         add_offset_in(call.dst, call.to, call.output_size, outputs_[1]);
         if (call.scatters()) add_scattering(call);
@@ -152,15 +160,39 @@ private:
                 case step_kind::reshape: undo_reshape(last); break;
                 case step_kind::pad: undo_pad(last, position); break;
                 case step_kind::repeat: undo_repeat(last); break;
-                case step_kind::convert:
-                    if (last.axis != no_axis && table_at(call, position) < max_tables)
-                        outputs_[2 + table_at(call, position)] = index_[last.axis];
+                case step_kind::convert: add_tables(call, position);
             }
             if (last.in.count() == 0) return;  // nothing gets past this pad's guards
         }
         add_offset_in(call.src, call.from, call.element_size, outputs_[0]);
         if (call.gathers())
             add_offset_in(call.pick.indices, call.pick.view, 1, outputs_[2 + index_table]);
+    }
+
+    OPSLIB_PLANNING void add_tables(const pipeline& call, std::size_t position) {
+        const step& converts = call.steps[position];
+        if (converts.axis == no_axis) return;
+        form& index = index_[converts.axis];
+        if (converts.rule.kind == formula::pack) index.add_variable(1, extents.size() - 1);
+        const std::size_t table = table_at(call, position);
+        if (table >= max_tables) return;
+        const form element = index;
+        if (converts.block_size == 0) {
+            outputs_[2 + table] = element;
+            return;
+        }
+        if (converts.block_size > 1) index.set(0);
+        if (converts.block_size > 1 && converts.block_size < converts.in[converts.axis])
+            index.add_variable(1, add_term(term_kind::quotient, element, converts.block_size));
+        for (std::size_t k = 0; k < (has_zero_point_table(call) ? 2 : 1); ++k) {
+            const geometry& tensor = call.scaling->tensors[k].placed;
+            window all;
+            all.cover(tensor.extents());
+            form& offset = outputs_[2 + (k == 0 ? table : zero_point_table)];
+            offset.set(-tensor.lowest);
+            add_offset_in(tensor, all, 1, offset);
+        }
+        index = element;
     }
 
     void find_needed_terms() {

@@ -46,8 +46,8 @@ OPSLIB_PLANNING inline bool lower_picks(const pipeline& whole, task_budget budge
     const auto keep = [&](const table_nest& work) {
         return has_every_rival(whole, work) && nests.keep(work);
     };
-    if (budget.nests == 0 || whole.chosen_tensor().count == 0 || !fits_tables(whole) ||
-        !cut_into_nests(whole, keep))
+    if (budget.nests == 0 || whole.chosen_tensor().count == 0 || !can_have_nests(whole) ||
+        whole.packing() || !cut_into_nests(whole, keep))
         return emit_per_element(whole, budget, false, emit);
     nests.for_each([&](const table_nest& work) { emit_picks(whole, work, emit); });
     return false;

@@ -15,8 +15,9 @@ inline const step* conversion_from(const pipeline& whole, std::size_t first_step
     return nullptr;
 }
 
-// Whether a nest writes one value everywhere.
+// Whether a nest writes one value everywhere, which is known before the call runs.
 inline bool is_uniform(const pipeline& whole, const table_nest& work) {
+    if (takes_scales(whole, work.first_step) || packs_from(whole, work.first_step)) return false;
     for (const table_loop& level : work.loops)
         for (const index_t stride : level.table)
             if (stride != 0) return false;
@@ -27,7 +28,8 @@ inline bool is_uniform(const pipeline& whole, const table_nest& work) {
 // `fills_blocks`.
 inline bool may_pad_in_passing(const pipeline& whole) {
     const geometry& dst = whole.dst;
-    if (!whole.pads() || whole.count != dst.count || dst.blocks.size() != 1) return false;
+    if (!whole.pads() || whole.count != dst.count || dst.blocks.size() != 1 || has_nibbles(whole))
+        return false;
     const block& inner = dst.blocks[0];
     for (const dimension& axis : dst.axes)
         if (axis.stride % inner.size != 0) return false;
@@ -76,6 +78,16 @@ OPSLIB_PLANNING inline void emit_nest(const pipeline& whole, const table_nest& f
     emit(made);
 }
 
+// Kernels take nibbles only at the two ends of the conversions.
+inline bool can_have_nests(const pipeline& whole) {
+    for (std::size_t i = 0; i < whole.steps.size(); ++i) {
+        const step& next = whole.steps[i];
+        if (next.rule.kind == formula::unpack && &next != conversion_from(whole, 0)) return false;
+        if (next.rule.kind == formula::pack && conversion_from(whole, i + 1)) return false;
+    }
+    return fits_tables(whole);
+}
+
 // Holds nests back until it is known that they are few enough.
 class nest_list {
 public:
@@ -107,20 +119,27 @@ private:
 OPSLIB_PLANNING inline bool lower_steps(const pipeline& whole, task_budget budget, task_sink emit) {
     nest_list nests(budget.nests);
     bool pads = may_pad_in_passing(whole);
-    const auto keep = [&](const table_nest& work) {
+    const auto keep = [&](table_nest& work) {
         pads = pads && fills_blocks(work, whole.dst.blocks[0].size);
+        // The constant of a pad that follows packing is a whole byte.
+        if (whole.packing() && !packs_from(whole, work.first_step)) erase(work.loops, 0);
         return nests.keep(work);
     };
-    if (budget.nests == 0 || !fits_tables(whole) || !cut_into_nests(whole, keep)) {
+    if (budget.nests == 0 || !can_have_nests(whole) || !cut_into_nests(whole, keep)) {
         const auto stays = [&](const table_nest& work) {
             return work.first_step == 0 && stays_in_place(whole, work);
         };
         return emit_per_element(whole, budget, cut_into_nests(whole, stays), emit);
     }
-    nests.for_each([&](table_nest& work) {
-        if (pads) add_padding(work, whole.dst.blocks[0].size);
-        emit_nest(whole, work, emit);
-    });
+    const auto emit_all = [&](bool high_nibbles) {
+        nests.for_each([&](table_nest& work) {
+            if (pads) add_padding(work, whole.dst.blocks[0].size);
+            if ((nibbles_of(whole, work) == nibbles_written::high) == high_nibbles)
+                emit_nest(whole, work, emit);
+        });
+    };
+    emit_all(false);
+    if (whole.packing()) emit_all(true);
     return pads;
 }
 

@@ -17,8 +17,25 @@ enum class action {
     per_element,  // the whole pipeline, one element at a time: the nest is empty
 };
 
-// The tasks of a call write disjoint bytes, so they can run in any order or at once. What a task
-// refers to lasts only while its sink runs.
+// What a nest writes of each byte.
+enum class nibbles_written {
+    both,
+    low,   // and clears the high one
+    high,  // and keeps the low one
+};
+
+// For a nest of a pipeline that may pack. It has both if its first loop goes through them.
+inline nibbles_written nibbles_of(const pipeline& whole, const table_nest& work) {
+    if (!packs_from(whole, work.first_step) || (!work.loops.empty() && work.loops[0].dst == 0))
+        return nibbles_written::both;
+    return work.table_offset[table_at(whole, as_size(whole.packing() - whole.steps.data()))] == 0
+               ? nibbles_written::low
+               : nibbles_written::high;
+}
+
+// The tasks of a call write disjoint bytes, so they can run in any order or at once. Only those
+// that write one nibble of each must run in their order. What a task refers to lasts only while its
+// sink runs.
 struct task {
     action kind;
     const pipeline& origin;  // has the numbers of the operands
@@ -30,6 +47,10 @@ struct task {
     bool in_place = false;
     bool known_few_runs = false;  // from the budget, for `per_element`
     bool picks_convert = false;   // for `pick`
+
+    nibbles_written nibbles() const {
+        return with_tables ? nibbles_of(origin, *with_tables) : nibbles_written::both;
+    }
 
     // Without padding.
     index_t bytes() const {
@@ -69,7 +90,8 @@ template <class Nest>
 bool stays_in_place(const pipeline& origin, const Nest& work) {
     for (const loop& level : work.loops)
         if (level.src != level.dst) return false;
-    return origin.element_size == origin.output_size && work.src_offset == work.dst_offset;
+    return origin.element_size == origin.output_size && !origin.packing() &&
+           work.src_offset == work.dst_offset;
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/numeric/formula.hpp>
+#include <opslib/numeric/nibbles.hpp>
 #include <opslib/numeric/number.hpp>
 
 namespace opslib::detail {
@@ -29,6 +30,8 @@ constexpr bool is_defined(const conversion& rule) {
         case formula::dequantize: return is_quantized(from) && is_floating(to) && !is_float8(to);
         case formula::cast:
         case formula::truncate: return has_bool || are_alike;
+        case formula::unpack: return from == dtype::u8;
+        case formula::pack: return are_alike;
         case formula::wrap: return is_unsigned(from) && is_unsigned(to);
         case formula::to_bool: return to == dtype::boolean;
         case formula::from_bool: return from == dtype::boolean;
@@ -40,9 +43,13 @@ constexpr bool is_defined(const conversion& rule) {
     return are_alike;
 }
 
+constexpr bool works_on_nibbles(formula kind) {
+    return kind == formula::unpack || kind == formula::pack;
+}
+
 constexpr bool has_coefficients(formula kind) {
     return kind == formula::affine || kind == formula::quantize || kind == formula::dequantize ||
-           kind == formula::accumulate;
+           kind == formula::accumulate || works_on_nibbles(kind);
 }
 
 constexpr bool works_on_bits(formula kind) {
@@ -84,7 +91,9 @@ constexpr bool changes_nothing(const conversion& rule) {
 
 // `To`, or `void` if the formula does not take a `From`.
 template <formula Kind, class From, class To = From>
-using converted_t = std::conditional_t<is_defined({Kind, dtype_of<From>, dtype_of<To>}), To, void>;
+using converted_t =
+    std::conditional_t<is_defined({Kind, dtype_of<unmarked_t<From>>, dtype_of<unmarked_t<To>>}),
+                       unmarked_t<To>, void>;
 
 constexpr bool needs_double(dtype type) { return digits_of(type) > digits_of(dtype::f32); }
 
@@ -120,6 +129,8 @@ number evaluate_complex(formula kind, const number& x, const coefficient_pair& p
         case formula::quantize:  // from here on, none takes complex numbers
         case formula::dequantize:
         case formula::truncate:
+        case formula::unpack:
+        case formula::pack:
         case formula::wrap:
         case formula::from_bool: break;
     }
@@ -136,8 +147,16 @@ number evaluate(const conversion& rule, const number& x, const coefficient_pair&
     switch (rule.kind) {
         case formula::affine: return value * a + b;
         case formula::quantize:
-            if (is_float8(rule.to)) return value / a + b;
+            if (a == 0) return Work{0} + b;
+            if (is_floating(rule.to)) return value / a + b;
             return static_cast<Work>(__builtin_nearbyint(value / a)) + b;
+        case formula::unpack: return value_of_nibble(rule.to, x.bits >> static_cast<int>(a) & 15);
+        case formula::pack:
+            return nibble_of_value(rule.from,
+                                   rule.from == dtype::u8
+                                       ? static_cast<double>(x.bits & static_cast<unsigned>(b))
+                                       : x.real)
+                   << static_cast<int>(a);
         case formula::dequantize: return (value - b) * a;
         case formula::accumulate: return value * a + b * nearest<Work>(held);
         case formula::truncate: return __builtin_trunc(x.real);

@@ -34,11 +34,15 @@ inline constexpr type_set all_types = ~type_set{0};
 enum class formula {
     cast,        // x
     affine,      // x * a + b
-    quantize,    // round(x / a) + b, or x / a + b for an 8-bit float
+    quantize,    // round(x / a) + b, or x / a + b for a float; b if a is 0
     dequantize,  // (x - b) * a
     accumulate,  // x * a + b * what the destination holds
     conjugate,
     truncate,  // x without its fraction
+    // These two go along an axis of the two nibbles of a byte. The type of the values tells their
+    // format. The results of `pack` along that axis are joined by their bits.
+    unpack,  // the value of the nibble that starts at bit a
+    pack,    // the nibble nearest to x, at bit a; an unsigned x is first masked by b
     // These four need no arithmetic.
     wrap,       // the low bits of x, from an unsigned type to a narrower one
     to_bool,    // x != 0

@@ -5,37 +5,45 @@
 #include <map>
 
 #include <opslib/core/list_view.hpp>
+#include <opslib/lower/index_map.hpp>
 #include <opslib/opencl/kernels/converting.hpp>
 #include <opslib/opencl/kernels/reference.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
 
+inline std::uint32_t index_bits(index_t count) {
+    return static_cast<std::uint32_t>(std::bit_width(as_size(std::max<index_t>(count - 1, 0))));
+}
+inline std::uint32_t index_bits(const scale_tensor& scales) {
+    return index_bits(scales.placed.end - scales.placed.lowest);
+}
+
 // The bits that the index of a step's pair takes.
-inline std::uint32_t index_bits(const step& converts) {
-    if (converts.axis == no_axis) return 0;
-    const index_t last = std::max<index_t>(converts.out[converts.axis] - 1, 0);
-    return static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint64_t>(last)));
+inline std::uint32_t index_bits(const pipeline& call, const step& converts) {
+    if (converts.block_size != 0) return index_bits(call.scaling->tensors[0]);
+    return converts.axis == no_axis ? 0 : index_bits(converts.out[converts.axis]);
 }
 
 // Whether the indices of all a pipeline's tables fit one offset, as the tuned kernels need.
 inline bool tables_fit(const pipeline& call) {
-    std::uint32_t bits = 0;
-    for (const step& next : call.steps) bits += index_bits(next);
+    std::uint32_t bits = has_zero_point_table(call) ? index_bits(call.scaling->tensors[1]) : 0;
+    for (const step& next : call.steps) bits += index_bits(call, next);
     return bits < 32;
 }
 
 // One offset or stride, from one for each table, for the steps from `first_step` on.
 inline std::uint32_t joined_tables(const pipeline& call, std::size_t first_step,
                                    const index_t* tables) {
+    const index_t zero_point = has_zero_point_table(call) ? tables[zero_point_table] : 0;
     std::uint32_t all = 0;
     std::uint32_t shift = 0;
     for (std::size_t i = 0; i < call.steps.size(); ++i) {
         const index_t own = call.steps[i].axis == no_axis ? 0 : *tables++;
         if (i < first_step) continue;
         all += bits_of(own) << shift;
-        shift += index_bits(call.steps[i]);
+        shift += index_bits(call, call.steps[i]);
     }
-    return all;
+    return all + (bits_of(zero_point) << shift);
 }
 
 // Each member that adds something gives its position in bytes.
@@ -49,21 +57,30 @@ public:
         return position;
     }
 
-    // A `table_field` for each conversion from `first_step` on. Adds nothing if none of them has
-    // coefficients.
+    // A `table_field` for each conversion from `first_step` on, and one for any zero points of a
+    // blocked one. Adds nothing if none of them has coefficients.
     index_t add_fields(const pipeline& call, std::size_t first_step = 0) {
         const signature forms = signature_of(call, first_step);
         if (std::ranges::none_of(forms, &conversion_form::has_pairs)) return 0;
         std::vector<table_field> fields;
         std::uint32_t shift = 0;
+        const auto next_field = [&](index_t position, std::uint32_t bits) {
+            bits = std::min(bits, 31U);
+            return table_field{position, std::exchange(shift, shift + bits), (1U << bits) - 1};
+        };
+        table_field of_scales{};
         for (const step& next : list_view(call.steps).from(first_step)) {
             if (next.kind != step_kind::convert) continue;
-            const std::uint32_t bits = std::min(index_bits(next), 31U);
-            fields.push_back({works_in_double(next.rule) ? add_pairs<double>(call, next)
-                                                         : add_pairs<float>(call, next),
-                              shift, (1U << bits) - 1});
-            shift += bits;
+            const index_t position = next.block_size != 0         ? 0
+                                     : works_in_double(next.rule) ? add_pairs<double>(call, next)
+                                                                  : add_pairs<float>(call, next);
+            fields.push_back(next_field(position, index_bits(call, next)));
+            if (next.block_size != 0) of_scales = fields.back();
         }
+        if (takes_scales(call, first_step))
+            fields.push_back(has_zero_point_table(call)
+                                 ? next_field(0, index_bits(call.scaling->tensors[1]))
+                                 : of_scales);
         const index_t position = align();
         for (const table_field& field : fields) append(field);
         return position;
@@ -77,6 +94,8 @@ public:
         if (call.picks())
             append(reference::record_of(call.pick, call.chosen_tensor(),
                                         call.scatters() ? call.to : call.from));
+        for (std::size_t k = 0; call.scaling && k < 2; ++k)
+            append(reference::record_of(call.scaling->tensors[k]));
         const index_t position = as_index(bytes_.size());
         append(reference::record_of(call, first_field));
         for (const step& next : call.steps) append(reference::record_of(next, constants));

@@ -79,8 +79,10 @@ public:
         }
         const auto enqueue_all = [&](cl_mem claims) {
             for (const job& each : jobs_) {
-                const index_operands by{each.picks() ? location_of(each.source + 1) : location(),
-                                        claims};
+                further_operands by{each.picks() ? location_of(each.source + 1) : location(),
+                                    claims};
+                for (std::size_t k = 0; k < each.scale_tensors; ++k)
+                    by.scales[k] = location_of(each.source + 1 + k) + each.lowest_scale[k];
                 if (&each == jobs_.data())
                     for (const launch& next : claiming_) enqueue(order, each, next, {}, by, {});
                 enqueue(order, each, source_of(each), by, location_of(each.destination));
@@ -104,6 +106,8 @@ private:
         index_t count = 0;                  // of the elements that its pipeline may write
         index_use indices = index_use::none;
         bool converts = false;  // unless it is the reference's
+        std::size_t scale_tensors = 0;
+        index_t lowest_scale[2] = {};  // in bytes
         // Positions in the buffer of constants.
         index_t constant = -1;  // unless it reads the source
         index_t record = 0;     // the first `table_field`, or what the reference takes
@@ -114,9 +118,10 @@ private:
         bool picks() const { return indices != index_use::none; }
     };
 
-    struct index_operands {
+    struct further_operands {
         location indices;
-        cl_mem claims;  // may be null
+        cl_mem claims;            // may be null
+        location scales[2] = {};  // and zero points, at their lowest elements
 
         cl_uint has_claims() const { return claims ? 1 : 0; }
     };
@@ -138,6 +143,12 @@ private:
         made.converts = given.kind == action::convert || given.picks_convert;
         if (whole.picks() && (given.kind == action::pick || given.kind == action::per_element))
             made.indices = use_of(whole.pick);
+        if (made.converts ? takes_scales(whole, given.with_tables->first_step)
+                          : given.kind == action::per_element && whole.scaling) {
+            for (const auto& [placed, type] :
+                 list_view(whole.scaling->tensors, whole.scaling->count))
+                made.lowest_scale[made.scale_tensors++] = placed.lowest * size_of(type);
+        }
         if (given.kind == action::per_element) {
             made.functions->get(reference::entry, {.indices = made.indices});
             made.record = pool_.add_record(whole);
@@ -217,7 +228,7 @@ private:
         }
     }
 
-    void enqueue(sequence& order, const job& each, const location& src, const index_operands& by,
+    void enqueue(sequence& order, const job& each, const location& src, const further_operands& by,
                  const location& dst) const {
         for_each_launch(each, std::min(src.alignment, dst.alignment),
                         [&](const launch& next) { enqueue(order, each, next, src, by, dst); });
@@ -227,6 +238,9 @@ private:
                 .enqueue_items(order, tools_.choice.limits, each.count, src, dst, constants_.get(),
                                each.record, more...);
         };
+        if (each.scale_tensors != 0)
+            return with(by.scales[0].memory, by.scales[0].offset, by.scales[1].memory,
+                        by.scales[1].offset);
         if (!each.picks()) return with();
         for (const cl_uint claiming : {1U, 0U})
             if (by.claims || claiming == 0)
@@ -234,10 +248,14 @@ private:
     }
 
     void enqueue(sequence& order, const job& each, const launch& next, const location& src,
-                 const index_operands& by, const location& dst) const {
+                 const further_operands& by, const location& dst) const {
         const auto with = [&](const auto&... more) {
             const device_limits& limits = tools_.choice.limits;
-            if (next.work.converts())
+            if (each.scale_tensors != 0)
+                next.function->enqueue(order, limits, next, src, dst, constants_.get(), each.record,
+                                       by.scales[0].memory, by.scales[0].offset,
+                                       by.scales[1].memory, by.scales[1].offset);
+            else if (next.work.converts())
                 next.function->enqueue(order, limits, next, src, dst, more..., constants_.get(),
                                        each.record);
             else

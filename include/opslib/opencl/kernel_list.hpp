@@ -6,6 +6,7 @@
 #include <opslib/opencl/kernels/cpu_pick.hpp>
 #include <opslib/opencl/kernels/cpu_rows.hpp>
 #include <opslib/opencl/kernels/cpu_tiled.hpp>
+#include <opslib/opencl/kernels/pack_rows.hpp>
 #include <opslib/opencl/kernels/packed.hpp>
 #include <opslib/opencl/kernels/pick_rows.hpp>
 #include <opslib/opencl/kernels/prelude.hpp>
@@ -20,6 +21,7 @@ inline constexpr std::array kernel_list{tiled::entry, packed::entry, rows::entry
 
 inline constexpr std::array converting_list{packed::converting_entry, rows::converting_entry,
                                             cpu_convert::entry};
+inline constexpr std::array packing_list{pack_rows::entry};
 inline constexpr std::array gathering_list{pick_rows::gathering_entry, cpu_pick::gathering_entry};
 inline constexpr std::array scattering_list{pick_rows::scattering_entry,
                                             cpu_pick::scattering_entry};
@@ -32,6 +34,7 @@ constexpr list_view<const kernel> kernels_of(const piece& work) {
         case index_use::claim: return claiming_list;
         case index_use::none: break;
     }
+    if (work.packs) return packing_list;
     if (work.converts()) return converting_list;
     return kernel_list;
 }

@@ -27,6 +27,7 @@ struct device_limits {
     // The words that a launch may span, so that kernels add 32-bit offsets to a 64-bit base.
     index_t span = index_t{1} << 30;
     index_t compute_units = 1;
+    bool has_room_for_scales = false;  // among any kernel's arguments
     bool is_cpu = false;
     bool has_doubles = true;
     bool has_local_memory = true;  // that is faster than main memory
@@ -57,6 +58,7 @@ constexpr index_t alignment_of(index_t bits) {
 
 // What every full-profile device accepts. The three sizes below make a kernel's arguments fit it.
 inline constexpr std::size_t argument_bytes = 1024;
+inline constexpr std::size_t scale_argument_bytes = 32;  // which only a few settings leave room for
 inline constexpr std::size_t max_piece_loops = 24;
 inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
 inline constexpr std::size_t max_settings = 11;
@@ -105,6 +107,12 @@ struct piece : nest {
     // The way through a conversion's coefficients.
     std::uint32_t table_offset = 0;
     std::array<std::uint32_t, max_piece_loops> tables = {};  // for each loop
+    bool has_scales = false;                                 // in tensors of the call
+    bool packs = false;
+    bool keeps_low_nibbles = false;
+    // The way from a byte's first element to its second, if it writes both.
+    index_t nibble_src = 0;
+    std::uint32_t nibble_table = 0;
     // The way through the indices, if it has any.
     index_format indices = {};
     std::uint32_t index_offset = 0;
@@ -112,7 +120,8 @@ struct piece : nest {
 
     void fields(auto& visit) {
         nest::fields(visit);
-        visit(in_size, out_size, table_offset, indices, index_offset);
+        visit(in_size, out_size, table_offset, has_scales, packs, keeps_low_nibbles, nibble_src,
+              nibble_table, indices, index_offset);
         for (std::size_t i = 0; i < loops.size() && converts(); ++i) visit(tables[i]);
         for (std::size_t i = 0; i < loops.size() && picks(); ++i) visit(index_strides[i]);
     }

@@ -26,6 +26,8 @@ inline device_limits limits_of(const compute::device& device) {
     limits.has_local_memory = limits.is_rusticl || device.get_info<cl_device_local_mem_type>(
                                                        CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
     limits.compute_units = std::max<index_t>(device.compute_units(), 1);
+    limits.has_room_for_scales = device.get_info<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE) >=
+                                 argument_bytes + scale_argument_bytes;
     limits.local_bytes =
         std::min(limits.local_bytes, static_cast<index_t>(device.local_memory_size()));
     limits.lower_group_size(device.max_work_group_size());

@@ -148,6 +148,8 @@ inline void for_each_converting_piece(const pipeline& whole, const table_nest& f
                                       const device_limits& limits, piece_sink emit) {
     const index_t in_size = size_of(conversion_from(whole, full.first_step)->rule.from);
     const bool picks = format.use != index_use::none;
+    const nibbles_written written = nibbles_of(whole, full);
+    const bool has_nibble_loop = whole.packing() && written == nibbles_written::both;
     const auto emit_piece = [&](const table_nest& part) {
         nest elements = plain_nest(part);
         elements.element = 1;
@@ -160,11 +162,20 @@ inline void for_each_converting_piece(const pipeline& whole, const table_nest& f
         made.table_offset = joined_tables(whole, full.first_step, part.table_offset);
         for (std::size_t i = 0; i < part.loops.size(); ++i)
             made.tables[i] = joined_tables(whole, full.first_step, part.loops[i].table);
+        made.has_scales = takes_scales(whole, full.first_step);
+        made.packs = whole.packing() != nullptr;
+        made.keeps_low_nibbles = written == nibbles_written::high;
+        if (has_nibble_loop) {
+            made.nibble_src = full.loops[0].src / in_size;
+            made.nibble_table = joined_tables(whole, full.first_step, full.loops[0].table);
+        }
         if (picks) add_indices(made, part, format);
         emit(made);
     };
     table_nest rows = full;
-    const index_t tail = limits.is_cpu || picks ? 0 : odd_elements(full, in_size);
+    if (has_nibble_loop) erase(rows.loops, 0);
+    const index_t tail =
+        limits.is_cpu || picks || whole.packing() ? 0 : odd_elements(full, in_size);
     if (tail != 0) rows.loops[0].extent -= tail;
     cut_to_fit(rows, in_size, limits, emit_piece);
     if (tail == 0) return;

@@ -17,6 +17,7 @@ struct kernel_choice {
 inline const kernel* kernel_named(std::string_view name) {
     for (const auto list : {list_view<const kernel>(kernel_list),
                             {converting_list},
+                            {packing_list},
                             {gathering_list},
                             {scattering_list}})
         for (const kernel& candidate : list)

@@ -1,7 +1,7 @@
 // The numbers that a conversion holds, and recording it as a step.
 #pragma once
 
-#include <opslib/call/steps.hpp>
+#include <opslib/call/scales.hpp>
 
 namespace opslib {
 class quantization;
@@ -19,7 +19,9 @@ struct coefficients {
     coefficient_list b;  // zeros, if empty
     bool per_axis = false;
     index_t axis = 0;
-    bool saturated = false;  // a `quantization` could not hold its zero points
+    bool saturated = false;   // a `quantization` could not hold its zero points
+    bool is_blocked = false;  // the call then has the pairs
+    index_t block_size = 0;
 
     OPSLIB_INLINE constexpr coefficients(const number& first = 1, const number& second = 0)
         : a{first}, b{second} {}
@@ -35,12 +37,23 @@ struct coefficients {
           saturated(internals::of(given)) {}
     OPSLIB_COPYABLE(coefficients);
     OPSLIB_INLINE constexpr ~coefficients() = default;
+
+    OPSLIB_INLINE static constexpr coefficients blocked(index_t along, index_t size) {
+        coefficients made;
+        made.axis = along;
+        made.is_blocked = true;
+        made.block_size = size;
+        return made;
+    }
 };
 
 inline namespace OPSLIB_ISA {
 
-// "(a, b)", or "(axis 1, (a...), (b...))".
+// "(a, b)", "(axis 1, (a...), (b...))" or "(axis 1, blocks of 32)".
 inline std::string text_of(const coefficients& given) {
+    if (given.is_blocked)
+        return spliced({"(axis ", std::to_string(given.axis), ", blocks of ",
+                        std::to_string(given.block_size), ")"});
     if (!given.per_axis)
         return spliced({"(", text_of_number(given.a[0]), ", ", text_of_number(given.b[0]), ")"});
     std::string text = text_of_held(given.a, text_of_number);
@@ -49,7 +62,9 @@ inline std::string text_of(const coefficients& given) {
 }
 
 inline std::string text_with_type(std::string_view name, dtype type) {
-    return type == opaque ? std::string(name) : spliced({name, "<", facts_of(type).name, ">"});
+    if (type == opaque) return std::string(name);
+    return spliced(
+        {name, "<", type == float4_values ? format_name(dtype::f32) : text_of(type), ">"});
 }
 
 inline constexpr status huge_zero_point{errc::invalid_argument,
@@ -109,6 +124,8 @@ OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
         return with_copied_text({errc::unsupported, pattern},
                                 {text_of(rule.from), " to ", text_of(rule.to)});
     };
+    if (rule.kind == formula::unpack)
+        return with_text({errc::unsupported, "takes bytes (u8), not {text}"}, text_of(rule.from));
     if (!is_number(rule.from))
         return with_text({errc::unsupported, "takes numbers, not {text}"}, text_of(rule.from));
     if (!is_number(rule.to))
@@ -126,10 +143,21 @@ OPSLIB_PLANNING inline status why_not_defined(const conversion& rule) {
 
 // Turns the element type before a conversion into the one after. `to` is `opaque` for the same.
 constexpr status convert_type(formula kind, dtype to, dtype& type) {
-    const conversion rule{kind, type, to == opaque ? type : to};
-    if (!is_defined(rule)) return why_not_defined(rule);
+    const conversion rule{kind, unmarked(type), unmarked(to == opaque ? type : to)};
+    conversion alike = rule;
+    if (kind == formula::quantize && to == float4_values) alike.to = dtype::i8;
+    if (kind == formula::dequantize && type == float4_values) alike.from = dtype::i8;
+    if (!is_defined(alike)) return why_not_defined(rule);
     type = rule.to;
     return {};
+}
+
+// The element type after the steps so far, with its mark.
+inline dtype marked_type(const pipeline& call) {
+    for (std::size_t i = call.steps.size(); call.output_type == dtype::f32 && i-- > 0;)
+        if (call.steps[i].kind == step_kind::convert)
+            return call.steps[i].rule.kind == formula::unpack ? float4_values : dtype::f32;
+    return call.output_type;
 }
 
 // What would change nothing is left out, and so keeps every bit.
@@ -137,7 +165,9 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
                                 trace& view, float8_mode mode) {
     pipeline& call = *view.call;
     const dtype from = call.output_type;
-    if (const status defined = convert_type(kind, to, call.output_type); !defined) return defined;
+    dtype type = marked_type(call);
+    if (const status defined = convert_type(kind, to, type); !defined) return defined;
+    call.output_type = type;
     const conversion rule = simplified({kind, from, call.output_type, mode});
     if (changes_nothing(rule)) return {};
     if (!given.a.is_whole() || !given.b.is_whole())
@@ -147,6 +177,9 @@ inline status record_conversion(formula kind, dtype to, const coefficients& give
     if (const status added = add_step(view, step_kind::convert, extents); !added) return added;
     call.steps.back().rule = rule;
     call.steps.back().axis = axis;
+    call.steps.back().block_size = given.block_size;
+    if (given.is_blocked && !view.is_sketch)
+        if (const status taken = take_scales(call); !taken) return taken;
     if (!call.pairs) call.pairs = share_new<pair_table>();
     if (!call.pairs) return no_memory;
     call.steps.back().pairs = call.pairs->list.size();
@@ -165,9 +198,13 @@ constexpr status convert_trace(formula kind, dtype to, const coefficients& given
     if (view.on_conversion) return *view.on_conversion;
     if (given.saturated) return huge_zero_point;
     std::size_t axis = no_axis;
-    if (given.per_axis) {
+    if (given.per_axis || given.is_blocked)
         if (const status found = find_axis(given.axis, view.axes.size(), axis); !found)
             return found;
+    if (given.is_blocked && given.block_size < 1)
+        return {errc::invalid_argument, "the block size is {}, but must be 1 or more",
+                given.block_size};
+    if (given.per_axis) {
         const std::size_t count = given.a.size();
         if (given.b.size() != 0 && given.b.size() != count)
             return with_text(status(errc::invalid_argument, "there are {} scales but {} {text}",
@@ -203,6 +240,16 @@ public:
         made.given_ = {axis, scales, offsets};
         return made;
     }
+    /// ONNX's blocked form: `block_size` neighbours along the axis share a scale, and the last
+    /// block may be short. The call takes `std::tie(source, scales)`, or `zero_points` too. Both
+    /// have the shape that this op is given, with the number of blocks on the axis.
+    OPSLIB_INLINE static constexpr Op blocked(index_t axis, index_t block_size)
+        requires(Kind != formula::affine)
+    {
+        Op made(1);
+        made.given_ = coefficients::blocked(axis, block_size);
+        return made;
+    }
     OPSLIB_COPYABLE(scaling_op);
     OPSLIB_INLINE constexpr ~scaling_op() = default;
 
@@ -212,6 +259,8 @@ protected:
 private:
     friend internals;
     friend op_access;
+
+    static constexpr type_set further_types = To == float4_values ? set_of(To) : 0;
 
     OPSLIB_INLINE const coefficients& inner() const { return given_; }
     OPSLIB_INLINE std::string text() const {

@@ -9,16 +9,25 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class reference_pipeline {
 public:
+    // `further` has the operands after the source: indices, or scales and zero points.
     reference_pipeline(const pipeline& call, const std::byte* src, std::byte* dst,
-                       const std::byte* indices = nullptr)
-        : call_(call), src_(src), dst_(dst), indices_(indices) {}
+                       const std::byte* const* further = nullptr)
+        : call_(call), src_(src), dst_(dst), further_(further) {}
 
     // Writes a range of the destination's window, in row-major order.
     void run(index_t first, index_t last) {
         const shape extents = call_.to.extents();
+        const bool packs = call_.packing() != nullptr;
         for (index_t position = first; position < last; ++position) {
             const tensor_index index = unravel(position, extents);
             target_ = dst_ + offset_in(call_.dst, call_.to, index) * call_.output_size;
+            // The second time through has both nibbles to go on with.
+            low_nibble_ = {};
+            nibble_ = 0;
+            if (packs) {
+                element(index);
+                nibble_ = 1;
+            }
             std::memmove(target_, element(index), as_size(call_.output_size));
         }
     }
@@ -29,7 +38,7 @@ private:
         if (!call_.picks() || &tensor != &call_.chosen_tensor()) return offset;
         const pick_map& pick = call_.pick;
         const index_t place = pick.indices.offset(through(pick.view, index));
-        return offset + chosen_offset(call_, indices_ + place * pick.index_size);
+        return offset + chosen_offset(call_, further_[0] + place * pick.index_size);
     }
 
     // Not recursive, as a chain may be of any length.
@@ -45,8 +54,12 @@ private:
                 walk_back(position, index = wanted);
             const step& next = call_.steps[position];
             if (next.kind != step_kind::convert) continue;
-            convert_element(next.rule, call_.pairs_of(next)[pairs_[position % remembered]], value,
-                            target_, converted_);
+            convert_element(next.rule,
+                            next.block_size != 0
+                                ? block_pair_
+                                : call_.pairs_of(next)[pairs_[position % remembered]],
+                            value, target_, converted_);
+            if (next.rule.kind == formula::pack) low_nibble_ = converted_[0] |= low_nibble_;
             value = converted_;
         }
         return value;
@@ -68,10 +81,21 @@ private:
                         index[axis] /= copies_along(last, axis);
                     break;
                 case step_kind::convert:
+                    if (last.rule.kind == formula::pack) index[last.axis] = nibble_;
+                    if (last.block_size != 0) read_block_pair(last, index);
                     pairs_[position % remembered] = last.axis == no_axis ? 0 : index[last.axis];
             }
         }
         return stop;
+    }
+
+    void read_block_pair(const step& blocked, tensor_index index) {
+        index[blocked.axis] /= blocked.block_size;
+        for (std::size_t k = 0; k < call_.scaling->count; ++k) {
+            const auto& [placed, type] = call_.scaling->tensors[k];
+            (k == 0 ? block_pair_.a : block_pair_.b).real =
+                load_number(type, further_[k] + placed.offset(index) * size_of(type)).real;
+        }
     }
 
     // Turns an index of a pad's result into one of its input. False if the constant is there.
@@ -105,8 +129,11 @@ private:
     const pipeline& call_;
     const std::byte* src_;
     std::byte* dst_;
-    const std::byte* indices_;
+    const std::byte* const* further_;
     std::byte* target_ = nullptr;
+    index_t nibble_ = 0;  // that is being packed
+    std::byte low_nibble_{};
+    coefficient_pair block_pair_{};
     index_t pairs_[remembered] = {};  // which one each of so many steps takes
     std::byte converted_[max_number_size] = {};
 };

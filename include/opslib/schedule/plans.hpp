@@ -88,10 +88,10 @@ status run_on(const Schedule& made, const Pointers&... pointers) {
 template <class Schedule, class WaitList, class... Pointers>
 auto enqueue_on(const Schedule& made, const WaitList& after, const Pointers&... pointers) {
     const typename Schedule::address all[] = {pointers...};
-    const std::size_t sources = made.call().sources;
+    const std::size_t destinations = made.call().destinations;
     return made.enqueue(
-        sources, sizeof...(Pointers) - sources, [&](std::size_t number) { return all[number]; },
-        after);
+        sizeof...(Pointers) - destinations, destinations,
+        [&](std::size_t number) { return all[number]; }, after);
 }
 
 // These are defined in call/describe.hpp and schedule/steps.hpp, which linear ops on typed views do
@@ -99,15 +99,13 @@ auto enqueue_on(const Schedule& made, const WaitList& after, const Pointers&... 
 template <class Op, class Src, class Dst>
 status describe_at_run_time(const Op& operation, const Src& src, const Dst& dst, transfer& call);
 
-template <class Op, class Src, class Dst>
-status check_steps(const Op& operation, const Src& src, const Dst& dst);
+template <class Op, class Dst, class... Src>
+status check_steps(const Op& operation, const Dst& dst, const Src&... sources);
 
-template <class Backend, class Op, class Src, class Dst>
-OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
-                                                                const Op& operation, const Src& src,
-                                                                const Dst& dst,
-                                                                const plan_options& options,
-                                                                bool runs_once);
+template <class Backend, class Op, class Dst, class Src, class... Scales>
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(
+    const Backend& backend, const Op& operation, const plan_options& options, bool runs_once,
+    const Dst& dst, const Src& src, const Scales&... scales);
 
 }  // namespace OPSLIB_ISA
 }  // namespace detail

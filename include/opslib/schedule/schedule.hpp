@@ -150,7 +150,7 @@ private:
 
     status prepare(std::string_view forced) {
         const pipeline& first = call_.first();
-        in_place_ = call_.pipelines() == 1;
+        in_place_ = call_.pipelines() == 1 && !first.scaling;
         first_budget_ = device_.budget_for(first);
         if constexpr (requires { jobs_.choose_way(first, first_budget_); })
             if (call_.pipelines() == 1 && !jobs_.choose_way(first, first_budget_)) return no_memory;
@@ -177,7 +177,7 @@ private:
         kernel_name_ = jobs_.kernel_of(replans_ ? 0 : main_task_);
         if (forced.empty() || forced == kernel_name_) return {};
         const char* const advice =
-            call_.sources == 1 && call_.destinations == 1
+            call_.pipelines() == 1 && !first.picks()
                 ? "the kernel '{text}' cannot run these shapes: kernels_for lists those that can"
                 : "the kernel '{text}' cannot run these shapes: 'reference' always can";
         return with_text(status(errc::unsupported, advice), forced.data());

@@ -10,11 +10,14 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-OPSLIB_PLANNING inline status describe_chain(const call_arguments& given, checked_call& call) {
+OPSLIB_PLANNING inline status describe_one(const call_arguments& given, checked_call& call) {
     pipeline only;
-    const status valid = describe_pipeline(call.op, given.operation, *given.src, *given.dst, only);
-    if (valid) call.add_with_operands(only);
-    return valid;
+    const status valid =
+        describe_chain(given.operation, *given.src, given.scales, *given.dst, only);
+    if (!valid) return valid;
+    set_scale_operands(only, call);
+    call.add_with_operands(only);
+    return {};
 }
 
 // `device()` gives a result of the device. It is asked only once the call has passed its checks.
@@ -30,27 +33,33 @@ result<shared<schedule<Device>>> schedule_steps(const call_arguments& given, con
     if (given.kind == call_kind::concat) return make(&describe_concat, concat_name, parts, 1);
     if (given.kind == call_kind::split) return make(&describe_split, split_name, 1, parts);
     if (given.kind == call_kind::fill) return make(&describe_fill, fill_name, 0, 1);
-    return make(&describe_chain, *given.operation.name, 1, 1);
+    return make(&describe_one, *given.operation.name, 1 + given.scales.size(), 1);
 }
 
-template <class Op, class Src, class Dst, class In = element_for<Op, Src, Dst, Src>>
-using needs_of = step_needs<In, element_for<Op, Src, Dst, Dst>, converted_types<Op, In>()>;
+template <class View>
+inline constexpr type_set types_in =
+    untyped_view<View> ? all_types : set_of(dtype_of<typename View::value_type>);
+
+template <class Op, class Src, class Dst, class... Scales>
+using needs_of =
+    step_needs<element_for<Op, Src, Dst, Src>, element_for<Op, Src, Dst, Dst>,
+               (converted_types<Op, element_for<Op, Src, Dst, Src>>() | ... | types_in<Scales>)>;
 
 // Not inlined, like its kin: their frames must be gone when the kernels run.
-template <class Backend, class Op, class Src, class Dst>
-OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(const Backend& backend,
-                                                                const Op& operation, const Src& src,
-                                                                const Dst& dst,
-                                                                const plan_options& options,
-                                                                bool runs_once) {
+template <class Backend, class Op, class Dst, class Src, class... Scales>
+OPSLIB_NOINLINE result<shared_schedule<Backend>> schedule_chain(
+    const Backend& backend, const Op& operation, const plan_options& options, bool runs_once,
+    const Dst& dst, const Src& src, const Scales&... scales) {
     const any_arrangement &from = src, &to = dst;
-    return schedule_call(backend, needs_of<Op, Src, Dst>{},
+    const std::initializer_list<any_arrangement> further{scales...};
+    return schedule_call(backend, needs_of<Op, Src, Dst, Scales...>{},
                          {.kind = call_kind::chain,
                           .kernel = options.kernel,
                           .runs_once = runs_once,
                           .operation = detail::refer_to(operation),
                           .src = &from,
-                          .dst = &to});
+                          .dst = &to,
+                          .scales = {further.begin(), further.size()}});
 }
 
 // Runs a concat or a split once. Each side is a range or a tuple of views.

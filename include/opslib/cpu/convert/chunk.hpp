@@ -32,6 +32,8 @@ struct chunk_shape {
     std::size_t row_loops = 0;
     index_t row = 1;
     index_t count = 1;
+    index_t in_bytes = 0;   // of its input, in a buffer
+    bool in_pairs = false;  // rows have both nibbles of their bytes
 
     spread spreads[max_tables] = {};
     index_t periods[max_tables] = {};
@@ -40,6 +42,7 @@ struct chunk_shape {
     // The most that passes take at a time.
     index_t strip_length = 0;
     index_t strip_rows = 0;
+    index_t aligned_strip_rows = 0;  // if the destination is aligned to a lane
 
     const job* fetch = nullptr;
     const job* recall = nullptr;  // fetches the destination, to accumulate
@@ -53,6 +56,15 @@ struct chunk_shape {
 
     // From row to row.
     const table_loop& down() const { return loops[row_loops]; }
+
+    // These two are for a pass with `columns`.
+    bool varies_along_rows(const bound_pass& user) const {
+        return periods[user.columns.front().table] != 0 || periods[user.columns.back().table] != 0;
+    }
+    bool varies_down(const bound_pass& user) const {
+        return down().table[user.columns.front().table] != 0 ||
+               down().table[user.columns.back().table] != 0;
+    }
 };
 
 struct conversion_notes : conversion_start {

@@ -31,20 +31,36 @@ private:
 
     void plan_buffers() {
         nest in, held, out;
-        for (const std::size_t i : cut_.leader().order) {
+        index_t in_bytes = cut_.src.size, out_bytes = cut_.dst.size;
+        const auto add = [&](std::size_t i) {
             table_loop level = request_.work.loops[i];
             level.extent = cut_.extents[i];
-            if (level.extent == 1) continue;
-            const index_t in_stride = chunk_.count * cut_.src.size;
-            const index_t out_stride = chunk_.count * cut_.dst.size;
-            in.loops.push_back({level.extent, level.src, in_stride});
-            held.loops.push_back({level.extent, level.dst, out_stride});
-            out.loops.push_back({level.extent, out_stride, level.dst});
-            if (cut_.buffers_input) level.src = in_stride;
-            if (cut_.buffers_output) level.dst = out_stride;
+            // A buffer has each byte once, not once for each nibble.
+            if (level.src != 0 || !cut_.picks_nibble(i)) {
+                in.loops.push_back({level.extent, level.src, in_bytes});
+                if (cut_.buffers_input) level.src = in_bytes;
+                in_bytes *= level.extent;
+            }
+            if (level.dst != 0) {
+                held.loops.push_back({level.extent, level.dst, out_bytes});
+                out.loops.push_back({level.extent, out_bytes, level.dst});
+                if (cut_.buffers_output) level.dst = out_bytes;
+                out_bytes *= level.extent;
+            }
             loops_.push_back(level);
             chunk_.count *= level.extent;
+        };
+        if (request_.pair) {
+            loops_.push_back(*request_.pair);
+            chunk_.count = 2;
+            chunk_.in_pairs = true;
         }
+        for (const std::size_t i : cut_.leader().order)
+            if (cut_.extents[i] != 1 && !cut_.picks_nibble(i)) add(i);
+        plain_loops_ = loops_.size();
+        for (const std::size_t i : cut_.leader().order)
+            if (cut_.picks_nibble(i)) add(i);
+        chunk_.in_bytes = in_bytes;
         if (cut_.buffers_input && request_.work.first_step == 0)
             chunk_.fetch = mover(in, cut_.src.size);
         if (cut_.buffers_output && accumulates()) chunk_.recall = mover(held, cut_.dst.size);
@@ -74,19 +90,10 @@ private:
     // A row takes in the loops that continue it, but not at the price of writing out long tables.
     void find_row() {
         for (spread& kind : chunk_.spreads) kind = spread::linear;
-        for (const table_loop& level : loops_) {
-            if (level.src != chunk_.row * cut_.src.size || level.dst != chunk_.row * cut_.dst.size)
-                break;
-            bool suits_tables = true;
-            for (const bound_pass& user : sequence_) {
-                if (user.table == no_table) continue;
-                const index_t stride = level.table[user.table];
-                suits_tables &=
-                    stride == 0
-                        ? chunk_.periods[user.table] <= expansion::capacity(user)
-                        : chunk_.spreads[user.table] == spread::linear && stride == chunk_.row;
-            }
-            if (!suits_tables && chunk_.row >= max_round) break;
+        for (const table_loop& level : list_view(loops_).first(plain_loops_)) {
+            const bool is_pair = chunk_.in_pairs && chunk_.row_loops == 0;
+            if (!is_pair && (level.src != row_read() || level.dst != row_written())) break;
+            if (!suits_tables(level) && chunk_.row >= max_round) break;
             for (std::size_t k = 0; k < max_tables; ++k) {
                 if (level.table[k] != chunk_.row) chunk_.spreads[k] = spread::irregular;
                 if (level.table[k] != 0) chunk_.periods[k] = chunk_.row * level.extent;
@@ -94,13 +101,44 @@ private:
             chunk_.row *= level.extent;
             ++chunk_.row_loops;
         }
-        if (chunk_.row_loops == loops_.size()) loops_.push_back({{1, 0, 0}, {}});
+        // The loops over nibbles follow the one that goes down, while its scales are at hand.
+        const std::size_t nibble_loops = loops_.size() - plain_loops_;
+        if (chunk_.row_loops == plain_loops_) {
+            loops_.push_back({{1, 0, 0}, {}});
+            for (std::size_t i = loops_.size() - 1; i > plain_loops_; --i)
+                swap_values(loops_[i], loops_[i - 1]);
+        }
+        for (std::size_t k = 0; k < nibble_loops; ++k)
+            for (std::size_t i = loops_.size() - 1; i > chunk_.row_loops + 1; --i)
+                swap_values(loops_[i], loops_[i - 1]);
         chunk_.loops = loops_;
+    }
+
+    index_t row_read() const { return sequence_.front().bytes_read(chunk_.row, chunk_.in_pairs); }
+    index_t row_written() const {
+        return sequence_.back().bytes_written(chunk_.row, chunk_.in_pairs);
+    }
+
+    // Whether the row so far can take in a loop.
+    bool suits_tables(const table_loop& level) const {
+        const auto suits = [&](std::size_t table, index_t longest_period) {
+            const index_t stride = level.table[table];
+            return stride == 0 ? chunk_.periods[table] <= longest_period
+                               : chunk_.spreads[table] == spread::linear && stride == chunk_.row;
+        };
+        for (const bound_pass& user : sequence_) {
+            for (const scale_column& column : user.columns)
+                if (!suits(column.table, 0)) return false;
+            if (user.table != no_table && !suits(user.table, expansion::capacity(user)))
+                return false;
+        }
+        return true;
     }
 
     void choose_spreads() {
         for (const bound_pass& user : sequence_) {
-            if (user.table == no_table) continue;
+            for (const scale_column& column : user.columns) list_table_row(column.table);
+            if (user.table == no_table || !user.columns.empty()) continue;
             spread& kind = chunk_.spreads[user.table];
             index_t& period = chunk_.periods[user.table];
             if (period == 0) kind = spread::constant;
@@ -123,7 +161,7 @@ private:
             else
                 merged.push_back(next);
         }
-        if (merged.size() == 1) merged.push_back({1, 0, 0});
+        while (merged.size() < 2) merged.push_back({1, 0, 0});
         chunk_.table_rows[table] = store_.keep_copy(merged.data(), merged.size());
     }
 
@@ -131,47 +169,56 @@ private:
         const table_loop& down = chunk_.down();
         index_t most = chunk_.count;
         index_t longest = chunk_.row;
-        bool singly = false;
+        index_t most_rows = down.extent;
         for (const bound_pass& user : sequence_) {
             if (&user != &sequence_.back() || chunk_.streams)
                 most = std::min(most, strip_bytes / user.out_size);
+            const index_t held =
+                user.table == no_table ? 0 : round_down(expansion::capacity(user), cache_line);
+            if (!user.columns.empty()) {
+                const bool varies = chunk_.varies_along_rows(user);
+                if (varies) longest = std::min(longest, held);
+                if (chunk_.varies_down(user)) most_rows = std::min(most_rows, varies ? 1 : held);
+                continue;
+            }
             const spread kind =
                 user.table == no_table ? spread::constant : chunk_.spreads[user.table];
-            if (kind == spread::irregular)
-                longest = std::min(longest, round_down(expansion::capacity(user), cache_line));
-            if (kind == spread::irregular || kind == spread::periodic)
-                singly |= down.table[user.table] != 0;
+            if (kind == spread::irregular) longest = std::min(longest, held);
+            if ((kind == spread::irregular || kind == spread::periodic) &&
+                down.table[user.table] != 0)
+                most_rows = 1;
         }
         chunk_.strip_length = std::min(most, longest);
-        chunk_.strip_rows = singly ? 1 : std::min(most / chunk_.strip_length, down.extent);
+        chunk_.strip_rows = std::min(most / chunk_.strip_length, most_rows);
+        const bool needs_no_strip =
+            sequence_.size() == 1 && streams_all() && chunk_.strip_length % max_round == 0;
+        chunk_.aligned_strip_rows = needs_no_strip ? most_rows : chunk_.strip_rows;
     }
 
     void choose_streaming() {
-        if (cut_.buffers_output || accumulates()) return;
+        if (cut_.buffers_output || accumulates() || sequence_.back().packs()) return;
         const table_loop& down = chunk_.down();
-        const index_t row_bytes = chunk_.row * cut_.dst.size;
+        const index_t row_bytes = row_written();
         const index_t run = down.dst == row_bytes ? down.extent * row_bytes : row_bytes;
         chunk_.streams = run >= 4 * cache_line;
     }
 
     // On the sides that passes reach themselves.
     void look_ahead(lookahead wanted) {
-        const auto on_side = [&](index_t bytes, index_t size, index_t pitch) {
-            const index_t row_bytes = chunk_.row * size;
+        const auto on_side = [&](index_t bytes, index_t row_bytes, index_t pitch) {
             const bool same_row = row_bytes > 4 * bytes || chunk_.down().extent == 1;
             return same_row ? bytes : divide_up(bytes, row_bytes) * pitch;
         };
         if (!cut_.buffers_input)
-            chunk_.ahead.src = on_side(wanted.src, cut_.src.size, chunk_.down().src);
+            chunk_.ahead.src = on_side(wanted.src, row_read(), chunk_.down().src);
         if (!cut_.buffers_output)
-            chunk_.ahead.dst = on_side(wanted.dst, cut_.dst.size, chunk_.down().dst);
+            chunk_.ahead.dst = on_side(wanted.dst, row_written(), chunk_.down().dst);
     }
 
     // Whether passes will stream every byte, if the destination is aligned as by `malloc`.
     bool streams_all() const {
         for (const loop& level : request_.work.loops)
-            if (level.dst >= chunk_.row * cut_.dst.size && level.dst % lane_bytes != 0)
-                return false;
+            if (level.dst >= row_written() && level.dst % lane_bytes != 0) return false;
         return chunk_.streams && chunk_.row % max_round == 0;
     }
 
@@ -201,6 +248,7 @@ private:
     chunk_shape& chunk_;
     job_store& store_;
     inline_list<table_loop, chunk_shape::max_count_bits + 1> loops_;
+    std::size_t plain_loops_ = 0;  // the first ones, which pick no nibble
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

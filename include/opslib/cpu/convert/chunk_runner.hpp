@@ -11,13 +11,26 @@ public:
     // A unit is a chunk.
     static void run(const job& task, const std::byte* src, std::byte* dst, index_t first,
                     index_t last) {
-        chunk_runner(task.notes<conversion_notes>(), src, dst).run(first, last);
-        if (task.level == residence::memory) finish_streaming();
+        run_between(task, src, nullptr, dst, first, last);
+    }
+
+    static void run_with_scales(const job& task, const std::byte* const* sources,
+                                std::byte* const* dst, index_t first, index_t last) {
+        run_between(task, sources[0] + task.work.src_offset, sources + 1,
+                    *dst + task.work.dst_offset, first, last);
     }
 
 private:
-    chunk_runner(const conversion_notes& plan, const std::byte* src, std::byte* dst)
-        : plan_(plan), src_(src), dst_(dst), strips_(plan.sequence, ahead_) {}
+    chunk_runner(const conversion_notes& plan, const std::byte* src, const std::byte* const* scales,
+                 std::byte* dst)
+        : plan_(plan), src_(src), dst_(dst), strips_(plan.sequence, ahead_, scales) {}
+
+    OPSLIB_NOINLINE static void run_between(const job& task, const std::byte* src,
+                                            const std::byte* const* scales, std::byte* dst,
+                                            index_t first, index_t last) {
+        chunk_runner(task.notes<conversion_notes>(), src, scales, dst).run(first, last);
+        if (task.level == residence::memory) finish_streaming();
+    }
 
     void run(index_t first, index_t last) {
         if (plan_.from_constant) repeat_constant();
@@ -58,7 +71,7 @@ private:
 
     void repeat_constant() {
         const index_t size = plan_.sequence.front().in_size;
-        const index_t bytes = plan_.shapes[0].count * size;
+        const index_t bytes = plan_.shapes[0].in_bytes;
         std::memcpy(buffer_, src_, as_size(size));
         for (index_t done = size; done < bytes; done *= 2)
             std::memcpy(buffer_ + done, buffer_, as_size(std::min(done, bytes - done)));

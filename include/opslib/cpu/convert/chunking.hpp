@@ -24,22 +24,36 @@ struct side {
     }
 };
 
+inline bool goes_through_nibbles(const table_loop& level, const bound_pass& user) {
+    return user.nibble_table != no_table && level.table[user.nibble_table] != 0;
+}
+
 class chunking {
 public:
     OPSLIB_PLANNING chunking(const conversion_request& request,
                              list_view<const bound_pass> sequence)
-        : src(request.work, &loop::src, sequence.front().in_size),
-          dst(request.work, &loop::dst, sequence.back().out_size),
+        : src(request.work, &loop::src,
+              request.pair ? sequence.front().bytes_read(2, true) : sequence.front().in_size),
+          dst(request.work, &loop::dst,
+              request.pair ? sequence.back().bytes_written(2, true) : sequence.back().out_size),
           partial(request.work.run / dst.size),
-          work_(request.work) {
+          work_(request.work),
+          sequence_(sequence),
+          in_pairs_(request.pair != nullptr) {
         choose_buffers(sequence.back().accumulates(), !request.copies.empty());
         lists_lines = policy_for(request.level).streams_runs;
-        grow();
+        if (!cut_to_share_scales()) grow();
         for (std::size_t i = 0; i < work_.loops.size(); ++i) even_out(i);
     }
 
     // The side whose order the passes follow.
     const side& leader() const { return buffers_output && !buffers_input ? src : dst; }
+
+    // A chunk has all of such a loop, and a row has none: it takes one nibble of each byte.
+    bool picks_nibble(std::size_t i) const {
+        return goes_through_nibbles(work_.loops[i], sequence_.front()) ||
+               goes_through_nibbles(work_.loops[i], sequence_.back());
+    }
 
     side src;
     side dst;
@@ -56,7 +70,7 @@ private:
         index_t length = 1;
         for (const std::size_t i : first.order) {
             const loop& level = work_.loops[i];
-            if (level.*first.stride != length * first.size) break;
+            if (level.*first.stride != length * first.size || picks_nibble(i)) break;
             if (level.*second.stride != length * second.size) break;
             length *= level.extent;
         }
@@ -103,27 +117,60 @@ private:
         return {bytes, max_loops};
     }
 
+    // Scales that change along a long row are read once for the rows of a block, so a chunk has
+    // those.
+    bool cut_to_share_scales() {
+        constexpr index_t rows = 32, longest = 1792;
+        if (buffers_input || buffers_output || work_.loops.size() < 2 ||
+            work_.loops[0].extent < 128 || !scales_change_along(0) || scales_change_along(1))
+            return false;
+        for (std::size_t i = 0; i < work_.loops.size(); ++i) extents[i] = picks_nibble(i) ? 2 : 1;
+        extents[0] = std::min(work_.loops[0].extent, longest >> in_pairs_);
+        extents[1] = std::min(work_.loops[1].extent, rows);
+        return true;
+    }
+
+    bool scales_change_along(std::size_t i) const {
+        for (const bound_pass& user : sequence_)
+            if (!user.columns.empty() && work_.loops[i].table[user.table] != 0) return true;
+        return false;
+    }
+
     // Lengthens the shorter of the two sides' runs, until both are long or the buffers are full.
     // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
     void grow() {
-        const index_t buffered = (buffers_input ? src.size : 0) + (buffers_output ? dst.size : 0);
+        index_t count = std::max<index_t>(partial, 1);
+        index_t read = 2 * src.size, written = 2 * dst.size;  // by two elements
+        for (index_t& extent : extents) extent = 1;
+        if (partial > 1) extents[0] = partial;
+        for (std::size_t i = 0; i < work_.loops.size(); ++i) {
+            if (!picks_nibble(i)) continue;
+            count *= extents[i] = 2;
+            if (work_.loops[i].src == 0) read = src.size;
+            if (work_.loops[i].dst == 0) written = dst.size;
+        }
+        const index_t buffered = (buffers_input ? read : 0) + (buffers_output ? written : 0);
         const index_t most =
             buffered == 0
-                ? (index_t{1} << chunk_shape::max_count_bits) / src.size
-                : (chunk_buffer_bytes - (buffers_input && buffers_output ? cache_line : 0)) /
+                ? (index_t{1} << (chunk_shape::max_count_bits - in_pairs_)) / src.size
+                : 2 * (chunk_buffer_bytes - (buffers_input && buffers_output ? cache_line : 0)) /
                       buffered;
         // Each chunk has its overhead, but what is prefetched must wait in the core's own caches.
         const index_t long_run = lists_lines ? 4 << 10 : 16 << 10;
         const index_t least_bytes = lists_lines ? 16 << 10 : 128 << 10;
-        for (index_t& extent : extents) extent = 1;
-        if (partial > 1) extents[0] = partial;
-        for (index_t count = std::max<index_t>(partial, 1);;) {
+        // Passes pay for each row, and far more of their bytes lie on the side without nibbles.
+        const index_t favour =
+            !work_.loops.empty() && scales_change_along(leader().order[0]) ? 4 : 16;
+        for (;;) {
             frontier reading = frontier_of(src), writing = frontier_of(dst);
             if (reading.along == max_loops) reading.bytes = max_index;
             if (writing.along == max_loops) writing.bytes = max_index;
             if (std::min(reading.bytes, writing.bytes) >= long_run &&
                 count * (src.size + dst.size) >= least_bytes)
                 return;
+            if (read == 1 && buffers_input && reading.along != max_loops) reading.bytes *= favour;
+            if (written == 1 && buffers_output && writing.along != max_loops)
+                writing.bytes *= favour;
             std::size_t i = reading.bytes < writing.bytes ? reading.along : writing.along;
             if (i == max_loops) i = first_unfinished();
             if (i == max_loops) return;
@@ -152,6 +199,8 @@ private:
     }
 
     const table_nest& work_;
+    list_view<const bound_pass> sequence_;
+    bool in_pairs_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -102,7 +102,7 @@ public:
                     b = load_numbers<vector>(pairs_ + to_b_ + k * number_width);
                 }
                 if constexpr (Rule.keeps_fraction)
-                    x[k] = quotient<work>(x[k], a) + b;
+                    x[k] = steps_of<work>(x[k], a) + b;
                 else
                     x[k] = evaluate<Rule.kind, work, parts == 2>(x[k], a, b, held[k]);
             }
@@ -123,9 +123,7 @@ public:
 
 private:
     static constexpr bool computes = Rule.kind != formula::cast;
-    // Scales are finite.
-    static constexpr bool may_give_nan =
-        !is_integer(Rule.from) || (computes && Rule.kind != formula::dequantize);
+    static constexpr bool may_give_nan = !is_integer(Rule.from) || computes;
     // Wider integers lie near a tie too often.
     static constexpr bool multiplies = Rule.kind == formula::quantize && !Rule.varies &&
                                        !Rule.keeps_fraction && Rule.work == dtype::f32 &&

@@ -9,6 +9,8 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 class expansion {
 public:
+    static constexpr index_t to_b = 2048;
+
     // The longest period or strip that fits.
     static constexpr index_t capacity(const bound_pass& user) {
         return (to_b - overshoot) / user.pair_size - max_round;
@@ -29,8 +31,24 @@ public:
         return {bytes_, to_b, 0, period, first < period ? first : first % period};
     }
 
+    // For a `scale_reader`, whose table this then never has.
+    std::byte* room() { return bytes_; }
+
+    // It may write up to four lanes too far.
+    template <index_t Size>
+    OPSLIB_INLINE static void write_run(std::byte* to, const std::byte* from, index_t step,
+                                        index_t length) {
+        if (step == 0) {
+            OPSLIB_NO_UNROLL
+            for (index_t done = 0; done < length * Size; done += overshoot)
+                spread_out<Size, overshoot>(to + done, from);
+            return;
+        }
+        OPSLIB_NO_UNROLL
+        for (index_t i = 0; i < length; ++i) std::memcpy(to + i * Size, from + i * step, Size);
+    }
+
 private:
-    static constexpr index_t to_b = 2048;
     static constexpr index_t overshoot = 4 * lane_bytes;
 
     void write(const bound_pass& user, const chunk_shape& chunk, const std::byte* a, index_t first,
@@ -114,19 +132,6 @@ private:
         const auto many = one + typename vector_type<unsigned_of_size<Size>, lane_bytes>::type{};
         OPSLIB_UNROLL
         for (index_t k = 0; k < Bytes; k += lane_bytes) std::memcpy(to + k, &many, lane_bytes);
-    }
-
-    template <index_t Size>
-    OPSLIB_INLINE static void write_run(std::byte* to, const std::byte* from, index_t step,
-                                        index_t length) {
-        if (step == 0) {
-            OPSLIB_NO_UNROLL
-            for (index_t done = 0; done < length * Size; done += overshoot)
-                spread_out<Size, overshoot>(to + done, from);
-            return;
-        }
-        OPSLIB_NO_UNROLL
-        for (index_t i = 0; i < length; ++i) std::memcpy(to + i * Size, from + i * step, Size);
     }
 
     const chunk_shape* chunk_ = nullptr;

@@ -28,6 +28,12 @@ OPSLIB_INLINE numbers<Work> complex_product(numbers<Work> x, numbers<Work> facto
     return settled(x * real + swapped * negate_part<0, Work>(imaginary));
 }
 
+// How many times a scale goes into `x`. One of 0 does so 0 times.
+template <class Work>
+OPSLIB_INLINE numbers<Work> steps_of(numbers<Work> x, numbers<Work> scale) {
+    return numbers<Work>(ints(quotient<Work>(x, scale)) & ints(scale != 0));
+}
+
 // `held` is the destination's, for `accumulate`.
 template <formula Kind, class Work, bool Complex>
 OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<Work> b,
@@ -35,7 +41,7 @@ OPSLIB_INLINE numbers<Work> evaluate(numbers<Work> x, numbers<Work> a, numbers<W
     if constexpr (Kind == formula::conjugate)
         return negate_part<1, Work>(x);
     else if constexpr (Kind == formula::quantize)
-        return round_to_whole<Work>(quotient<Work>(x, a)) + b;
+        return round_to_whole<Work>(steps_of<Work>(x, a)) + b;
     else if constexpr (Kind == formula::dequantize)
         return (x - b) * a;
     else if constexpr (Kind == formula::affine)

@@ -45,6 +45,21 @@ struct row_list {
     index_t ahead;
 };
 
+// For a pass from or to nibbles.
+struct nibble_access {
+    const std::byte* table;  // see nibble_rounds.hpp
+    bool in_pairs;           // a row has both nibbles of each byte, and an even count
+    int shift;               // or else only those from this bit on
+};
+
+// What packing makes of an integer: the low bits of `(x & mask) ^ bias`, once that is clamped.
+struct nibble_limits {
+    std::int8_t mask;
+    std::int8_t bias;
+    std::int8_t least;
+    std::int8_t most;
+};
+
 // Rows of a round or more. The last round of each overlaps the one before, so rows that are
 // streamed, or converted in place by any formula but `accumulate`, must be whole rounds.
 struct pass_rows {
@@ -58,6 +73,7 @@ struct pass_rows {
     bool streaming;   // only for rows that are aligned to a lane
     row_coefficients pairs;
     row_list listed = {};  // if it has offsets, in place of the pitches and `ahead`
+    nibble_access nibbles = {};
 };
 
 // Where a column of a tile, or a plane, goes and has its pair. Both count bytes.
@@ -128,7 +144,8 @@ struct pass_pixels {
     lookahead ahead;
 };
 
-// A formula that works on bits has no work type, and types that stand for all of their size.
+// A formula that works on bits has no work type, and types that stand for all of their size. A rule
+// from or to `nibbles` has that as its work type.
 struct pass_rule {
     dtype from;
     dtype work;  // f32, f64, c64 or c128; for casts among integers, i16, i32 or i64

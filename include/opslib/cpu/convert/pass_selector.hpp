@@ -52,11 +52,12 @@ public:
 
     pass_selector(pass_list passes, const pipeline& call) : passes_(passes), call_(call) {}
 
-    // For the conversions from a step on, of which there must be one. Emits only listed passes.
-    OPSLIB_PLANNING void select(std::size_t first_step, sink emit) const {
+    // For the conversions among the steps [first_step, end). Emits only listed passes.
+    OPSLIB_PLANNING void select(std::size_t first_step, std::size_t end, sink emit) const {
         std::size_t i = next_conversion(first_step);
+        if (i >= end) return;
         fused_rule open = fused_at(i);
-        while ((i = next_conversion(i + 1)) < call_.steps.size()) {
+        while ((i = next_conversion(i + 1)) < end) {
             const fused_rule next = fused_at(i);
             if (fuse(open, next)) continue;
             add(open, emit);
@@ -78,12 +79,12 @@ public:
         return found ? &passes_[low] : nullptr;
     }
 
-private:
     std::size_t next_conversion(std::size_t i) const {
         while (i < call_.steps.size() && call_.steps[i].kind != step_kind::convert) ++i;
         return i;
     }
 
+private:
     fused_rule fused_at(std::size_t i) const {
         const conversion& rule = call_.steps[i].rule;
         if (works_on_bits(rule.kind)) return {bit_rule(rule), i};
@@ -101,7 +102,7 @@ private:
                  .to = rule.to,
                  .kind = rule.kind,
                  .varies = call_.steps[i].axis != no_axis,
-                 .keeps_fraction = rule.kind == formula::quantize && is_float8(rule.to)},
+                 .keeps_fraction = rule.kind == formula::quantize && is_floating(rule.to)},
                 i,
                 rule.mode};
     }

@@ -3,6 +3,7 @@
 
 #include <opslib/cpu/convert/block_pass.hpp>
 #include <opslib/cpu/convert/channel_passes.hpp>
+#include <opslib/cpu/convert/nibble_pass.hpp>
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
 #include <opslib/cpu/convert/tile_passes.hpp>
@@ -61,6 +62,8 @@ constexpr bool is_shortcut(const pass_rule& rule) {
         case formula::accumulate: return from == to && (from == u8 || is_floating(from));
         case formula::conjugate:
         case formula::truncate:
+        case formula::unpack:
+        case formula::pack:
         case formula::wrap:
         case formula::to_bool:
         case formula::from_bool:
@@ -98,6 +101,8 @@ constexpr bool has_tiles(const pass_rule& rule) {
         case formula::accumulate: return from == to && (to == f32 || to == f64);
         case formula::conjugate: return true;
         case formula::truncate:
+        case formula::unpack:
+        case formula::pack:
         case formula::wrap:
         case formula::to_bool:
         case formula::from_bool:
@@ -131,6 +136,12 @@ constexpr bool has_blocks(const pass_rule& rule) {
 }
 
 template <pass_rule Rule, bool Shortcuts>
+    requires(Rule.work == nibbles)
+constexpr pass pass_for() {
+    return {Rule, nibble_pass<Rule>::round, &nibble_pass<Rule>::run};
+}
+
+template <pass_rule Rule, bool Shortcuts>
 constexpr pass pass_for() {
     pass made{Rule, row_pass<Rule>::round, &row_pass<Rule>::run};
     if constexpr (Shortcuts && is_optimised && may_rearrange(Rule)) {
@@ -157,7 +168,9 @@ constexpr bool is_possible(const pass_rule& rule, bool has_integers, bool has_fl
         case formula::dequantize: return is_floating(rule.work) && (has_integers || has_float8);
         case formula::conjugate: return is_complex(rule.work);
         case formula::truncate:  // a cast that truncates
-        case formula::wrap:      // from here on, none has a work type
+        case formula::unpack:    // from here on, none has a work type
+        case formula::pack:
+        case formula::wrap:
         case formula::to_bool:
         case formula::from_bool:
         case formula::byteswap: break;
@@ -166,7 +179,7 @@ constexpr bool is_possible(const pass_rule& rule, bool has_integers, bool has_fl
 }
 
 struct wanted_passes {
-    pass_rule rules[448] = {};
+    pass_rule rules[480] = {};
     std::size_t count = 0;
 
     constexpr wanted_passes(type_set types, bool shortcuts) : shortcuts_(shortcuts) {
@@ -176,6 +189,7 @@ struct wanted_passes {
         add_bit_rules(types);
         types = with_signed_twins(types) & ~set_of(boolean);
         type_set integers = 0;
+        has_float8_ = (types & (set_of(float4_values) | set_of(nibbles))) != 0;
         for (const dtype type : all) {
             if ((types & set_of(type)) == 0) continue;
             if (is_integer(type)) integers |= set_of(type);
@@ -194,6 +208,7 @@ struct wanted_passes {
                     if ((ends & set_of(from)) && (ends & set_of(to)))
                         consider(from, work, to, integers != 0);
         }
+        if (types & set_of(nibbles)) add_nibble_rules(types);
     }
 
 private:
@@ -229,6 +244,30 @@ private:
                 add_if(from_bool, sizes, has_bool && from == dtype::u8);
                 add_if(byteswap, swapped, from == to);
             }
+        }
+    }
+
+    constexpr void add_nibble_rules(type_set types) {
+        using enum dtype;
+        const auto add_scaling = [&](dtype from, dtype to, formula kind, dtype real) {
+            if (!shortcuts_ || (types & set_of(real)) == 0 ||
+                (real != f32 && real != f16 && real != bf16))
+                return;
+            for (const bool varies : {false, true})
+                rules[count++] = {from, nibbles, to, kind, varies};
+        };
+        type_set sizes = 0;
+        for (const dtype from : dtypes.all) {
+            if ((types & set_of(from)) == 0) continue;
+            sizes |= set_of(bits_of_size(size_of(from)));
+            add_scaling(from, nibbles, formula::quantize, from);
+            if (from == u8 || from == f32 || from == f64)
+                rules[count++] = {from, nibbles, nibbles, formula::pack};
+        }
+        for (const dtype to : dtypes.all) {
+            add_scaling(nibbles, to, formula::dequantize, to);
+            if ((sizes & set_of(to)) && size_of(to) <= 4)
+                rules[count++] = {nibbles, nibbles, to, formula::unpack};
         }
     }
 

@@ -1,15 +1,16 @@
 // Taking the rows of a chunk through the passes, a strip at a time.
 #pragma once
 
-#include <opslib/cpu/convert/expansion.hpp>
+#include <opslib/cpu/convert/scale_reader.hpp>
 #include <opslib/cpu/moves.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
 class strip_runner {
 public:
-    strip_runner(list_view<const bound_pass> sequence, line_queue& ahead)
-        : sequence_(sequence), ahead_(ahead) {}
+    strip_runner(list_view<const bound_pass> sequence, line_queue& ahead,
+                 const std::byte* const* scales)
+        : sequence_(sequence), ahead_(ahead), scales_(scales) {}
 
     // `origin` gives the chunk's place in the tables.
     void convert(const chunk_shape& chunk, const std::byte* from, std::byte* to,
@@ -19,11 +20,13 @@ public:
         to_ = to;
         streams_ = streams;
         table_odometer outer(chunk.loops.from(chunk.row_loops + 1), 0, origin);
+        const index_t rows =
+            address_of(to) % lane_bytes == 0 ? chunk.aligned_strip_rows : chunk.strip_rows;
         do {
             table_offsets at = outer;
-            for (index_t left = chunk.down().extent; left > 0; left -= chunk.strip_rows) {
-                convert_rows(at, std::min(left, chunk.strip_rows));
-                at.step(chunk.down(), chunk.strip_rows);
+            for (index_t left = chunk.down().extent; left > 0; left -= rows) {
+                convert_rows(at, std::min(left, rows));
+                at.step(chunk.down(), rows);
             }
         } while (outer.advance());
     }
@@ -42,6 +45,7 @@ private:
         if (streams_ && count < row && !are_whole(to_ + at.dst, rows, row))
             count = divide_up(bytes_to_boundary(to_ + at.dst + 1, cache_line) + 1,
                               sequence_.back().out_size);
+        if (chunk_->in_pairs) count = round_up(count, 2);
         for (index_t first = 0; first < row; first += count, count = chunk_->strip_length)
             convert_strip(at, rows, first, std::min(count, row - first));
     }
@@ -49,10 +53,11 @@ private:
     OPSLIB_INLINE void convert_strip(const table_offsets& at, index_t rows, index_t first,
                                      index_t count) {
         const table_loop& down = chunk_->down();
-        std::byte* const dst = to_ + at.dst + first * sequence_.back().out_size;
+        const bool in_pairs = chunk_->in_pairs;
+        std::byte* const dst = to_ + at.dst + sequence_.back().bytes_written(first, in_pairs);
         const bool drains = streams_ && !are_whole(dst, rows, count);
         pass_rows part;
-        part.src = from_ + at.src + first * sequence_.front().in_size;
+        part.src = from_ + at.src + sequence_.front().bytes_read(first, in_pairs);
         part.count = count;
         part.rows = rows;
         part.src_pitch = down.src;
@@ -64,7 +69,10 @@ private:
             part.dst_pitch = ends ? down.dst : count * next.out_size;
             part.ahead.dst = ends ? chunk_->ahead.dst : 0;
             part.streaming = ends && streams_;
-            part.pairs = pairs_of(next, at, first, count);
+            part.pairs = pairs_of(next, at, rows, first, count);
+            if (next.nibble_table != no_table)
+                part.nibbles = {next.format, in_pairs,
+                                next.first_nibble + at.table[next.nibble_table] == 0 ? 0 : 4};
             run_pass(next, part);
             part.src = part.dst;
             part.src_pitch = part.dst_pitch;
@@ -81,9 +89,12 @@ private:
                 to + row * pitch, from + row * row_bytes, row_bytes, [] {});
     }
 
-    row_coefficients pairs_of(const bound_pass& user, const table_offsets& at, index_t first,
-                              index_t count) {
+    row_coefficients pairs_of(const bound_pass& user, const table_offsets& at, index_t rows,
+                              index_t first, index_t count) {
         if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
+        if (!user.columns.empty())
+            return scales_.pairs(user, *chunk_, at, rows, first, count,
+                                 expansions_[user.table].room());
         const std::byte* const a = user.a + at.table[user.table] * user.pair_size;
         const index_t pitch = chunk_->down().table[user.table] * user.pair_size;
         const spread kind = chunk_->spreads[user.table];
@@ -107,19 +118,23 @@ private:
         body.count = whole;
         if (whole != 0) code.run(body, ahead_);
 
-        pass_rows tail{tails_[0], tails_[1], code.round, 1, 0, 0, {}, false, part.pairs};
+        pass_rows tail{tails_[0], tails_[1], code.round, 1,  0,           0,
+                       {},        false,     part.pairs, {}, part.nibbles};
+        const bool in_pairs = chunk_->in_pairs, reads_dst = next.accumulates() || next.packs();
         if (tail.pairs.period != 0 && whole != 0)
             tail.pairs.phase = (tail.pairs.phase + whole) % tail.pairs.period;
         // What an earlier pass left there could be subnormal, and so slow.
         std::memset(tails_[0], 0, as_size(code.round * next.in_size));
-        if (next.accumulates()) std::memset(tails_[1], 0, as_size(code.round * next.out_size));
-        const std::size_t in_bytes = as_size((part.count - whole) * next.in_size);
-        const std::size_t out_bytes = as_size((part.count - whole) * next.out_size);
+        if (reads_dst) std::memset(tails_[1], 0, as_size(code.round * next.out_size));
+        const std::size_t in_bytes = as_size(next.bytes_read(part.count - whole, in_pairs));
+        const std::size_t out_bytes = as_size(next.bytes_written(part.count - whole, in_pairs));
         for (index_t row = 0; row < part.rows; ++row) {
-            std::byte* const dst = part.dst + row * part.dst_pitch + whole * next.out_size;
-            std::memcpy(tails_[0], part.src + row * part.src_pitch + whole * next.in_size,
+            std::byte* const dst =
+                part.dst + row * part.dst_pitch + next.bytes_written(whole, in_pairs);
+            std::memcpy(tails_[0],
+                        part.src + row * part.src_pitch + next.bytes_read(whole, in_pairs),
                         in_bytes);
-            if (next.accumulates()) std::memcpy(tails_[1], dst, out_bytes);
+            if (reads_dst) std::memcpy(tails_[1], dst, out_bytes);
             tail.pairs.a = part.pairs.a + row * part.pairs.pitch;
             code.run(tail, ahead_);
             std::memcpy(dst, tails_[1], out_bytes);
@@ -128,6 +143,7 @@ private:
 
     list_view<const bound_pass> sequence_;
     line_queue& ahead_;
+    scale_reader scales_;
 
     const chunk_shape* chunk_ = nullptr;
     const std::byte* from_ = nullptr;

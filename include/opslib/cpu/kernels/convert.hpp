@@ -60,7 +60,7 @@ OPSLIB_PLANNING inline void plan_chunks(const conversion_request& request, const
     }
     plan.shapes = shapes;
     plan.from_constant = work.first_step != 0;
-    if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].count * cut.src.size, cache_line);
+    if (cut.buffers_input) plan.out_buffer = round_up(shapes[0].in_bytes, cache_line);
 }
 
 // One pass along rows that has nothing to pack or divide is as quick as a copy.
@@ -115,6 +115,19 @@ OPSLIB_PLANNING inline table_offsets read_forwards(const conversion_request& req
     return {};
 }
 
+// Takes out the loop that makes a `pair`, if there is one.
+OPSLIB_PLANNING inline bool take_pair(table_nest& work, list_view<const bound_pass> sequence,
+                                      table_loop& pair) {
+    const bound_pass &first = sequence.front(), &last = sequence.back();
+    if (work.loops.empty() || !(first.unpacks() || last.packs())) return false;
+    pair = work.loops[0];
+    if (first.unpacks() && pair.table[first.nibble_table] != 1) return false;
+    if (pair.src != (first.unpacks() ? 0 : first.in_size)) return false;
+    if (pair.dst != (last.packs() ? 0 : last.out_size)) return false;
+    erase(work.loops, 0);
+    return true;
+}
+
 OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     const auto [given, kept, movers, passes, converters] = task.notes<detail::request>();
     const table_nest& work = *given->with_tables;
@@ -127,17 +140,29 @@ OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     if (!multiply(bytes, sequence.front().in_size + sequence.back().out_size)) bytes = max_index;
     request.level = std::max(request.level, residence_of(bytes));
     task.level = request.level;
-    if (sequence.size() == 1 && fused_planner(request, sequence[0], task, store).take()) return;
+    const bool scales = takes_scales(request.call, work.first_step);
+    const bool is_plain = !scales && !has_nibbles(request.call);
+    if (is_plain && sequence.size() == 1 && fused_planner(request, sequence[0], task, store).take())
+        return;
     table_nest distinct = work;
     loop_list copies;
-    if (converts_once_for_copies(work, sequence)) take_copies(distinct, copies);
-    const conversion_request chunked{request.call,  distinct,    request.movers,
-                                     request.level, task.reused, copies};
+    if (is_plain && converts_once_for_copies(work, sequence)) take_copies(distinct, copies);
+    table_loop pair;
+    const conversion_request chunked{request.call,
+                                     distinct,
+                                     request.movers,
+                                     request.level,
+                                     task.reused,
+                                     copies,
+                                     take_pair(distinct, sequence, pair) ? &pair : nullptr};
     auto& plan = task.start_notes<conversion_notes>();
     plan.sequence = sequence;
-    plan.origin = read_forwards(chunked, sequence, distinct);
+    if (!has_nibbles(request.call)) plan.origin = read_forwards(chunked, sequence, distinct);
     plan_chunks(chunked, chunking(chunked, sequence), plan, store);
-    task.run = &chunk_runner::run;
+    if (scales)
+        task.run_jointly = &chunk_runner::run_with_scales;
+    else
+        task.run = &chunk_runner::run;
     for (const loop& level : plan.outer) task.units *= level.extent;
 }
 

@@ -112,6 +112,7 @@ struct indexed_kernel {
 
     OPSLIB_PLANNING static cost rate(const job& task) {
         const pipeline& whole = task.notes<request>().given->origin;
+        if (whole.scaling || whole.packing()) return cannot;
         return fits_tables(whole) && index_map(whole).is_complete() ? 0.5 : cannot;
     }
 

@@ -43,7 +43,7 @@ private:
 
     bool plan_converted_rows() {
         const table_nest& slice = loops_.slice;
-        if (slice.loops.empty()) return false;
+        if (slice.loops.empty() || has_nibbles(call_)) return false;
         const table_loop row = slice.loops[0];
         const index_t written = row.extent * row.dst;
         if (row.src != call_.element_size || row.dst != call_.output_size ||

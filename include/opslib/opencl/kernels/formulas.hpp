@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <opslib/call/steps.hpp>
+#include <opslib/core/list_view.hpp>
 #include <opslib/opencl/kernels/float8.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -17,10 +18,15 @@ struct conversion_form {
     bool along_axis;
     bool saturates = true;  // these two are its `float8_mode`
     e8m0_rounding rounding = e8m0_rounding::up;
+    dtype scales = opaque;  // unless it is blocked
+    bool has_zero_points = false;
 
     constexpr conversion rule() const { return {kind, from, to, {saturates, rounding}}; }
     constexpr bool has_pairs() const { return has_coefficients(kind); }
-    constexpr bool has_float8() const { return is_float8(from) || is_float8(to); }
+    constexpr bool has_float8() const {
+        return is_float8(from) || is_float8(to) || is_float8(scales);
+    }
+    constexpr bool has_nibbles() const { return works_on_nibbles(kind); }
 
     constexpr bool needs_doubles() const {
         const auto holds_double = [](dtype type) {
@@ -36,10 +42,14 @@ using signature = std::vector<conversion_form>;
 
 inline signature signature_of(const pipeline& call, std::size_t first_step = 0) {
     signature forms;
-    for (std::size_t i = first_step; i < call.steps.size(); ++i)
-        if (const step& next = call.steps[i]; next.kind == step_kind::convert)
-            forms.push_back({next.rule.kind, next.rule.from, next.rule.to, next.axis != no_axis,
-                             next.rule.mode.saturate, next.rule.mode.rounding});
+    for (const step& next : list_view(call.steps).from(first_step)) {
+        if (next.kind != step_kind::convert) continue;
+        forms.push_back({next.rule.kind, next.rule.from, next.rule.to, next.axis != no_axis,
+                         next.rule.mode.saturate, next.rule.mode.rounding});
+        if (next.block_size == 0) continue;
+        forms.back().scales = call.scaling->tensors[0].type;
+        forms.back().has_zero_points = call.scaling->count == 2;
+    }
     return forms;
 }
 
@@ -137,6 +147,9 @@ INLINE float whole_float(float x) {
 // The limit of an integer type may round up to a power of two, hence >=.
 #define SATURATED(type, least, most, x) \
     ((x) != (x) ? 0 : (x) <= (least) ? (least) : (x) >= (most) ? (most) : (type)(x))
+
+// How many times a scale goes into x.
+#define STEPS(x, scale) ((scale) == 0 ? 0 : (x) / (scale))
 
 #define REAL_PRODUCT(x, y) ((x).real * (y).real - (x).imaginary * (y).imaginary)
 #define IMAGINARY_PRODUCT(x, y) ((x).imaginary * (y).real + (x).real * (y).imaginary)
@@ -279,10 +292,16 @@ inline std::string real_statements(const conversion& rule) {
         case formula::byteswap: return statements(type, swapped_text(rule.from, "x"), "y");
         case formula::affine: return statements(work, spliced({x, " * pair->a + pair->b"}), result);
         case formula::quantize:
-            if (is_float8(rule.to))
-                return statements(work, spliced({x, " / pair->a + pair->b"}), result);
-            return statements(work, spliced({"whole_", work, "(", x, " / pair->a) + pair->b"}),
+            if (is_floating(rule.to))
+                return statements(work, spliced({"STEPS(", x, ", pair->a) + pair->b"}), result);
+            return statements(work,
+                              spliced({"whole_", work, "(STEPS(", x, ", pair->a)) + pair->b"}),
                               saturated_text(rule.to, "y"));
+        case formula::unpack:
+            return statements(type, spliced({"unpacked_", type, "(x >> (uint)pair->a & 15)"}), "y");
+        case formula::pack:
+            return statements("uint", spliced({"packed_", from.name, "(x, (uint)pair->b)"}),
+                              "y << (uint)pair->a");
         case formula::dequantize:
             return statements(work, spliced({"(", x, " - pair->b) * pair->a"}), result);
         case formula::accumulate:
@@ -324,6 +343,8 @@ inline std::string complex_statements(const conversion& rule) {
         case formula::quantize:  // from here on, none takes complex numbers
         case formula::dequantize:
         case formula::truncate:
+        case formula::unpack:
+        case formula::pack:
         case formula::wrap: break;
     }
     return "return x;";

@@ -283,6 +283,7 @@ constexpr std::optional<tile> smallest_tile(const piece& work, const device_limi
 }
 
 inline fit rate(const piece& work, const device_limits& limits) {
+    if (work.has_scales && !limits.has_room_for_scales) return fit::cannot;
     const std::optional<tile> shape =
         work.writes_zeros ? std::nullopt : smallest_tile(work, limits);
     if (!shape) return fit::cannot;

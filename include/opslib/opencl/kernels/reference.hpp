@@ -31,7 +31,7 @@ struct chain_record {
 };
 
 struct step_record {
-    index_t kind, mode, constant, axis, in_rank, out_rank, window_rank;
+    index_t kind, mode, constant, axis, block_size, in_rank, out_rank, window_rank;
     struct {
         index_t in, out, before, origin, source, step;
     } at[max_rank];
@@ -113,7 +113,7 @@ enum { RESHAPE, PAD, CONVERSION, REPEAT };
 enum { CONSTANT, EDGE, REFLECT, WRAP, SYMMETRIC };
 #define NO_AXIS 32
 typedef struct {
-    long kind, mode, constant_position, axis, in_rank, out_rank, window_rank;
+    long kind, mode, constant_position, axis, block_size, in_rank, out_rank, window_rank;
     struct { long in, out, before, origin, source, step; } at[32];
 } step_record;
 
@@ -166,62 +166,93 @@ static inline bool undo_pad(global const step_record* last, long* index) {
     return true;
 }
 
+#if !CONVERSIONS
+#define SCALE_ARGUMENTS
+#define BLOCKED -1
+#define PACKING -1
+#endif
+
+// Those of the scales and the zero points lie just before the `chain_record`.
+#define SCALE_RECORDS ((global const tensor_record*)call - 2)
+
+// Takes an index of the result back to the source, or only to a pad whose constant is there, and
+// gives the position of that or -1. The conversions from `skipped` on apply, each with the pair at
+// its own index. The last of those is that of any zero point.
+static inline long walk_back(global const chain_record* call, long nibble, long* index,
+                             long* pair_index, uint* skipped) {
+    for (long i = call->steps - 1; i >= 0; --i) {
+        global const step_record* const last = (global const step_record*)(call + 1) + i;
+        leave_window(last, index);
+        if (last->kind == RESHAPE) undo_reshape(last, index);
+        if (last->kind == REPEAT) undo_repeat(last, index);
+        if (last->kind == PAD && !undo_pad(last, index)) return last->constant_position;
+        if (last->kind != CONVERSION) continue;
+        const int k = --*skipped;
+        if (k == PACKING) index[last->axis] = nibble;
+        const long along = pair_index[k] = last->axis == NO_AXIS ? 0 : index[last->axis];
+        if (BLOCKED < 0 || k != BLOCKED) continue;
+        index[last->axis] /= last->block_size;
+        pair_index[k] = offset_in(SCALE_RECORDS, index);
+        pair_index[CONVERSIONS] = offset_in(SCALE_RECORDS + 1, index);
+        index[last->axis] = along;
+    }
+    return -1;
+}
+
 kernel void NAME(TENSORS, long first, global const uchar* constants, long position
-                 INDEX_ARGUMENTS) {
+                 INDEX_ARGUMENTS SCALE_ARGUMENTS) {
     global const chain_record* const call = (global const chain_record*)(constants + position);
+    const long item = first + (long)get_global_id(0);
     long index[32];
-    if (!unravel(call, first + (long)get_global_id(0), index)) return;
+    if (!unravel(call, item, index)) return;
     long to = offset_in(&call->dst, index);
 #if SCATTERS
     const long slice = follow_tuple(PICK, index_buffer + index_byte, &call->dst, index, &to);
     if (slice < 0 || (has_claims && !holds_claim(call, index, slice, claims, claiming))) return;
 #endif
 
-    // The conversions from `skipped` on apply, each with the pair at its own index.
-    long pair_index[CONVERSIONS + 1];
-    uint skipped = CONVERSIONS;
-    long constant_position = -1;
-    for (long i = call->steps - 1; i >= 0 && constant_position < 0; --i) {
-        global const step_record* const last = (global const step_record*)(call + 1) + i;
-        leave_window(last, index);
-        if (last->kind == RESHAPE) undo_reshape(last, index);
-        if (last->kind == REPEAT) undo_repeat(last, index);
-        if (last->kind == PAD && !undo_pad(last, index))
-            constant_position = last->constant_position;
-        if (last->kind == CONVERSION)
-            pair_index[--skipped] = last->axis == NO_AXIS ? 0 : index[last->axis];
-    }
-    const long size = call->element_size;
-    long from = constant_position < 0 ? offset_in(&call->src, index) : 0;
-    bool is_zero = false;
+    // The second time through has both nibbles to go on with.
+    const long last_nibble = PACKING < 0 ? 0 : 1;
+    uchar low_nibble = 0;
+    for (long nibble = 0; nibble <= last_nibble; ++nibble) {
+        if (nibble != 0) unravel(call, item, index);
+        long pair_index[CONVERSIONS + 1];
+        uint skipped = CONVERSIONS;
+        const long constant_position = walk_back(call, nibble, index, pair_index, &skipped);
+        const long size = call->element_size;
+        long from = constant_position < 0 ? offset_in(&call->src, index) : 0;
+        bool is_zero = false;
 #if PICKS && !SCATTERS
-    if (constant_position < 0)
-        is_zero = follow_tuple(PICK, index_buffer + index_byte, &call->src, index, &from) < 0;
+        if (constant_position < 0)
+            is_zero = follow_tuple(PICK, index_buffer + index_byte, &call->src, index, &from) < 0;
 #endif
-    global const uchar* const origin = constant_position < 0 ? src_buffer + (src_byte + from * size)
-                                                             : constants + constant_position;
+        global const uchar* const origin =
+            constant_position < 0 ? src_buffer + (src_byte + from * size)
+                                  : constants + constant_position;
 
 #if CONVERSIONS == 0
-    global uchar* const target = dst_buffer + (dst_byte + to * size);
-    if (!is_zero) copy_element(origin, target, size);
-    else for (long i = 0; i < size; ++i) target[i] = 0;
+        global uchar* const target = dst_buffer + (dst_byte + to * size);
+        if (!is_zero) copy_element(origin, target, size);
+        else for (long i = 0; i < size; ++i) target[i] = 0;
 #else
-    const long first_field = call->first_field;
-    GET_TABLES;
-    OUT held = ZERO_ELEMENT;
-    if (ACCUMULATES) held = DST[to];
-    IN x_0 = ZERO_ELEMENT;
-    if (skipped == 0 && !is_zero) x_0 = *(global const IN*)origin;
-#define TAKE_OR_CONVERT(k, next)                                               \
-    element_##next x_##next = ZERO_ELEMENT;                                    \
-    if (skipped == next) x_##next = *(global const element_##next*)origin;     \
-    if (skipped < next) {                                                      \
-        const pair_##k pair = PAIR_AT(all_tables, k, pair_index[k]);           \
-        x_##next = convert_##k(x_##k, &pair, held);                            \
+        const long first_field = call->first_field;
+        GET_TABLES;
+        OUT held = ZERO_ELEMENT;
+        if (ACCUMULATES) held = DST[to];
+        IN x_0 = ZERO_ELEMENT;
+        if (skipped == 0 && !is_zero) x_0 = *(global const IN*)origin;
+#define TAKE_OR_CONVERT(k, next)                                                                \
+    element_##next x_##next = ZERO_ELEMENT;                                                     \
+    if (skipped == next) x_##next = *(global const element_##next*)origin;                      \
+    if (skipped < next) {                                                                       \
+        const pair_##k pair = READ_##k(all_tables, k, pair_index[k], pair_index[CONVERSIONS]);  \
+        x_##next = convert_##k(x_##k, &pair, held);                                             \
+        if (k == PACKING) low_nibble = *(uchar*)&x_##next |= low_nibble;                        \
     }
-    EACH_CONVERSION(TAKE_OR_CONVERT)
-    DST[to] = JOIN(x_, CONVERSIONS);
+        EACH_CONVERSION(TAKE_OR_CONVERT)
+        if (nibble == last_nibble) DST[to] = JOIN(x_, CONVERSIONS);
 #endif
+    }
 }
 )CL";
 
@@ -262,6 +293,15 @@ inline tensor_record record_of(const geometry& tensor, const window& view) {
     made.origin = tensor.offset(view.origin);
     for (const block& inner : tensor.blocks)
         made.blocks[made.block_count++] = {as_index(inner.axis), inner.size, inner.stride};
+    return made;
+}
+
+// Its offsets count from the lowest element.
+inline tensor_record record_of(const scale_tensor& scales) {
+    window all;
+    all.cover(scales.placed.extents());
+    tensor_record made = scales.placed.count == 0 ? tensor_record{} : record_of(scales.placed, all);
+    made.origin -= scales.placed.lowest;
     return made;
 }
 
@@ -307,6 +347,7 @@ inline step_record record_of(const step& given, index_t constants) {
                      code_of(given.mode),
                      constants + as_index(given.constant),
                      as_index(given.axis),
+                     given.block_size,
                      as_index(given.in.size()),
                      as_index(given.out.size()),
                      as_index(given.after.axes.size()),
