@@ -14,7 +14,7 @@ endif()
 opslib_add_test(opencl_test UNITY
   SOURCES any_test.cpp calls_test.cpp chains_test.cpp device.cpp events_test.cpp flush_test.cpp
           formulas_test.cpp kernels_test.cpp mock_test.cpp operators_test.cpp picks_test.cpp
-          stages_test.cpp ../kernels/families.cpp
+          stages_test.cpp weights_test.cpp ../kernels/families.cpp ../weights/random_call.cpp
   LIBRARIES opslib::opencl opslib_random_chains opslib_test_kernels)
 set_source_files_properties(../kernels/families.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(opencl_test PRIVATE
