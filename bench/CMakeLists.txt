@@ -75,7 +75,7 @@ add_executable(opslib_bench_chains
   chains/awkward_chains.cpp chains/cast_cases.cpp chains/chain_case.cpp chains/conversion_cases.cpp
   chains/main.cpp chains/parts.cpp chains/pick_cases.cpp chains/random_chains.cpp
   chains/row_cases.cpp chains/run_time.cpp chains/split_suite.cpp chains/usual_chains.cpp
-  chains/window_cases.cpp)
+  chains/weight_cases.cpp chains/window_cases.cpp)
 target_link_libraries(opslib_bench_chains PRIVATE
   opslib_bench_arena opslib_bench_onednn opslib_bench_opencv)
 target_compile_options(opslib_bench_chains PRIVATE ${timed_flags})

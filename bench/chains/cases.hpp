@@ -14,6 +14,7 @@ std::vector<chain_case> quantize_cases();
 std::vector<chain_case> pick_cases(index_t bytes);
 std::vector<chain_case> cast_cases(index_t bytes);
 std::vector<chain_case> float8_cases(index_t bytes);
+std::vector<chain_case> weight_cases(index_t bytes);
 std::vector<chain_case> window_cases(index_t bytes);
 
 // Their memcpy writes as many bytes as they do.

@@ -11,7 +11,8 @@ namespace {
 
 constexpr const char* usage = R"(Usage: bench/run SUITE... [OPTION]...
 
-The suites are frame, conversions, quantize, rows, operators, chains, usual, awkward, parts and any.
+The suites are frame, conversions, quantize, rows, operators, weights, chains, usual, awkward, parts
+and any.
 )";
 
 constexpr const char* of_equal_traffic =
@@ -46,6 +47,8 @@ suite suite_named(const std::string& name, arena& memory, const sizes& given) {
         return chain_suite(memory, name, of_equal_traffic, given.at_both(conversion_cases));
     if (name == "operators")
         return chain_suite(memory, name, of_equal_traffic, given.at_both(operator_cases));
+    if (name == "weights")
+        return chain_suite(memory, name, of_equal_traffic, given.at_both(weight_cases));
     if (name == "usual") return split_suite(memory, name, usual_chains());
     if (name == "awkward") return split_suite(memory, name, awkward_chains());
     if (name == "chains")
