@@ -1,6 +1,7 @@
 // The calls of a backend for host views, which run on the OpenCL device through copies of them.
 #pragma once
 
+#include <opslib/any.hpp>
 #include <opslib/opencl.hpp>
 
 #include "opencl/find_device.hpp"
@@ -13,6 +14,16 @@ public:
     friend status run(const staged& self, const Op& operation, view<In> src, view<Out> dst) {
         return self.fetch(std::vector{dst}, [&](const auto& to) {
             return opslib::run(self.backend_, operation, self.sent(src), to[0]);
+        });
+    }
+
+    // Takes a source, and its scales if the op has any.
+    template <class... Src>
+    friend status run(const staged& self, const any_op& operation, const std::tuple<Src...>& src,
+                      const any_view& dst) {
+        const auto send = [&](const auto&... each) { return std::tuple(self.sent(each)...); };
+        return self.fetch(std::vector{dst}, [&](const auto& to) {
+            return opslib::run(self.backend_, operation, std::apply(send, src), to[0]);
         });
     }
 
@@ -92,26 +103,35 @@ private:
         return queue;
     }
 
+    boost::compute::buffer copy_of(const void* data, std::size_t bytes) const {
+        return {backend_.queue().get_context(), bytes, CL_MEM_COPY_HOST_PTR,
+                const_cast<void*>(data)};
+    }
+
     template <class T>
     device_view<T> sent(view<T> tensor) const {
         const std::size_t bytes = detail::as_size(tensor.shape().count()) * sizeof(T);
         if (bytes == 0) return {nullptr, tensor.shape()};
-        return {boost::compute::buffer(backend_.queue().get_context(), bytes, CL_MEM_COPY_HOST_PTR,
-                                       tensor.data()),
-                tensor.shape()};
+        return {copy_of(tensor.data(), bytes), tensor.shape()};
     }
 
-    template <class T>
-    std::vector<device_view<T>> sent(const std::vector<view<T>>& tensors) const {
-        std::vector<device_view<T>> copies;
-        for (const view<T>& tensor : tensors) copies.push_back(sent(tensor));
+    template <class Void>
+    any_device_view sent(const basic_any_view<Void>& tensor) const {
+        const std::size_t bytes = detail::as_size(tensor.storage_size()) * tensor.element_size();
+        return {copy_of(tensor.data(), bytes), tensor.type(), tensor.shape(), tensor.layout()};
+    }
+
+    template <class View>
+    auto sent(const std::vector<View>& tensors) const {
+        std::vector<decltype(sent(tensors[0]))> copies;
+        for (const View& tensor : tensors) copies.push_back(sent(tensor));
         return copies;
     }
 
     // Calls `write` with copies of the destinations, and reads them back.
-    template <class T, class Write>
-    status fetch(const std::vector<view<T>>& destinations, const Write& write) const {
-        const std::vector<device_view<T>> copies = sent(destinations);
+    template <class View, class Write>
+    status fetch(const std::vector<View>& destinations, const Write& write) const {
+        const auto copies = sent(destinations);
         const status outcome = write(copies);
         for (std::size_t i = 0; i < copies.size(); ++i)
             if (const boost::compute::buffer memory = copies[i].data().buffer; memory.get())

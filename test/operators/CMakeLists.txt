@@ -22,3 +22,18 @@ if(Protobuf_FOUND AND ONNX_FOUND AND OPSLIB_ONNX_NODE_TESTS)
 else()
   message(STATUS "Leaving out ONNX's node tests, which need libonnx-dev and libonnx-testdata")
 endif()
+
+# test/run --full puts this release there. Without it these tests fail.
+if(OPSLIB_FULL_TESTS)
+  find_package(ONNX REQUIRED)
+  set(newer_nodes
+    OPSLIB_ONNX_NODE_TESTS="${PROJECT_SOURCE_DIR}/build/onnx-1.22.0/onnx/backend/test/data/node")
+  opslib_add_test(onnx_conversions SOURCES onnx_conversions_test.cpp
+    LIBRARIES opslib_test_kernels onnx_proto)
+  target_compile_definitions(onnx_conversions PRIVATE ${newer_nodes})
+  if(TARGET opslib::opencl)
+    opslib_add_test(onnx_conversions_opencl SOURCES onnx_conversions_test.cpp
+      LIBRARIES opslib::opencl onnx_proto)
+    target_compile_definitions(onnx_conversions_opencl PRIVATE OPSLIB_TEST_OPENCL ${newer_nodes})
+  endif()
+endif()
