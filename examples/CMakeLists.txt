@@ -7,6 +7,7 @@ add_subdirectory(nv12)
 add_subdirectory(onnx)
 add_subdirectory(paged_cache)
 add_subdirectory(runtime)
+add_subdirectory(safetensors)
 
 find_package(benchmark QUIET)
 if(TARGET benchmark::benchmark)
