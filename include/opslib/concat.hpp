@@ -35,6 +35,13 @@ public:
         return this->inner().run(std::ranges::size(sources), 1, addresses(sources, dst));
     }
 
+    /// On the host: as `plan::scratch_bytes`.
+    template <detail::pointer_range<source> Sources = std::initializer_list<source>>
+        requires detail::on_host<Backend>
+    std::size_t scratch_bytes(const Sources& sources, Out* dst) const {
+        return this->inner().scratch_bytes(std::ranges::size(sources), 1, addresses(sources, dst));
+    }
+
     /// On OpenCL: as `run`, once the events of `after` have completed. Gives the event of the
     /// work's end.
     template <detail::pointer_range<source> Sources = std::initializer_list<source>,

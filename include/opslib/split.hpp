@@ -37,6 +37,14 @@ public:
         return this->inner().run(1, std::ranges::size(destinations), addresses(src, destinations));
     }
 
+    /// On the host: as `plan::scratch_bytes`.
+    template <detail::pointer_range<destination> Destinations = std::initializer_list<destination>>
+        requires detail::on_host<Backend>
+    std::size_t scratch_bytes(const In* src, const Destinations& destinations) const {
+        return this->inner().scratch_bytes(1, std::ranges::size(destinations),
+                                           addresses(src, destinations));
+    }
+
     /// On OpenCL: as `run`, once the events of `after` have completed. Gives the event of the
     /// work's end.
     template <detail::pointer_range<destination> Destinations = std::initializer_list<destination>,

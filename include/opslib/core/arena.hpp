@@ -69,6 +69,7 @@ private:
         void* const memory = ::operator new(sizeof(header) + size, std::nothrow);
         failed_ |= !memory;
         if (!memory) return false;
+        allocated_so_far += sizeof(header) + size;
         newest_ = ::new (memory) header{newest_};
         next_ = reinterpret_cast<std::byte*>(newest_ + 1);
         total_ += left_ = size;

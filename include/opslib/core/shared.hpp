@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include <opslib/core/allocated.hpp>
 #include <opslib/core/config.hpp>
 
 namespace opslib::detail {
@@ -58,6 +59,7 @@ template <class T, class... Arguments>
 shared<T> share_new(Arguments&&... arguments) {
     T* const made = new (std::nothrow) T(std::forward<Arguments>(arguments)...);
     if (made) {
+        allocated_so_far += sizeof(T);
         made->owners = 1;
         made->destroy = [](counted* object) { delete static_cast<T*>(object); };
     }

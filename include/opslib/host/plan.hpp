@@ -46,6 +46,11 @@ public:
     /// The pointers are to elements of the types that it was made for. Safe from many threads.
     OPSLIB_INLINE status run(const void* src, void* dst) const { return run_between(src, dst); }
 
+    /// As `plan::scratch_bytes`.
+    OPSLIB_INLINE std::size_t scratch_bytes(const void* src, const void* dst) const {
+        return detail::scratch_bytes_on(inner(), src, dst);
+    }
+
     OPSLIB_OWNING(any_plan);
 
 private:
@@ -67,6 +72,12 @@ class plan : public detail::bases::pair_plan {
 public:
     /// Safe from many threads at once, at any alignment that the element types allow.
     status run(const In* src, Out* dst) const { return run_between(src, dst); }
+
+    /// All that `run` would allocate at these addresses, which is 0 unless the tensors overlap. It
+    /// touches neither. The answer is `SIZE_MAX` if there is no memory even to work it out.
+    std::size_t scratch_bytes(const In* src, const Out* dst) const {
+        return detail::scratch_bytes_on(inner(), src, dst);
+    }
 
 private:
     friend detail::plan_access;

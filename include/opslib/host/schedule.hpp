@@ -18,6 +18,8 @@ struct host_schedule : counted {
     virtual std::string_view kernel_name() const = 0;
     virtual status run(std::size_t sources, std::size_t destinations,
                        callback<address(std::size_t)> addresses) const = 0;
+    virtual std::size_t scratch_bytes(std::size_t sources, std::size_t destinations,
+                                      callback<address(std::size_t)> addresses) const = 0;
     virtual result<std::vector<std::string_view>> kernels() const = 0;
     virtual std::string text() const = 0;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/host/addresses.hpp>
+#include <opslib/host/in_place/passes.hpp>
 #include <opslib/host/kernels.hpp>
 #include <opslib/lower/linear.hpp>
 #include <opslib/reference/reference.hpp>
@@ -33,7 +34,13 @@ public:
         return indices ? kernels_.check_indices(call, indices) : status();
     }
 
+    // Makes it a rehearsal, which stops before its first write, and only adds its scratch memory to
+    // `bytes`.
+    void rehearse(std::size_t& bytes) { rehearsed_ = &bytes; }
+    bool is_rehearsal() const { return rehearsed_ != nullptr; }
+
     result<location> allocate(index_t bytes) {
+        if (rehearsed_) return *rehearsed_ += as_size(bytes), location();
         if (std::byte* const memory = scratch_.append(as_size(bytes))) return memory;
         return no_scratch(bytes);
     }
@@ -50,7 +57,34 @@ public:
         for_each_job(call, [&](const job& next) { run_share(next, src, dst, 0, 1); });
     }
 
+    // These run a call from operand 0 onto operand 1, which overlap, if it needs no detour.
+    OPSLIB_PLANNING result<bool> run_in_place(const transfer& call) {
+        const index_t bytes = call.count * call.element_size;
+        if (bytes <= current_limits->copied) return false;
+        in_place::passes passes(kernels_, bytes);
+        return passes.plan(call, distance_between(at(0), at(1))) ? run_passes(passes) : false;
+    }
+    template <class Pipeline>
+    OPSLIB_PLANNING result<bool> run_in_place(const Pipeline& call, lowering* others) {
+        const index_t bytes = call.count * call.output_size;
+        if (bytes <= current_limits->copied) return false;
+        job_store store(call);
+        in_place::passes passes(kernels_, bytes);
+        const bool planned = passes.plan(call, others, distance_between(at(0), at(1)), store);
+        return planned ? run_passes(passes) : false;
+    }
+
 private:
+    OPSLIB_PLANNING result<bool> run_passes(const in_place::passes& passes) {
+        const index_t bytes = passes.scratch_bytes();
+        if (passes.failed()) return no_memory;
+        if (bytes == 0) return true;  // every element is where it belongs
+        const result<location> scratch = allocate(bytes);
+        if (!scratch) return scratch.error();
+        if (!is_rehearsal()) passes.run(at(1), *scratch);
+        return true;
+    }
+
     OPSLIB_PLANNING void for_each_job(const transfer& call, job_sink emit) const {
         const residence level = residence_of(bytes_written(call, call.element_size));
         lower(call, [&](const nest& work) {
@@ -88,6 +122,7 @@ private:
     const host_kernels& kernels_;
     callback<const void*(std::size_t)> addresses_;
     heap_list<std::byte> scratch_;
+    std::size_t* rehearsed_ = nullptr;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

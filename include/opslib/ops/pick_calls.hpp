@@ -20,6 +20,14 @@ public:
         return detail::run_on(this->inner(), src, indices, dst);
     }
 
+    /// On the host: as `plan::scratch_bytes`.
+    OPSLIB_INLINE std::size_t scratch_bytes(const In* src, const Index* indices,
+                                            const Out* dst) const
+        requires on_host<Backend>
+    {
+        return detail::scratch_bytes_on(this->inner(), src, indices, dst);
+    }
+
     /// On OpenCL: as `run`, once the events of `after` have completed. Gives the event of the
     /// work's end.
     template <class Queue = device_for<Backend>>

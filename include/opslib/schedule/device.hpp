@@ -20,6 +20,7 @@
 // - `run(jobs, location_of)`;
 // - `move(transfer, src, dst)`, which chooses kernels as it goes, and allocates nothing.
 // It may have `prepare_move`, with the same arguments, which does what can fail but writes nothing.
+// One on the host also has `run_in_place`, which spares some overlaps the detour, and `rehearse`.
 #pragma once
 
 #include <opslib/core/backend.hpp>

@@ -20,6 +20,8 @@ status run_directly(Submission& work, const transfer& call) {
         work.move(call, src, dst);
         return {};
     }
+    if constexpr (requires { work.run_in_place(call); })
+        if (const result<bool> done = work.run_in_place(call); !done || *done) return done.error();
     const auto scratch = work.allocate(call.count * call.element_size);
     if (!scratch) return scratch.error();
     transfer aside = call;

@@ -41,6 +41,9 @@ inline namespace OPSLIB_ISA {
 template <class Backend>
 using plan_base = bases::schedule_holder<typename device_for<Backend>::held>;
 
+template <class Backend>
+concept on_host = std::same_as<typename Backend::memory_space, host_memory>;
+
 // The element type that a call's kernels are compiled for on one side, or `void` for all.
 template <class Op, class Src, class Dst, class Side>
 using element_for = std::conditional_t<at_run_time<Op, Src, Dst>, void, typename Side::value_type>;
@@ -84,7 +87,15 @@ status run_on(const Schedule& made, const Pointers&... pointers) {
     return made.run(sizeof...(Pointers) - 1, 1, [&](std::size_t number) { return all[number]; });
 }
 
-// The same after a wait list, for any number of destinations.
+// What that would allocate, on the host.
+template <class Schedule, class... Pointers>
+std::size_t scratch_bytes_on(const Schedule& made, const Pointers&... pointers) {
+    const typename Schedule::address all[] = {pointers...};
+    return made.scratch_bytes(sizeof...(Pointers) - 1, 1,
+                              [&](std::size_t number) { return all[number]; });
+}
+
+// Runs it after a wait list, for any number of destinations.
 template <class Schedule, class WaitList, class... Pointers>
 auto enqueue_on(const Schedule& made, const WaitList& after, const Pointers&... pointers) {
     const typename Schedule::address all[] = {pointers...};

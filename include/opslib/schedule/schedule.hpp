@@ -75,7 +75,7 @@ public:
         if (const status valid = check(work); !valid) return valid;
         const pipeline& first = call_.first();
         if (collides(work)) {
-            if (!is_in_place(work)) return run_by_detour(work);
+            if (!is_in_place(work)) return run_overlapping(work);
             if (!first.pairs) {  // every element is where it belongs
                 if (first.pads())
                     work.move(padding_of(first.dst, first.output_size), work.at(0), work.at(1));
@@ -87,6 +87,19 @@ public:
         else
             work.run(jobs_, [&](std::size_t number) { return work.at(number); });
         return {};
+    }
+
+    // On the host. It plans an overlap as a run would, and counts what that allocates.
+    OPSLIB_PLANNING std::size_t scratch_bytes(std::size_t sources, std::size_t destinations,
+                                              address_list<Device> addresses) const {
+        std::size_t bytes = 0;
+        submission work(device_, addresses);
+        work.rehearse(bytes);
+        if (!check_counts(sources, destinations) || !work.resolve(call_.operands()) ||
+            !collides(work) || is_in_place(work))
+            return 0;
+        const std::size_t before = allocated_so_far;
+        return run_overlapping(work) ? bytes + (allocated_so_far - before) : ~std::size_t{0};
     }
 
     // The kernels that can run the main task of a call with one pipeline, or all of that pipeline.
@@ -222,6 +235,16 @@ private:
                work.position_of(work.at(0)).offset == work.position_of(work.at(1)).offset;
     }
 
+    OPSLIB_PLANNING status run_overlapping(submission& work) const {
+        if constexpr (requires { work.run_in_place(call_.first(), others_); }) {
+            if (call_.sources == 1 && call_.destinations == 1) {
+                const result<bool> done = work.run_in_place(call_.first(), others_);
+                if (!done || *done) return done.error();
+            }
+        }
+        return run_by_detour(work);
+    }
+
     // Whatever can fail comes before the first write to a destination.
     OPSLIB_PLANNING status run_by_detour(submission& work) const {
         index_t bytes = 0;
@@ -237,6 +260,8 @@ private:
         });
         if (way.failed) return no_memory;
         if (const status finished = aside.finish(); !finished) return finished;
+        if constexpr (requires { work.is_rehearsal(); })
+            if (work.is_rehearsal()) return {};
 
         const std::size_t operands = call_.operands().size();
         const auto location_of = [&](std::size_t number) {
