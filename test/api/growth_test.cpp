@@ -330,6 +330,11 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
     }
     expect_kernels_fit(threads, permute_op({11, 3, 9, 0, 7, 1, 10, 4, 8, 2, 6, 5}),
                        view(a, numbers(12, 3)), view(a, numbers(12, 3)));
+    // In place, with three passes and with a sweep that converts.
+    EXPECT_FITS(run(threads, turn, view(a, {2003, 2503}), view(a, {2503, 2003})));
+    EXPECT_FITS(run(threads, scaled_turn, view(a, {2003, 2503}), view(a, {2503, 2003})));
+    EXPECT_FITS(run(threads, permute_op({0, 2, 1}) | affine_op(2) | affine_op(3),
+                    view(a, {80, 128, 256}), view(a, {80, 256, 128})));
     detail::forced_tuning = nullptr;
 
     any_op rolls;

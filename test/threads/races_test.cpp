@@ -7,6 +7,7 @@
 #include <opslib/reshape.hpp>
 #include <opslib/scatter.hpp>
 
+#include "support/cramped_limits.hpp"
 #include "threads/large_moves.hpp"
 #include "threads/spawning_executor.hpp"
 
@@ -81,6 +82,21 @@ TEST(Races, CallersOfOnePlan) {
         EXPECT_TRUE(dst == expected);
     });
     EXPECT_GT(threads.tasks_run, 0U);
+}
+
+TEST(Races, WorkersInPlace) {
+    const cramped_limits limits(256, 4096);
+    spawning_executor threads{3};
+    for (const auto& [rows, columns] :
+         {std::pair<index_t, index_t>{61, 61}, {61, 67}, {128, 96}, {3, 2003}}) {
+        std::vector<element> array(detail::as_size(rows * columns)), expected(array.size());
+        std::iota(array.begin(), array.end(), 0);
+        const view from(std::as_const(array), {rows, columns});
+        ASSERT_TRUE(run(cpu, permute_op({1, 0}), from, view(expected, {columns, rows})));
+        threads.tasks_run = 0;
+        EXPECT_TRUE(run(cpu.on(threads), permute_op({1, 0}), from, view(array, {columns, rows})));
+        EXPECT_TRUE(threads.tasks_run > 1 && array == expected) << rows << " by " << columns;
+    }
 }
 
 // There is room for one piece, so the other callers make one pass.
