@@ -179,6 +179,15 @@ TEST(OntoItself, Conversions) {
     }
 }
 
+TEST(OntoItself, ACastOfReversedViewsNeedsNoCopy) {
+    const cramped_limits limits(64, 256);
+    dice roll(8);
+    constexpr index_t count = 100'000, last = 4 * (count - 1);
+    const placed_tensor src{dtype::f32, {count}, {-1}, last}, dst{dtype::f16, {count}, {-1}, last};
+    EXPECT_LT(check_in_place({any_op::cast(dtype::f16), src, dst, 4 * count}, roll),
+              std::size_t{count});
+}
+
 TEST(OntoItself, ShiftsAndCrops) {
     dice roll(4);
     for (int round = 0; round < 200 && !HasFailure(); ++round) {

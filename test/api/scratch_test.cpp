@@ -139,6 +139,8 @@ TEST(Scratch, OfANarrowingCastOrAShiftIsUnderOneMiB) {
     };
     check(cpu);
     check(cpu.on(threads));
+    expect_within(mib, cpu.on(threads), any_op::cast(dtype::f16), dtype::f32, {4'000'037});
+    EXPECT_GT(threads.tasks_run, 0U);
     expect_within(mib, reference, any_op::cast(dtype::f32), dtype::f64, {270'000});
 }
 

@@ -136,8 +136,8 @@ private:
                 hole = held;
             }
             std::byte* const from = address(now.run, lag_before_);
-            move_lines<line_way::take>(from, hole, bytes,
-                                       distance_between(from, address(coming[i].run, lag_before_)));
+            std::byte* const later = address(coming[i].run, lag_before_);
+            move_lines<line_way::take>(from, hole, bytes, distance_between(from, later));
             hole = address(now.run, lag_after_);
         }
     }

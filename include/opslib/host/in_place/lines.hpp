@@ -14,24 +14,39 @@ inline constexpr index_t bytes_in_flight = 4096;
 
 enum class line_way { take, put, exchange };
 
-template <line_way Kind>
+// Of at least `Size` bytes. The last move may overlap the one before, so it reads first.
+template <line_way Way, index_t Size>
+OPSLIB_INLINE void move_by(std::byte* tensor, std::byte* cached, index_t bytes, index_t ahead) {
+    struct both {
+        std::byte taken[Size];
+        std::byte put[Size];
+
+        OPSLIB_INLINE both(const std::byte* in_tensor, const std::byte* in_cache) {
+            if constexpr (Way != line_way::put) std::memcpy(taken, in_tensor, Size);
+            if constexpr (Way != line_way::take) std::memcpy(put, in_cache, Size);
+        }
+        OPSLIB_INLINE void write(std::byte* in_tensor, std::byte* in_cache) const {
+            if constexpr (Way != line_way::put) std::memcpy(in_cache, taken, Size);
+            if constexpr (Way != line_way::take) std::memcpy(in_tensor, put, Size);
+        }
+    };
+    const index_t last = bytes - Size;
+    const both end(tensor + last, cached + last);
+    OPSLIB_NO_UNROLL
+    for (index_t at = 0; at < last; at += Size) {
+        prefetch_to_read(address_of(tensor, at + ahead));
+        both(tensor + at, cached + at).write(tensor + at, cached + at);
+    }
+    prefetch_to_read(address_of(tensor, last + ahead));
+    prefetch_to_read(address_of(tensor, bytes - 1 + ahead));
+    end.write(tensor + last, cached + last);
+}
+
+template <line_way Way>
 OPSLIB_NOINLINE void move_lines(std::byte* tensor, std::byte* cached, index_t bytes,
                                 index_t ahead) {
-    const auto move = [&](index_t at, std::size_t size) __attribute__((always_inline)) {
-        prefetch_to_read(address_of(tensor, at + ahead));
-        std::byte held[cache_line];
-        std::memcpy(held, (Kind == line_way::put ? cached : tensor) + at, size);
-        if constexpr (Kind == line_way::exchange) std::memcpy(tensor + at, cached + at, size);
-        std::memcpy((Kind == line_way::put ? tensor : cached) + at, held, size);
-    };
-    index_t done = 0;
-    OPSLIB_NO_UNROLL
-    for (; done + cache_line <= bytes; done += cache_line) move(done, cache_line);
-    OPSLIB_NO_UNROLL
-    for (; done + 8 <= bytes; done += 8) move(done, 8);
-    OPSLIB_NO_UNROLL
-    for (; done < bytes; ++done) move(done, 1);
-    prefetch_to_read(address_of(tensor, bytes - 1 + ahead));
+    if (bytes >= cache_line) return move_by<Way, cache_line>(tensor, cached, bytes, ahead);
+    if (bytes != 0) move_by<Way, 1>(tensor, cached, bytes, ahead);
 }
 
 }  // namespace opslib::detail::inline OPSLIB_ISA::in_place

@@ -84,15 +84,19 @@ private:
         const index_t bytes = work.bytes();
         const index_t most_bytes = bytes / 20 + limits.for_permutation;
         work.src_offset -= distance;
-        if (sweep_.plan(tools_, work, {read_size, convert, limits.for_sweep})) return true;
+        const sweep::request in_order{read_size, convert, 0, limits.for_sweep};
+        if (sweep_.plan(tools_, work, in_order) ||
+            sweep_.plan(tools_, work, {read_size, convert, 2 * limits.piece, most_bytes}))
+            return true;
+        if (bytes <= limits.copied_if_permuted) return false;
         nest rest = plain_nest(work);
         if (!convert && squares_.plan(tools_, rest, most_bytes)) return true;
-        if (bytes <= limits.copied_if_permuted || !fills_destination(rest)) return false;
+        if (!fills_destination(rest)) return false;
 
         sort_by_source(work);
         rest = stop_halfway(work, rest.dst_offset);
         simplify(rest);
-        if (!sweep_.plan(tools_, work, {read_size, convert, limits.for_sweep})) return false;
+        if (!sweep_.plan(tools_, work, in_order)) return false;
         if (!rest.loops.empty() && !squares_.plan(tools_, rest, most_bytes))
             permutation_.plan(tools_, rest, most_bytes);
         return true;

@@ -38,11 +38,10 @@ public:
             }
         }
         const auto plan_sweep = [&](sweep& pass, pass_end end) {
-            // With room for a slab it cannot fail.
-            const index_t room =
-                std::max(most_bytes - held_bytes(), three.within_slab(end).bytes());
-            if (end != lags_)
-                pass.plan(tools, with_tables(three.at(end)), {work.element, nullptr, room});
+            if (end == lags_) return;
+            // With slabs of any size it cannot fail.
+            pass.plan(tools, with_tables(three.at(end)),
+                      {work.element, nullptr, max_index, most_bytes - held_bytes()});
         };
         plan_sweep(first_, pass_end::first);
         plan_sweep(last_, pass_end::last);
@@ -86,7 +85,7 @@ private:
         const slab_choices found = slab_search(tools, work, most_bytes).run();
         slab_choice best = found[0];
         best.time = cannot;
-        index_t left = bytes / (4 * tools.limits.piece * tools.threads);
+        index_t left = bytes / (8 * tools.limits.piece * tools.threads);
         for (const slab_choice& next : found) {
             if (next.time >= best.time || left-- < 0) break;
             const factors three(work, start, next);

@@ -140,7 +140,7 @@ private:
         const index_t aside = bytes_ - kept;
         const index_t room = most_bytes_ - aside - (lags == pass_end::none ? 0 : larger);
         const index_t buffered = lags == pass_end::none ? larger : std::min(source, destination);
-        const index_t excess = std::max(buffered, for_cycles) - room;
+        const index_t excess = std::max(buffered == size ? 0 : buffered, for_cycles) - room;
         cost time = 6 * as_cost(aside) / as_cost(bytes_);
         if (run != kept)
             time += (0.75 + 0.35 * as_cost(tools_.limits.least_slice) / as_cost(run)) /

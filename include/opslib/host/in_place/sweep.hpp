@@ -11,6 +11,7 @@ public:
     struct request {
         index_t read_size;         // of an element of the source
         const converter* convert;  // null for a move
+        index_t most_slab;         // of the loops that no piece may cut; 0 allows none
         index_t most_bytes;        // of all the buffers
     };
 
@@ -29,7 +30,7 @@ public:
         index_t bytes = work.element;
         for (; !find_direction(work, asked.read_size, inner); bytes *= work.loops[inner++].extent)
             if (inner == work.loops.size()) return false;
-        if (bytes > asked.most_bytes) return false;
+        if (inner != 0 && bytes > asked.most_slab) return false;
 
         // A conversion that narrows reads more than its buffer holds.
         const index_t wanted = tools.limits.piece / divide_up(asked.read_size, work.element);
@@ -43,8 +44,9 @@ public:
         outer_ = tools.memory.keep_copy(&work.loops[inner], work.loops.size() - inner);
         pieces_ = work.count() / (bytes / work.element);
         buffer_bytes_ = round_up(bytes * steps, cache_line);
-        workers_ = std::clamp<index_t>(asked.most_bytes / buffer_bytes_, 1,
-                                       std::min(tools.threads, pieces_));
+        // Threads that must wait for each other gain nothing on a tensor in the cache.
+        threads_ = std::clamp<index_t>(is_local_ ? pieces_ : pieces_ / 24, 1, tools.threads);
+        workers_ = std::clamp<index_t>(asked.most_bytes / buffer_bytes_, 1, threads_);
         converts_ = asked.convert != nullptr;
         if (tools.memory.failed()) return true;
 
@@ -53,9 +55,8 @@ public:
         work.loops[inner].extent = steps;
         whole_.measure(work, asked.read_size);
         last_ = whole_;
-        // The two sides drift apart in the direction of the sweep, or not at all.
-        const bool may_go_directly =
-            !is_local_ && is_clear(piece_at(pieces_ - 1), piece_at(pieces_ - 1));
+        const piece first = piece_at(0), final = piece_at(pieces_ - 1);
+        const bool may_go_directly = is_clear(first, first) || is_clear(final, final);
         whole_.prepare(tools, work, asked.convert, may_go_directly);
         last_ = whole_;
         if (cut.extent % steps == 0) return true;
@@ -122,7 +123,7 @@ private:
         return true;
     }
 
-    // Equal pieces, if a number nearby gives them. Short ones are kept to whole cache lines.
+    // The pieces are about equal. Many steps are rounded, so that they make whole cache lines.
     static index_t steps_per_piece(index_t extent, index_t bytes, index_t wanted) {
         const index_t steps =
             divide_up(extent, divide_up(extent, std::max<index_t>(wanted / bytes, 1)));
@@ -140,14 +141,14 @@ private:
             read.add(level.extent, level.src);
             written.add(level.extent, level.dst);
         }
-        bool forwards = written.end <= read.end;
-        bool backwards = written.lowest >= read.lowest;
+        // How far the writes get ahead of the reads at most, and how far behind.
+        reach lead{written.lowest - read.lowest, written.end - read.end};
         for (const loop& level : list_view(work.loops).from(inner)) {
             if (level.src < read.end - read.lowest) return false;
             read.add(level.extent, level.src);
-            forwards &= level.dst <= level.src;
-            backwards &= level.dst >= level.src;
+            lead.add(level.extent, level.dst - level.src);
         }
+        const bool forwards = lead.end <= 0, backwards = lead.lowest >= 0;
         goes_back_ = !forwards;
         is_local_ = forwards && backwards;
         return forwards || backwards;
@@ -199,7 +200,7 @@ private:
                    is_clear(piece_at(first + clear), piece_at(first)))
                 ++clear;
             if (clear >= workers_) {
-                const index_t shares = workers_for(on.threads, clear * buffer_bytes_);
+                const index_t shares = std::min(clear, threads_);
                 on.on_workers(shares, [&](index_t share) {
                     for (index_t i = share_start(clear, share, shares);
                          i < share_start(clear, share + 1, shares); ++i) {
@@ -226,7 +227,8 @@ private:
     piece_shape whole_;
     piece_shape last_;
     index_t buffer_bytes_ = 0;
-    index_t workers_ = 0;
+    index_t threads_ = 0;
+    index_t workers_ = 0;  // the threads that have a buffer
     bool converts_ = false;
     bool goes_back_ = false;
     bool is_local_ = false;  // each piece writes only within what it reads
