@@ -62,8 +62,8 @@ target_link_libraries(opslib_bench_kernels PRIVATE opslib_bench_native)
 target_compile_options(opslib_bench_kernels PRIVATE -O0)  # none of it is timed
 
 add_executable(opslib_bench_suites
-  cpu/main.cpp cpu/peer_suites.cpp cpu/picture_suite.cpp cpu/random_problems.cpp
-  cpu/random_suite.cpp cpu/size_suites.cpp)
+  cpu/in_place_suite.cpp cpu/main.cpp cpu/peer_suites.cpp cpu/picture_suite.cpp
+  cpu/random_problems.cpp cpu/random_suite.cpp cpu/size_suites.cpp)
 target_link_libraries(opslib_bench_suites PRIVATE
   opslib_bench_direct opslib_bench_eigen opslib_bench_libyuv opslib_bench_onednn
   opslib_bench_opencv opslib_bench_plain_loop)

@@ -11,8 +11,8 @@ namespace {
 constexpr const char* usage = R"(Usage: bench/run [SUITE]... [OPTION]...
        bench/run peers TABLE.tsv... [OPTION]...
 
-The suites are field, ttc57, moves, pictures, repeats, reorders, random, tiny, threads, scaling
-and cliffs.
+The suites are field, ttc57, moves, pictures, repeats, reorders, random, tiny, threads, scaling,
+cliffs and in_place.
 )";
 
 struct suite_settings {
@@ -38,6 +38,7 @@ suite suite_named(const std::string& name, arena& memory, const suite_settings& 
         return threads_suite(memory, static_cast<int>(given.threads), given.largest_bytes(200));
     if (name == "scaling") return scaling_suite(memory, given.largest_bytes(2000));
     if (name == "cliffs") return cliffs_suite(memory);
+    if (name == "in_place") return in_place_suite(memory);
     if (std::filesystem::exists(name) && !std::filesystem::is_directory(name))
         return table_suite(memory, name);
     throw std::runtime_error(

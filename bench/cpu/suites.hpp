@@ -25,6 +25,9 @@ suite threads_suite(arena& memory, int threads, index_t bytes);
 suite scaling_suite(arena& memory, index_t largest_bytes);
 suite cliffs_suite(arena& memory);
 
+// Beside memcpy, and the same call through a copy of the tensor.
+suite in_place_suite(arena& memory);
+
 // The contenders "memcpy" and "opslib", on one thread.
 inline auto beside_memcpy(arena& memory) {
     return [&memory](const problem& task) {

@@ -98,7 +98,8 @@ problem read_row(const table_header& header, std::vector<std::string_view> cells
 }  // namespace
 
 std::vector<problem> read_table(const std::string& name) {
-    const bool built_in = name == "field" || name == "ttc57" || name == "moves" || name == "tiny";
+    const bool built_in = name == "field" || name == "ttc57" || name == "moves" || name == "tiny" ||
+                          name == "in_place";
     const std::string path = built_in ? OPSLIB_BENCH_TABLES "/" + name + ".tsv" : name;
     std::ifstream file(path);
     if (!file) throw std::runtime_error("cannot open the table " + in_quotes(path));

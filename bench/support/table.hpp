@@ -8,7 +8,7 @@
 
 namespace bench {
 
-// Takes a file, or the name of one of the project's tables: "field", "ttc57", "moves" or "tiny".
+// Takes a file, or the name of one of the project's tables in bench/tables, such as "field".
 // Skips what stands above the header, and other columns, which it names on stderr.
 // Throws std::runtime_error, which names the file, the line and the cause.
 std::vector<problem> read_table(const std::string& name);

@@ -22,6 +22,7 @@ add_smoke_test(generated opslib_bench_suites random threads scaling --mib 1 --co
 add_smoke_test(regret opslib_bench_suites random --mib 1 --count 3)
 set_tests_properties(bench.regret PROPERTIES PASS_REGULAR_EXPRESSION "regret: under 1.3 in [0-3] of 3")
 add_smoke_test(cliffs opslib_bench_suites cliffs --match near1024)
+add_smoke_test(in_place opslib_bench_suites in_place --match primes_f64)
 add_smoke_test(dispatch opslib_bench_dispatch ${own_table})
 add_smoke_test(frame opslib_bench_chains frame --match 224)
 add_smoke_test(quantize opslib_bench_chains quantize --match 2x24x)
