@@ -13,6 +13,7 @@
 #include <opslib/permute.hpp>
 #include <opslib/scatter.hpp>
 
+#include "support/cramped_limits.hpp"
 #include "support/element.hpp"
 #include "support/random_cases.hpp"
 #include "threads/spawning_executor.hpp"
@@ -55,6 +56,23 @@ TEST(Dispatch, WeavesRows) {
     plan.run({narrow.data(), wide.data()}, joined.data()).check();
     EXPECT_EQ(plan.kernel_name(), "weave");
     EXPECT_EQ(joined, expected);
+}
+
+TEST(Dispatch, TransposesAndNarrowsInPlace) {
+    const cramped_limits limits(256, 4096);
+    constexpr index_t rows = 211, columns = 223;
+    numbers array = counting(rows * columns);
+    std::vector<int> expected(array.size());
+    const auto operation = permute_op({1, 0}) | cast_op<int>{};
+    const view src(array, {rows, columns});
+    const view dst(reinterpret_cast<int*>(array.data()), {columns, rows});
+    run(dispatch, operation, src, view(expected, dst.shape())).check();
+    const auto plan = make_plan(dispatch, operation, src, dst).value();
+    const std::size_t bytes = expected.size() * sizeof(int);
+    const std::size_t scratch = plan.scratch_bytes(src.data(), dst.data());
+    EXPECT_TRUE(0 < scratch && scratch < bytes / 2) << scratch;
+    plan.run(src.data(), dst.data()).check();
+    EXPECT_EQ(std::memcmp(array.data(), expected.data(), bytes), 0);
 }
 
 // Calls `check(way, status)` after a direct call, and after running a plan of each kernel.

@@ -164,10 +164,22 @@ void run_time_chain() {
     });
 }
 
+// The reference reads a copy.
+void onto_itself() {
+    constexpr index_t rows = 1021, columns = 1031;
+    compare<double>(
+        "permute in place", rows * columns, []<class Backend>(Backend backend, double* dst) {
+            const std::vector<double> copied(dst, dst + rows * columns);
+            const double* const src = std::same_as<Backend, reference_t> ? copied.data() : dst;
+            return permute(backend, view(src, {rows, columns}), view(dst, {columns, rows}), {1, 0});
+        });
+}
+
 }  // namespace
 
 int main() {
     moves();
+    onto_itself();
     index_maps();
     conversions();
     several_tensors();

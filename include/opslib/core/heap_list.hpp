@@ -18,6 +18,7 @@ template <class T>
 OPSLIB_NOINLINE T* regrow(T* items, std::size_t size, std::size_t capacity) {
     T* const larger = new (std::nothrow) T[capacity];
     if (!larger) return nullptr;
+    // An array with destructors also holds its length.
     allocated_so_far += capacity * sizeof(T) + (std::is_trivially_destructible_v<T> ? 0 : 16);
     for (std::size_t i = 0; i < size; ++i) larger[i] = std::move(items[i]);
     delete[] items;
