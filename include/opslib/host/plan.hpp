@@ -55,6 +55,19 @@ public:
         return detail::run_on(inner(), src, scales, zero_points, dst);
     }
 
+    /// As `plan::scratch_bytes`.
+    OPSLIB_INLINE std::size_t scratch_bytes(const void* src, const void* dst) const {
+        return detail::scratch_bytes_on(inner(), src, dst);
+    }
+    OPSLIB_INLINE std::size_t scratch_bytes(const void* src, const void* scales,
+                                            const void* dst) const {
+        return detail::scratch_bytes_on(inner(), src, scales, dst);
+    }
+    OPSLIB_INLINE std::size_t scratch_bytes(const void* src, const void* scales,
+                                            const void* zero_points, const void* dst) const {
+        return detail::scratch_bytes_on(inner(), src, scales, zero_points, dst);
+    }
+
     OPSLIB_OWNING(any_plan);
 
 private:
@@ -83,6 +96,19 @@ public:
     }
     status run(const In* src, const void* scales, const void* zero_points, Out* dst) const {
         return detail::run_on(inner(), src, scales, zero_points, dst);
+    }
+
+    /// All that `run` would allocate at these addresses, which is 0 unless the tensors overlap. It
+    /// touches neither. The answer is `SIZE_MAX` if there is no memory even to work it out.
+    std::size_t scratch_bytes(const In* src, const Out* dst) const {
+        return detail::scratch_bytes_on(inner(), src, dst);
+    }
+    std::size_t scratch_bytes(const In* src, const void* scales, const Out* dst) const {
+        return detail::scratch_bytes_on(inner(), src, scales, dst);
+    }
+    std::size_t scratch_bytes(const In* src, const void* scales, const void* zero_points,
+                              const Out* dst) const {
+        return detail::scratch_bytes_on(inner(), src, scales, zero_points, dst);
     }
 
 private:
