@@ -321,6 +321,12 @@ TEST(Stack, EveryKindOfCallFits128KiB) {
                 EXPECT_FITS(gather(threads, rows, same_row, rows, 0, by_index | then));
             }
         }
+        const view packed(reinterpret_cast<std::uint8_t*>(out.data()), {side, side / 2});
+        const view scales(a, {side / 4, side});
+        EXPECT_FITS(run(threads, turn | quantize_op<std::int8_t>::blocked(0, 4) | pack_op<int4>{},
+                        std::tie(from, scales), packed));
+        EXPECT_FITS(run(threads, unpack_op<int4>{} | dequantize_op<float>::blocked(0, 4) | turn,
+                        std::tie(packed, scales), from));
     };
     // It is the one that buffers patches.
     detail::forced_tuning = &detail::zen_tuning;

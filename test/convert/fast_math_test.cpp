@@ -7,6 +7,7 @@
 #include <opslib/affine.hpp>
 #include <opslib/cast.hpp>
 #include <opslib/conjugate.hpp>
+#include <opslib/pack.hpp>
 #include <opslib/quantize.hpp>
 
 namespace opslib::test {
@@ -74,6 +75,19 @@ TEST(FastMath, EightBitFloatsRoundOnceAndKeepTheirSubnormals) {
     expect_result(cast_op<float8_e4m3fn>{}, -0x3p-10F, -0x1p-8);
     expect_result(cast_op<float>{}, float8_e4m3fn(0x3p-9), 0x3p-9F);
     expect_result(quantize_op<float8_e4m3fn>(41), 41 * 19.0F, 20);
+}
+
+TEST(FastMath, PackingRoundsTiesToEven) {
+    const auto expect_nibble = [](const auto& operation, float x, int code) {
+        const std::vector<float> src(count, x);
+        std::vector<std::uint8_t> dst(count / 2);
+        run(converting_cpu{}, operation, view(src, {count}), view(dst, {count / 2})).check();
+        EXPECT_EQ(dst, std::vector(count / 2, static_cast<std::uint8_t>(17 * code))) << x;
+    };
+    expect_nibble(pack_op<float4_e2m1>{}, 2.5, 4);
+    expect_nibble(pack_op<float4_e2m1>{}, -0x1.400002p1F, 13);
+    expect_nibble(quantize_op<std::int8_t>(41) | pack_op<int4>{}, 41 * 3.5F, 4);
+    expect_nibble(quantize_op<std::int8_t>(41) | pack_op<int4>{}, 41 * 2.5F, 2);
 }
 
 TEST(FastMath, AScaleThatOverflowsIsRefused) {

@@ -151,6 +151,32 @@ void several_tensors() {
 }
 
 // On the reference, or each configuration would compile every kernel and conversion.
+void weights() {
+    const std::vector<std::uint8_t> bytes = numbers<std::uint8_t>(70 * 50, 1);
+    const std::vector<float> values = numbers<float>(70 * 100, 1),
+                             factors = numbers<float>(70 * 4, 3);
+    const view packed(bytes, {70, 50});
+    const view real(values, {70, 100});
+    const view scales(factors, {70, 4});
+    for (const axes& order : {axes{0, 1}, axes{1, 0}}) {
+        const auto load =
+            unpack_op<int4>{} | dequantize_op<half>::blocked(1, 32) | permute_op(order);
+        compare<half>("4-bit weights to halves", 7000, [&](auto backend, half* dst) {
+            return run(backend, load, std::tie(packed, scales),
+                       view(dst, *infer_shape(load, {70, 50})));
+        });
+        const auto save =
+            quantize_op<std::uint8_t>::blocked(1, 32) | permute_op(order) | pack_op<uint4>{};
+        compare<std::uint8_t>("floats to 4-bit weights", 3500,
+                              [&](auto backend, std::uint8_t* dst) {
+                                  return run(backend, save, std::tie(real, scales),
+                                             view(dst, *infer_shape(save, {70, 100})));
+                              });
+    }
+    check<std::uint8_t>(unpack_op<float4_e2m1>{} | affine_op(0.75) | pack_op<float4_e2m1>{},
+                        {5, 37});
+}
+
 void run_time_chain() {
     const std::vector<float> source = numbers<float>(6 * 5, 1);
     const any_op chain = any_op::rearrange("(a b) -> b a", {{"a", 6}}) | pad_op({0, 1}, {0, 0}) |
@@ -185,6 +211,7 @@ int main() {
     index_maps();
     conversions();
     several_tensors();
+    weights();
     run_time_chain();
     return failures == 0 ? 0 : 1;
 }

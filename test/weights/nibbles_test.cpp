@@ -145,6 +145,20 @@ TEST(Nibbles, AreTransposedBetweenUnpackAndPack) {
     EXPECT_EQ(to_string(transpose), "unpack<uint4> | permute(1, 0) | pack<uint4>");
 }
 
+TEST(Nibbles, MayOverwriteTheirSource) {
+    constexpr index_t count = 1 << 20;  // so large that a cast would go in pieces
+    byte_list expected(2 * count);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+        expected[i] = static_cast<std::uint8_t>(i % 13);
+    byte_list memory = expected;
+    ASSERT_TRUE(
+        succeeds(run(cpu, pack_op<uint4>{}, view(memory, {2 * count}), view(memory, {count}))));
+    EXPECT_EQ(memory[count - 1], expected[2 * count - 2] + 16 * expected[2 * count - 1]);
+    ASSERT_TRUE(
+        succeeds(run(cpu, unpack_op<uint4>{}, view(memory, {count}), view(memory, {2 * count}))));
+    EXPECT_TRUE(memory == expected);
+}
+
 TEST(Nibbles, GoThroughGatherAndConcat) {
     byte_list table(5 * 40);
     for (std::size_t i = 0; i < table.size(); ++i) table[i] = static_cast<std::uint8_t>(i * 7);

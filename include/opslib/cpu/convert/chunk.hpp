@@ -32,8 +32,8 @@ struct chunk_shape {
     std::size_t row_loops = 0;
     index_t row = 1;
     index_t count = 1;
-    index_t in_bytes = 0;   // of its input, in a buffer
-    bool in_pairs = false;  // rows have both nibbles of their bytes
+    index_t in_bytes = 0;      // of its input, in a buffer
+    bool whole_bytes = false;  // rows have both nibbles of their bytes
 
     spread spreads[max_tables] = {};
     index_t periods[max_tables] = {};
@@ -57,13 +57,13 @@ struct chunk_shape {
     // From row to row.
     const table_loop& down() const { return loops[row_loops]; }
 
-    // These two are for a pass with `columns`.
+    // These two are for a pass with `scales`.
     bool varies_along_rows(const bound_pass& user) const {
-        return periods[user.columns.front().table] != 0 || periods[user.columns.back().table] != 0;
+        return periods[user.scales.front().table] != 0 || periods[user.scales.back().table] != 0;
     }
     bool varies_down(const bound_pass& user) const {
-        return down().table[user.columns.front().table] != 0 ||
-               down().table[user.columns.back().table] != 0;
+        return down().table[user.scales.front().table] != 0 ||
+               down().table[user.scales.back().table] != 0;
     }
 };
 

@@ -50,10 +50,10 @@ private:
             loops_.push_back(level);
             chunk_.count *= level.extent;
         };
-        if (request_.pair) {
-            loops_.push_back(*request_.pair);
+        if (request_.nibble_loop) {
+            loops_.push_back(*request_.nibble_loop);
             chunk_.count = 2;
-            chunk_.in_pairs = true;
+            chunk_.whole_bytes = true;
         }
         for (const std::size_t i : cut_.leader().order)
             if (cut_.extents[i] != 1 && !cut_.picks_nibble(i)) add(i);
@@ -91,8 +91,8 @@ private:
     void find_row() {
         for (spread& kind : chunk_.spreads) kind = spread::linear;
         for (const table_loop& level : list_view(loops_).first(plain_loops_)) {
-            const bool is_pair = chunk_.in_pairs && chunk_.row_loops == 0;
-            if (!is_pair && (level.src != row_read() || level.dst != row_written())) break;
+            const bool is_nibble_loop = chunk_.whole_bytes && chunk_.row_loops == 0;
+            if (!is_nibble_loop && (level.src != row_read() || level.dst != row_written())) break;
             if (!suits_tables(level) && chunk_.row >= max_round) break;
             for (std::size_t k = 0; k < max_tables; ++k) {
                 if (level.table[k] != chunk_.row) chunk_.spreads[k] = spread::irregular;
@@ -114,9 +114,11 @@ private:
         chunk_.loops = loops_;
     }
 
-    index_t row_read() const { return sequence_.front().bytes_read(chunk_.row, chunk_.in_pairs); }
+    index_t row_read() const {
+        return sequence_.front().bytes_read(chunk_.row, chunk_.whole_bytes);
+    }
     index_t row_written() const {
-        return sequence_.back().bytes_written(chunk_.row, chunk_.in_pairs);
+        return sequence_.back().bytes_written(chunk_.row, chunk_.whole_bytes);
     }
 
     // Whether the row so far can take in a loop.
@@ -127,8 +129,8 @@ private:
                                : chunk_.spreads[table] == spread::linear && stride == chunk_.row;
         };
         for (const bound_pass& user : sequence_) {
-            for (const scale_column& column : user.columns)
-                if (!suits(column.table, 0)) return false;
+            for (const scale_source& source : user.scales)
+                if (!suits(source.table, 0)) return false;
             if (user.table != no_table && !suits(user.table, expansion::capacity(user)))
                 return false;
         }
@@ -137,8 +139,8 @@ private:
 
     void choose_spreads() {
         for (const bound_pass& user : sequence_) {
-            for (const scale_column& column : user.columns) list_table_row(column.table);
-            if (user.table == no_table || !user.columns.empty()) continue;
+            for (const scale_source& source : user.scales) list_table_row(source.table);
+            if (user.table == no_table || !user.scales.empty()) continue;
             spread& kind = chunk_.spreads[user.table];
             index_t& period = chunk_.periods[user.table];
             if (period == 0) kind = spread::constant;
@@ -175,7 +177,7 @@ private:
                 most = std::min(most, strip_bytes / user.out_size);
             const index_t held =
                 user.table == no_table ? 0 : round_down(expansion::capacity(user), cache_line);
-            if (!user.columns.empty()) {
+            if (!user.scales.empty()) {
                 const bool varies = chunk_.varies_along_rows(user);
                 if (varies) longest = std::min(longest, held);
                 if (chunk_.varies_down(user)) most_rows = std::min(most_rows, varies ? 1 : held);
@@ -218,7 +220,7 @@ private:
     // Whether passes will stream every byte, if the destination is aligned as by `malloc`.
     bool streams_all() const {
         for (const loop& level : request_.work.loops)
-            if (level.dst >= row_written() && level.dst % lane_bytes != 0) return false;
+            if (magnitude(level.dst) >= row_written() && level.dst % lane_bytes != 0) return false;
         return chunk_.streams && chunk_.row % max_round == 0;
     }
 

@@ -33,13 +33,15 @@ public:
     OPSLIB_PLANNING chunking(const conversion_request& request,
                              list_view<const bound_pass> sequence)
         : src(request.work, &loop::src,
-              request.pair ? sequence.front().bytes_read(2, true) : sequence.front().in_size),
+              request.nibble_loop ? sequence.front().bytes_read(2, true)
+                                  : sequence.front().in_size),
           dst(request.work, &loop::dst,
-              request.pair ? sequence.back().bytes_written(2, true) : sequence.back().out_size),
+              request.nibble_loop ? sequence.back().bytes_written(2, true)
+                                  : sequence.back().out_size),
           partial(request.work.run / dst.size),
           work_(request.work),
           sequence_(sequence),
-          in_pairs_(request.pair != nullptr) {
+          whole_bytes_(request.nibble_loop != nullptr) {
         choose_buffers(sequence.back().accumulates(), !request.copies.empty());
         lists_lines = policy_for(request.level).streams_runs;
         if (!cut_to_share_scales()) grow();
@@ -125,14 +127,14 @@ private:
             work_.loops[0].extent < 128 || !scales_change_along(0) || scales_change_along(1))
             return false;
         for (std::size_t i = 0; i < work_.loops.size(); ++i) extents[i] = picks_nibble(i) ? 2 : 1;
-        extents[0] = std::min(work_.loops[0].extent, longest >> in_pairs_);
+        extents[0] = std::min(work_.loops[0].extent, longest >> whole_bytes_);
         extents[1] = std::min(work_.loops[1].extent, rows);
         return true;
     }
 
     bool scales_change_along(std::size_t i) const {
         for (const bound_pass& user : sequence_)
-            if (!user.columns.empty() && work_.loops[i].table[user.table] != 0) return true;
+            if (!user.scales.empty() && work_.loops[i].table[user.table] != 0) return true;
         return false;
     }
 
@@ -140,7 +142,7 @@ private:
     // A loop that is cut is the frontier of a side, or both sides have none, so at most two are.
     void grow() {
         index_t count = std::max<index_t>(partial, 1);
-        index_t read = 2 * src.size, written = 2 * dst.size;  // by two elements
+        index_t read = 2 * src.size, written = 2 * dst.size;  // by two elements, so 1 for nibbles
         for (index_t& extent : extents) extent = 1;
         if (partial > 1) extents[0] = partial;
         for (std::size_t i = 0; i < work_.loops.size(); ++i) {
@@ -152,7 +154,7 @@ private:
         const index_t buffered = (buffers_input ? read : 0) + (buffers_output ? written : 0);
         const index_t most =
             buffered == 0
-                ? (index_t{1} << (chunk_shape::max_count_bits - in_pairs_)) / src.size
+                ? (index_t{1} << (chunk_shape::max_count_bits - whole_bytes_)) / src.size
                 : 2 * (chunk_buffer_bytes - (buffers_input && buffers_output ? cache_line : 0)) /
                       buffered;
         // Each chunk has its overhead, but what is prefetched must wait in the core's own caches.
@@ -168,8 +170,8 @@ private:
             if (std::min(reading.bytes, writing.bytes) >= long_run &&
                 count * (src.size + dst.size) >= least_bytes)
                 return;
-            if (read == 1 && buffers_input && reading.along != max_loops) reading.bytes *= favour;
-            if (written == 1 && buffers_output && writing.along != max_loops)
+            if (buffers_input && read == 1 && reading.along != max_loops) reading.bytes *= favour;
+            if (buffers_output && written == 1 && writing.along != max_loops)
                 writing.bytes *= favour;
             std::size_t i = reading.bytes < writing.bytes ? reading.along : writing.along;
             if (i == max_loops) i = first_unfinished();
@@ -200,7 +202,7 @@ private:
 
     const table_nest& work_;
     list_view<const bound_pass> sequence_;
-    bool in_pairs_;
+    bool whole_bytes_;
 };
 
 }  // namespace opslib::detail::inline OPSLIB_ISA

@@ -7,7 +7,7 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// A round has `in_size`, `out_size` and `convert<InPairs>(src, dst, a, to_b)`.
+// A round has `in_size`, `out_size` and `convert<WholeBytes>(src, dst, a, to_b)`.
 template <pass_rule Rule>
 using nibble_round = std::conditional_t<
     has_wide_rounds && !works_on_nibbles(Rule.kind),
@@ -43,9 +43,9 @@ private:
     };
 
     static walk along_row(const pass_rows& rows, index_t extent, index_t step) {
-        const bool in_pairs = rows.nibbles.in_pairs;
-        return {extent, step * rule::in_size >> (in_pairs && Rule.from == nibbles),
-                step * rule::out_size >> (in_pairs && Rule.to == nibbles),
+        const bool whole_bytes = rows.nibbles.whole_bytes;
+        return {extent, step * rule::in_size >> (whole_bytes && Rule.from == nibbles),
+                step * rule::out_size >> (whole_bytes && Rule.to == nibbles),
                 Rule.varies ? step * index_t{sizeof(float)} : 0};
     }
 
@@ -104,26 +104,27 @@ private:
             at = std::min(at, rows.count - round);
             const walk across = along_row(rows, repeats ? 1 : (rows.count - at) / round, round);
             const bool is_column = across.extent == 1;
-            (rows.nibbles.in_pairs ? run_rounds<true>
-                                   : run_rounds<false>)(rows, queue, at, is_column ? down : across,
-                                                        is_column ? across : down);
+            (rows.nibbles.whole_bytes ? run_rounds<true>
+                                      : run_rounds<false>)(rows, queue, at,
+                                                           is_column ? down : across,
+                                                           is_column ? across : down);
             at += across.extent * round;
         }
     }
 
-    template <bool InPairs>
+    template <bool WholeBytes>
     OPSLIB_NOINLINE static void run_rounds(const pass_rows& rows, line_queue& queue, index_t at,
                                            const walk& inner, const walk& outer) {
         if (Rule.from == nibbles && rows.streaming)
-            loop_over<InPairs, Rule.from == nibbles, true>(rows, queue, at, inner, outer);
+            loop_over<WholeBytes, Rule.from == nibbles, true>(rows, queue, at, inner, outer);
         else if (queue.next != queue.end)
-            loop_over<InPairs, false, true>(rows, queue, at, inner, outer);
+            loop_over<WholeBytes, false, true>(rows, queue, at, inner, outer);
         else
-            loop_over<InPairs, false, false>(rows, queue, at, inner, outer);
+            loop_over<WholeBytes, false, false>(rows, queue, at, inner, outer);
     }
 
     // It works on copies, which no store can change.
-    template <bool InPairs, bool Streams, bool HasQueue>
+    template <bool WholeBytes, bool Streams, bool HasQueue>
     OPSLIB_INLINE static void loop_over(const pass_rows& rows, line_queue& queue, index_t at,
                                         walk inner, const walk& outer) {
         const rule rounds(rows);
@@ -144,8 +145,8 @@ private:
                     prefetch_lines<round * rule::in_size, prefetch_to_read>(src, ahead.src);
                     prefetch_lines<round * rule::out_size, prefetch_to_write>(dst, ahead.dst);
                 }
-                rounds.template convert<InPairs, Streams>(pinned(src), pinned(dst), pinned(a),
-                                                          to_b);
+                rounds.template convert<WholeBytes, Streams>(pinned(src), pinned(dst), pinned(a),
+                                                             to_b);
                 if (--left == 0) break;
             }
         }

@@ -7,7 +7,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // A round of nibbles, with a byte for each.
 using nibble_vector = number_registers::vector;
-using nibble_pairs = numbers<std::uint16_t>;
+using nibble_shorts = numbers<std::uint16_t>;
 
 OPSLIB_INLINE nibble_vector look_up_nibbles(nibble_vector table, nibble_vector codes) {
     return [&]<class V>(V) {
@@ -24,42 +24,42 @@ OPSLIB_INLINE nibble_vector look_up_nibbles(nibble_vector table, nibble_vector c
 }
 
 // Reads a round, in such an order that zipping it into elements of `Size` bytes puts those in turn.
-template <index_t Size, bool InPairs>
+template <index_t Size, bool WholeBytes>
 OPSLIB_INLINE nibble_vector load_nibbles(const std::byte* src, int shift) {
     constexpr bool has_two_lanes = number_width > lane_bytes;
-    if constexpr (!InPairs) {
+    if constexpr (!WholeBytes) {
         const auto bytes = load_numbers<ints>(src);
         const ints dealt = Size == 1   ? bytes
                            : Size == 2 ? join_lanes<2>(bytes)
                                        : deal_to_lanes(bytes);
         return nibble_vector(uints(dealt) >> shift) & 15;
     } else {
-        nibble_pairs bytes;
+        nibble_shorts bytes;
         if constexpr (has_two_lanes) {
             constexpr int run = 8 / Size;
             constexpr auto positions = []<int... I>(std::integer_sequence<int, I...>) {
-                return nibble_pairs{(0x8000 + I % 8 / run * 2 * run + I / 8 * run + I % run)...};
+                return nibble_shorts{(0x8000 + I % 8 / run * 2 * run + I / 8 * run + I % run)...};
             }(std::make_integer_sequence<int, number_width / 2>{});
-            bytes = nibble_pairs(
+            bytes = nibble_shorts(
                 look_up_nibbles(number_registers::broadcast(src), nibble_vector(positions)));
         } else {
-            bytes = nibble_pairs(load_as_shorts<std::uint8_t>(src));
+            bytes = nibble_shorts(load_as_shorts<std::uint8_t>(src));
         }
         return nibble_vector(bytes | bytes << 4) & 15;
     }
 }
 
 // Writes the low nibble of each byte. Alone, a low one clears the high, which has to come second.
-template <bool InPairs>
+template <bool WholeBytes>
 OPSLIB_INLINE void store_nibbles(ints round, int shift, std::byte* dst) {
-    const nibble_pairs codes = nibble_pairs(round) & 0x0f0f;
-    if constexpr (InPairs) {
+    const nibble_shorts codes = nibble_shorts(round) & 0x0f0f;
+    if constexpr (WholeBytes) {
         const auto joined = ints((codes | codes >> 4) & 0xff);
         const ints bytes = join_lanes<2>(saturate_lanes<std::uint8_t>(joined, joined));
         std::memcpy(dst, &bytes, number_width / 2);
     } else {
-        const nibble_pairs bytes =
-            shift == 0 ? codes : load_numbers<nibble_pairs>(dst) | codes << 4;
+        const nibble_shorts bytes =
+            shift == 0 ? codes : load_numbers<nibble_shorts>(dst) | codes << 4;
         std::memcpy(dst, &bytes, number_width);
     }
 }
@@ -102,11 +102,11 @@ public:
             table_[k] = number_registers::broadcast(rows.nibbles.table + k * lane_bytes);
     }
 
-    template <bool InPairs, bool Streams>
+    template <bool WholeBytes, bool Streams>
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, const std::byte*,
                                index_t) const {
         finished_round<number_width * out_size> out;
-        look_up_elements(table_, load_nibbles<out_size, InPairs>(src, shift_), out);
+        look_up_elements(table_, load_nibbles<out_size, WholeBytes>(src, shift_), out);
         Streams ? out.stream(dst) : out.store(dst);
     }
 
@@ -131,7 +131,7 @@ public:
         }
     }
 
-    template <bool InPairs, bool Streams>
+    template <bool WholeBytes, bool Streams>
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, const std::byte* a,
                                index_t to_b) const {
         finished_round<number_width * out_size> out;
@@ -140,10 +140,10 @@ public:
             arithmetic(a, to_b).compute(x, dst, out);
             nibble_vector table[2];
             split_bytes(out[0], table);
-            look_up_elements(table, load_nibbles<2, InPairs>(src, shift_), out);
+            look_up_elements(table, load_nibbles<2, WholeBytes>(src, shift_), out);
         } else {
             finished_round<2 * number_width> tops;
-            look_up_elements(tops_, load_nibbles<4, InPairs>(src, shift_), tops);
+            look_up_elements(tops_, load_nibbles<4, WholeBytes>(src, shift_), tops);
             round_of<float> x;
             zip<2>(floats{}, floats(tops[0]), x[0], x[1]);
             zip<2>(floats{}, floats(tops[1]), x[2], x[3]);
@@ -220,10 +220,10 @@ public:
         std::memcpy(&limits_, rows.nibbles.table, sizeof limits_);
     }
 
-    template <bool InPairs, bool Streams>
+    template <bool WholeBytes, bool Streams>
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, const std::byte* a,
                                index_t to_b) const {
-        store_nibbles<InPairs>(codes_at(src, a, to_b), shift_, dst);
+        store_nibbles<WholeBytes>(codes_at(src, a, to_b), shift_, dst);
     }
 
 private:

@@ -48,7 +48,7 @@ struct row_list {
 // For a pass from or to nibbles.
 struct nibble_access {
     const std::byte* table;  // see nibble_rounds.hpp
-    bool in_pairs;           // a row has both nibbles of each byte, and an even count
+    bool whole_bytes;        // a row has both nibbles of each byte, and an even count
     int shift;               // or else only those from this bit on
 };
 

@@ -1,10 +1,11 @@
 // The passes of a nest, bound to their coefficients.
 #pragma once
 
-#include <opslib/cpu/convert/pass_selector.hpp>
+#include <opslib/cpu/convert/bound_pass.hpp>
+#include <opslib/cpu/convert/nibble_selector.hpp>
 #include <opslib/cpu/job_store.hpp>
 #include <opslib/cpu/primitives.hpp>
-#include <opslib/lower/conversions.hpp>
+#include <opslib/lower/index_map.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -18,49 +19,7 @@ struct conversion_request {
     list_view<const loop> copies = {};
     // Null, or the loop over a byte's nibbles if they are neighbours on the other side too. It is
     // then not in `work`, whose element is two.
-    const table_loop* pair = nullptr;
-};
-
-inline constexpr std::size_t no_table = max_tables;
-
-// The scales or the zero points of a blocked op.
-struct scale_column {
-    const pass* cast;  // to the work type, unless they have it
-    index_t size;
-    index_t work_size;
-    index_t origin;  // in bytes, of those of the nest's first element
-    std::size_t table;
-};
-
-// A pass with its coefficients.
-struct bound_pass {
-    const pass* code = nullptr;  // for one pair per row
-    const pass* varying_code = nullptr;
-    index_t in_size = 0;
-    index_t out_size = 0;
-    std::size_t table = no_table;  // of the nest, if the pairs vary along an axis
-    index_t pair_size = 0;         // of an `a` or a `b`
-    const std::byte* a = nullptr;  // those of the nest's first element
-    index_t to_b = 0;
-    list_view<const scale_column> columns;  // in place of `a`, for a blocked op
-
-    // For a pass from or to nibbles, where the size is that of a byte.
-    std::size_t nibble_table = no_table;  // tells the low one from the high
-    index_t first_nibble = 0;
-    const std::byte* format = nullptr;  // the table of a `nibble_access`
-
-    bool adds_high_nibbles = false;  // to bytes that another job has written
-
-    bool accumulates() const { return code->rule.kind == formula::accumulate || adds_high_nibbles; }
-    bool unpacks() const { return code->rule.from == nibbles; }
-    bool packs() const { return code->rule.to == nibbles; }
-
-    index_t bytes_read(index_t count, bool in_pairs) const {
-        return in_pairs && unpacks() ? count / 2 : count * in_size;
-    }
-    index_t bytes_written(index_t count, bool in_pairs) const {
-        return in_pairs && packs() ? count / 2 : count * out_size;
-    }
+    const table_loop* nibble_loop = nullptr;
 };
 
 class sequence_planner {
@@ -77,102 +36,33 @@ public:
         for (const step& each : call_.steps) most += each.kind == step_kind::convert ? 3 : 0;
         sequence_ = store_.keep<bound_pass>(most);
         if (!sequence_) return {};
+        const nibble_selector ends(selector_, call_);
         std::size_t first = selector_.next_conversion(work_.first_step);
-        if (call_.steps[first].rule.kind == formula::unpack) first = add_unpacking(first);
-        const step* const packs = call_.packing();
-        const std::size_t last = packs ? as_size(packs - call_.steps.data()) : call_.steps.size();
-        const fused_rule packing = packs ? packing_rule(first, last) : fused_rule{{}, last};
-        selector_.select(first, packing.step, [&](const fused_rule& rule) { add_pass(rule); });
-        if (packs) add_packing(packing, last);
+        if (call_.steps[first].rule.kind == formula::unpack) {
+            const nibble_choice unpacking = ends.unpacking(first);
+            add_nibble_pass(unpacking);
+            first = unpacking.end;
+        }
+        const auto add = [&](const fused_rule& rule) { add_pass(rule); };
+        if (call_.packing()) {
+            const nibble_choice packing = ends.packing(first);
+            selector_.select(first, packing.rule.step, add);
+            add_nibble_pass(packing).adds_high_nibbles =
+                nibbles_of(call_, work_) == nibbles_written::high;
+        } else {
+            selector_.select(first, call_.steps.size(), add);
+        }
         return {sequence_, store_.failed() ? 0 : count_};
     }
 
 private:
-    // A pass that has a step's formula, with nibbles in place of one of its types.
-    fused_rule with_nibbles(std::size_t position) const {
-        const step& scales = call_.steps[position];
-        const auto [kind, from, to, mode] = scales.rule;
-        const bool unpacks = kind == formula::dequantize;
-        return {{unpacks ? nibbles : from, nibbles, unpacks ? to : nibbles, kind,
-                 scales.axis != no_axis},
-                position};
-    }
-
-    // The first pass looks up what the 16 codes become by as many conversions as it can. Gives the
-    // step after those.
-    OPSLIB_PLANNING std::size_t add_unpacking(std::size_t position) {
-        std::byte* const table = store_.keep<std::byte>(8 * lane_bytes);
-        std::byte values[lane_bytes][max_number_size];
-        dtype type = call_.steps[position].rule.to;
-        for (unsigned code = 0; code < lane_bytes; ++code)
-            store_number(type, value_of_nibble(type, code), values[code]);
-        const auto convert_all = [&](const conversion& rule, const coefficient_pair& pair) {
-            for (std::byte* const value : values)
-                convert_element(rule, pair, value, nullptr, value);
-            type = rule.to;
-        };
-        std::size_t next = selector_.next_conversion(position + 1);
-        const std::size_t unpacked = next;
-        for (; next < call_.steps.size(); next = selector_.next_conversion(next + 1)) {
-            const step& more = call_.steps[next];
-            if (more.axis != no_axis || more.rule.kind == formula::accumulate ||
-                size_of(more.rule.to) > 4)
-                break;
-            convert_all(more.rule, call_.pairs_of(more)[0]);
-        }
-        if (next == unpacked && next < call_.steps.size() &&
-            call_.steps[next].rule.kind == formula::dequantize &&
-            call_.steps[next].rule.from == type && selector_.find(with_nibbles(next))) {
-            convert_all({formula::cast, type, dtype::f32}, {});
-            add_pass(with_nibbles(next++));
-        } else {
-            add_pass({{nibbles, nibbles, bits_of_size(size_of(type)), formula::unpack}, position});
-        }
-        for (index_t at = 0, size = size_of(type); table && at < size * lane_bytes; ++at) {
-            table[at] = values[at % lane_bytes][at / lane_bytes];
-            table[size * lane_bytes + at] = values[at / size][at % size];
-        }
-        bind_nibbles(position, table);
-        return next;
-    }
-
-    // For the step that packs, and with it the one before if that quantises.
-    OPSLIB_PLANNING fused_rule packing_rule(std::size_t first, std::size_t position) const {
-        const step& packs = call_.steps[position];
-        const dtype from = packs.rule.from;
-        for (std::size_t i = position; is_integer(from) && i-- > first;) {
-            const conversion& rule = call_.steps[i].rule;
-            if (call_.steps[i].kind != step_kind::convert) continue;
-            if (rule.kind == formula::quantize && rule.to == from && mask_of(packs) == -1 &&
-                selector_.find(with_nibbles(i)))
-                return with_nibbles(i);
-            break;
-        }
-        return {{is_integer(from) ? dtype::u8 : from, nibbles, nibbles, formula::pack}, position};
-    }
-
-    std::int8_t mask_of(const step& packs) const {
-        return static_cast<std::int8_t>(static_cast<int>(call_.pairs_of(packs)[0].b.real));
-    }
-
-    OPSLIB_PLANNING void add_packing(const fused_rule& rule, std::size_t position) {
-        const step& packs = call_.steps[position];
-        nibble_limits limits{-1, 0, -8, 7};
-        if (packs.rule.from == dtype::u8 && rule.kind == formula::quantize) limits = {-1, 0, 0, 15};
-        if (packs.rule.from == dtype::u8 && rule.kind == formula::pack)
-            limits = {mask_of(packs), -128, -128, -113};
-        add_pass(rule);
-        sequence_[count_ - 1].adds_high_nibbles = nibbles_of(call_, work_) == nibbles_written::high;
-        bind_nibbles(
-            position,
-            store_.keep_copy(reinterpret_cast<const std::byte*>(&limits), sizeof limits).data());
-    }
-
-    void bind_nibbles(std::size_t position, const std::byte* format) {
+    OPSLIB_PLANNING bound_pass& add_nibble_pass(const nibble_choice& chosen) {
+        add_pass(chosen.rule);
         bound_pass& added = sequence_[count_ - 1];
-        added.nibble_table = table_at(call_, position);
+        added.nibble_table = table_at(call_, chosen.step);
         added.first_nibble = work_.table_offset[added.nibble_table];
-        added.format = format;
+        added.format = store_.keep_copy(chosen.format, sizeof chosen.format).data();
+        return added;
     }
 
     OPSLIB_PLANNING void add_pass(fused_rule rule) {
@@ -186,7 +76,7 @@ private:
         added.pair_size = size_of(rule.work);
         if (rule.varies) added.table = table_at(call_, rule.step);
         if (rule.varies && call_.steps[rule.step].block_size != 0)
-            keep_columns(rule.work, added);
+            keep_scale_sources(rule.work, added);
         else if (rule.kind == formula::to_bool || rule.kind == formula::from_bool)
             added.a = keep_bool_pattern(call_.steps[rule.step].rule);
         else if (rule.kind != formula::cast && !works_on_bits(rule.kind))
@@ -219,18 +109,18 @@ private:
         return pattern;
     }
 
-    void keep_columns(dtype work, bound_pass& added) {
+    void keep_scale_sources(dtype work, bound_pass& added) {
         const block_scaling& all = *call_.scaling;
-        scale_column columns[2];
+        scale_source sources[2];
         for (std::size_t k = 0; k < all.count; ++k) {
             const bool is_apart = k == 1 && all.lie_apart;
             const std::size_t table = is_apart ? zero_point_table : added.table;
             const dtype type = all.tensors[k].type;
             const index_t first = all.tensors[k].placed.lowest + work_.table_offset[table];
-            columns[k] = {selector_.find({type, work, work}), size_of(type), size_of(work),
+            sources[k] = {selector_.find({type, work, work}), size_of(type), size_of(work),
                           first * size_of(type), table};
         }
-        added.columns = store_.keep_copy(columns, all.count);
+        added.scales = store_.keep_copy(sources, all.count);
     }
 
     // All jobs of a call share a table, which ends in a round of zeros for passes to read.

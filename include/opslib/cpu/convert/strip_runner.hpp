@@ -45,7 +45,7 @@ private:
         if (streams_ && count < row && !are_whole(to_ + at.dst, rows, row))
             count = divide_up(bytes_to_boundary(to_ + at.dst + 1, cache_line) + 1,
                               sequence_.back().out_size);
-        if (chunk_->in_pairs) count = round_up(count, 2);
+        if (chunk_->whole_bytes) count = round_up(count, 2);
         for (index_t first = 0; first < row; first += count, count = chunk_->strip_length)
             convert_strip(at, rows, first, std::min(count, row - first));
     }
@@ -53,11 +53,11 @@ private:
     OPSLIB_INLINE void convert_strip(const table_offsets& at, index_t rows, index_t first,
                                      index_t count) {
         const table_loop& down = chunk_->down();
-        const bool in_pairs = chunk_->in_pairs;
-        std::byte* const dst = to_ + at.dst + sequence_.back().bytes_written(first, in_pairs);
+        const bool whole_bytes = chunk_->whole_bytes;
+        std::byte* const dst = to_ + at.dst + sequence_.back().bytes_written(first, whole_bytes);
         const bool drains = streams_ && !are_whole(dst, rows, count);
         pass_rows part;
-        part.src = from_ + at.src + sequence_.front().bytes_read(first, in_pairs);
+        part.src = from_ + at.src + sequence_.front().bytes_read(first, whole_bytes);
         part.count = count;
         part.rows = rows;
         part.src_pitch = down.src;
@@ -71,7 +71,7 @@ private:
             part.streaming = ends && streams_;
             part.pairs = pairs_of(next, at, rows, first, count);
             if (next.nibble_table != no_table)
-                part.nibbles = {next.format, in_pairs,
+                part.nibbles = {next.format, whole_bytes,
                                 next.first_nibble + at.table[next.nibble_table] == 0 ? 0 : 4};
             run_pass(next, part);
             part.src = part.dst;
@@ -92,7 +92,7 @@ private:
     row_coefficients pairs_of(const bound_pass& user, const table_offsets& at, index_t rows,
                               index_t first, index_t count) {
         if (user.table == no_table) return {user.a, user.to_b, 0, 0, 0};
-        if (!user.columns.empty())
+        if (!user.scales.empty())
             return scales_.pairs(user, *chunk_, at, rows, first, count,
                                  expansions_[user.table].room());
         const std::byte* const a = user.a + at.table[user.table] * user.pair_size;
@@ -120,19 +120,20 @@ private:
 
         pass_rows tail{tails_[0], tails_[1], code.round, 1,  0,           0,
                        {},        false,     part.pairs, {}, part.nibbles};
-        const bool in_pairs = chunk_->in_pairs, reads_dst = next.accumulates() || next.packs();
+        const bool whole_bytes = chunk_->whole_bytes,
+                   reads_dst = next.accumulates() || next.packs();
         if (tail.pairs.period != 0 && whole != 0)
             tail.pairs.phase = (tail.pairs.phase + whole) % tail.pairs.period;
         // What an earlier pass left there could be subnormal, and so slow.
         std::memset(tails_[0], 0, as_size(code.round * next.in_size));
         if (reads_dst) std::memset(tails_[1], 0, as_size(code.round * next.out_size));
-        const std::size_t in_bytes = as_size(next.bytes_read(part.count - whole, in_pairs));
-        const std::size_t out_bytes = as_size(next.bytes_written(part.count - whole, in_pairs));
+        const std::size_t in_bytes = as_size(next.bytes_read(part.count - whole, whole_bytes));
+        const std::size_t out_bytes = as_size(next.bytes_written(part.count - whole, whole_bytes));
         for (index_t row = 0; row < part.rows; ++row) {
             std::byte* const dst =
-                part.dst + row * part.dst_pitch + next.bytes_written(whole, in_pairs);
+                part.dst + row * part.dst_pitch + next.bytes_written(whole, whole_bytes);
             std::memcpy(tails_[0],
-                        part.src + row * part.src_pitch + next.bytes_read(whole, in_pairs),
+                        part.src + row * part.src_pitch + next.bytes_read(whole, whole_bytes),
                         in_bytes);
             if (reads_dst) std::memcpy(tails_[1], dst, out_bytes);
             tail.pairs.a = part.pairs.a + row * part.pairs.pitch;

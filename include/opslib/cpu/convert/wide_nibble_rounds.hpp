@@ -45,7 +45,7 @@ public:
         : values_(load_numbers<wide_floats>(rows.nibbles.table + 4 * lane_bytes)),
           shifts_(wide_uints{} + static_cast<unsigned>(rows.nibbles.shift)) {}
 
-    template <bool InPairs, bool Streams>
+    template <bool WholeBytes, bool Streams>
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, const std::byte* a,
                                index_t to_b) const {
         const auto scaled = [&](wide_floats x, index_t first) {
@@ -56,13 +56,14 @@ public:
         finished_round<number_width * out_size> out;
         if constexpr (!Rule.varies && out_size == 2) {
             const __m512i twice = _mm512_maskz_broadcast_i64x4(0xff, __m256i(narrowed(table)));
-            set(0, wide_uints(_mm512_permutexvar_epi16(__m512i(short_codes<InPairs>(src)), twice)),
+            set(0,
+                wide_uints(_mm512_permutexvar_epi16(__m512i(short_codes<WholeBytes>(src)), twice)),
                 out);
         } else {
             OPSLIB_UNROLL
             for (index_t k = 0; k < 2; ++k) {
                 wide_floats x = _mm512_maskz_permutexvar_ps(
-                    all_words, __m512i(word_codes<InPairs>(src, k)), table);
+                    all_words, __m512i(word_codes<WholeBytes>(src, k)), table);
                 if constexpr (Rule.varies) x = scaled(x, 16 * k);
                 if constexpr (out_size == 2)
                     out[k] = narrowed(x);
@@ -85,14 +86,14 @@ private:
     }
 
     // These two leave any bits above a code.
-    template <bool InPairs>
+    template <bool WholeBytes>
     OPSLIB_INLINE wide_uints short_codes(const std::byte* src) const {
-        if constexpr (InPairs) return widened(src) | widened(src) << 12;
+        if constexpr (WholeBytes) return widened(src) | widened(src) << 12;
         return wide_uints(_mm512_cvtepu8_epi16(load_numbers<__m256i>(src))) >> shifts_;
     }
-    template <bool InPairs>
+    template <bool WholeBytes>
     OPSLIB_INLINE wide_uints word_codes(const std::byte* src, index_t k) const {
-        if constexpr (!InPairs) return widened(src + 16 * k) >> shifts_;
+        if constexpr (!WholeBytes) return widened(src + 16 * k) >> shifts_;
         constexpr wide_uints starts{0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
         return wide_uints(_mm512_maskz_multishift_epi64_epi8(
             ~__mmask64{0}, __m512i(starts),
@@ -124,7 +125,7 @@ public:
     }
 
     // By a `fixed_point_quotient`.
-    template <bool InPairs, bool Streams>
+    template <bool WholeBytes, bool Streams>
     OPSLIB_INLINE void convert(const std::byte* src, std::byte* dst, const std::byte* a,
                                index_t to_b) const {
         const auto column = [&](quotient_table::column which, index_t k) {
@@ -140,13 +141,13 @@ public:
         if (_mm512_testn_epi32_mask(
                 _mm512_min_epu16(fixed[0], fixed[1]),
                 _mm512_set1_epi32(0x10000 - 2 * fixed_point_quotient::margin)) != 0) [[unlikely]]
-            return exact_.template convert<InPairs, Streams>(src, dst, a, to_b);
+            return exact_.template convert<WholeBytes, Streams>(src, dst, a, to_b);
         constexpr auto upper_halves = []<int... I>(std::integer_sequence<int, I...>) {
             return vector_type<std::uint16_t, 64>::type{(2 * I + 1)...};
         }(std::make_integer_sequence<int, 32>{});
         const __m512i whole = _mm512_permutex2var_epi16(fixed[0], __m512i(upper_halves), fixed[1]);
         const __m512i codes = _mm512_max_epi16(least_, _mm512_min_epi16(most_, whole));
-        if constexpr (InPairs) {
+        if constexpr (WholeBytes) {
             const __m512i joined =
                 _mm512_madd_epi16(codes & _mm512_set1_epi16(15), _mm512_set1_epi32(0x100001));
             const __m128i bytes = _mm512_maskz_cvtepi32_epi8(all_words, joined);

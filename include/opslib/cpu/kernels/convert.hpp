@@ -115,15 +115,16 @@ OPSLIB_PLANNING inline table_offsets read_forwards(const conversion_request& req
     return {};
 }
 
-// Takes out the loop that makes a `pair`, if there is one.
-OPSLIB_PLANNING inline bool take_pair(table_nest& work, list_view<const bound_pass> sequence,
-                                      table_loop& pair) {
+// Takes out the request's `nibble_loop`, if it can have one.
+OPSLIB_PLANNING inline bool take_nibble_loop(table_nest& work, list_view<const bound_pass> sequence,
+                                             table_loop& taken) {
     const bound_pass &first = sequence.front(), &last = sequence.back();
     if (work.loops.empty() || !(first.unpacks() || last.packs())) return false;
-    pair = work.loops[0];
-    if (first.unpacks() && pair.table[first.nibble_table] != 1) return false;
-    if (pair.src != (first.unpacks() ? 0 : first.in_size)) return false;
-    if (pair.dst != (last.packs() ? 0 : last.out_size)) return false;
+    taken = work.loops[0];
+    if (first.unpacks() && taken.table[first.nibble_table] != 1) return false;
+    if (taken.src != (first.unpacks() ? 0 : first.in_size) ||
+        taken.dst != (last.packs() ? 0 : last.out_size))
+        return false;
     erase(work.loops, 0);
     return true;
 }
@@ -147,14 +148,10 @@ OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     table_nest distinct = work;
     loop_list copies;
     if (is_plain && converts_once_for_copies(work, sequence)) take_copies(distinct, copies);
-    table_loop pair;
-    const conversion_request chunked{request.call,
-                                     distinct,
-                                     request.movers,
-                                     request.level,
-                                     task.reused,
-                                     copies,
-                                     take_pair(distinct, sequence, pair) ? &pair : nullptr};
+    conversion_request chunked{request.call,  distinct,    request.movers,
+                               request.level, task.reused, copies};
+    table_loop nibble_loop;
+    if (take_nibble_loop(distinct, sequence, nibble_loop)) chunked.nibble_loop = &nibble_loop;
     auto& plan = task.start_notes<conversion_notes>();
     plan.sequence = sequence;
     if (!has_nibbles(request.call)) plan.origin = read_forwards(chunked, sequence, distinct);

@@ -30,7 +30,7 @@ public:
     template <class Pipeline>
     OPSLIB_PLANNING bool plan(const Pipeline& call, lowering* others, index_t distance,
                               job_store& store) {
-        if (call.accumulates()) return false;
+        if (call.accumulates() || has_nibbles(call)) return false;
         table_nest only;
         std::size_t tasks = 0;
         action kind = action::per_element;
