@@ -2,6 +2,7 @@
 opslib_add_test(convert_test UNITY
   SOURCES recipe.cpp agreement.cpp calls_test.cpp float8_test.cpp numbers_test.cpp tiles_test.cpp
   LIBRARIES opslib::dispatch opslib_test_kernels)
+opslib_add_test(native_float8 SOURCES native_float8_test.cpp OPTIONS -march=native)
 
 # Linking with the flag makes the processor flush subnormals.
 function(add_fast_math_test name)

@@ -5,6 +5,7 @@
 #include <opslib/cpu/convert/converter.hpp>
 #include <opslib/cpu/convert/float8_converter.hpp>
 #include <opslib/cpu/convert/line_queue.hpp>
+#include <opslib/cpu/convert/wide_float8_converter.hpp>
 #include <opslib/cpu/moves.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
@@ -13,7 +14,9 @@ template <pass_rule Rule>
 class row_pass {
     using rule = std::conditional_t<
         works_on_bits(Rule.kind), bit_converter<Rule>,
-        std::conditional_t<skips_work_type(Rule), float8_converter<Rule>, converter<Rule>>>;
+        std::conditional_t<
+            has_wide_float8_round(Rule), wide_float8_converter<Rule>,
+            std::conditional_t<skips_work_type(Rule), float8_converter<Rule>, converter<Rule>>>>;
 
 public:
     static constexpr index_t round = rule::round;
