@@ -175,14 +175,18 @@ private:
 
 }  // namespace
 
-weight_call random_weight_call(std::uint64_t seed, index_t most) {
-    weight_call call = call_maker(seed, most).make();
+void find_expected(weight_call& call) {
     call.expected = call.dst.bytes;
     std::vector<any_const_view> sources;
     for (weight_tensor& each : call.sources) sources.emplace_back(each.view_at(each.bytes.data()));
     with_sources(sources, [&](const auto& all) {
         run(reference, call.chain, all, call.dst.view_at(call.expected.data())).check();
     });
+}
+
+weight_call random_weight_call(std::uint64_t seed, index_t most) {
+    weight_call call = call_maker(seed, most).make();
+    find_expected(call);
     return call;
 }
 

@@ -35,6 +35,9 @@ struct weight_call {
     }
 };
 
+/// Sets `expected`.
+void find_expected(weight_call& call);
+
 /// Its source has up to about `most` elements. Every backend must give the same bytes.
 weight_call random_weight_call(std::uint64_t seed, index_t most);
 

@@ -162,7 +162,8 @@ private:
         const index_t least_bytes = lists_lines ? 16 << 10 : 128 << 10;
         // Passes pay for each row, and far more of their bytes lie on the side without nibbles. But
         // the scales of a longer row would no longer stay in the first cache.
-        const bool collects_scales = read == 1 && !work_.loops.empty() && scales_change_along(leader().order[0]);
+        const bool collects_scales =
+            read == 1 && !work_.loops.empty() && scales_change_along(leader().order[0]);
         const index_t favour = collects_scales ? 4 : 16;
         for (;;) {
             frontier reading = frontier_of(src), writing = frontier_of(dst);

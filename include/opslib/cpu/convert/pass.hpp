@@ -144,6 +144,21 @@ struct pass_pixels {
     lookahead ahead;
 };
 
+// A lane of each of a round or more of rows, whose 32 nibbles each become a row of the destination.
+struct pass_nibble_tile {
+    static constexpr index_t most_rows = 288;
+
+    const std::byte* src;
+    std::byte* dst;
+    index_t rows;
+    index_t src_pitch;
+    index_t dst_pitch;
+    const std::byte* a;  // a pair for each row of the source
+    index_t to_b;
+    bool is_signed;
+    bool streaming;
+};
+
 // A formula that works on bits has no work type, and types that stand for all of their size. A rule
 // from or to `nibbles` has that as its work type.
 struct pass_rule {
@@ -180,6 +195,7 @@ struct pass {
     void (*planes)(const pass_planes&) = nullptr;
     void (*pixels)(const pass_pixels&) = nullptr;
     void (*blocks)(const pass_pixels&) = nullptr;  // for pixels of a lane, without gaps
+    void (*nibble_tiles)(const pass_nibble_tile&) = nullptr;
 };
 
 using pass_list = list_view<const pass>;

@@ -4,6 +4,7 @@
 #include <opslib/cpu/convert/block_pass.hpp>
 #include <opslib/cpu/convert/channel_passes.hpp>
 #include <opslib/cpu/convert/nibble_pass.hpp>
+#include <opslib/cpu/convert/nibble_tile_pass.hpp>
 #include <opslib/cpu/convert/pass_selector.hpp>
 #include <opslib/cpu/convert/row_pass.hpp>
 #include <opslib/cpu/convert/tile_passes.hpp>
@@ -138,7 +139,10 @@ constexpr bool has_blocks(const pass_rule& rule) {
 template <pass_rule Rule, bool Shortcuts>
     requires(Rule.work == nibbles)
 constexpr pass pass_for() {
-    return {Rule, nibble_pass<Rule>::round, &nibble_pass<Rule>::run};
+    pass made{Rule, nibble_pass<Rule>::round, &nibble_pass<Rule>::run};
+    if constexpr (Rule.kind == formula::dequantize && !Rule.varies)
+        made.nibble_tiles = &nibble_tile_pass<Rule.to>::run;
+    return made;
 }
 
 template <pass_rule Rule, bool Shortcuts>

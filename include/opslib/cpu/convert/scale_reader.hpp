@@ -32,18 +32,6 @@ public:
         return {room, expansion::to_b, goes_down ? user.pair_size : 0, varies ? max_index : 0, 0};
     }
 
-private:
-    struct strip {
-        const chunk_shape* chunk;
-        index_t at[2];
-        index_t first;
-        index_t count;
-
-        friend bool operator==(const strip&, const strip&) = default;
-    };
-
-    static constexpr index_t batch = 128;
-
     // Converts `count` elements from position `first` on. The `src` of the loops counts elements.
     static void read(const scale_source& source, const std::byte* from, list_view<const loop> loops,
                      index_t first, index_t count, std::byte* to) {
@@ -61,6 +49,18 @@ private:
             widen(source, dense, rounds, to + done * source.work_size);
         }
     }
+
+private:
+    struct strip {
+        const chunk_shape* chunk;
+        index_t at[2];
+        index_t first;
+        index_t count;
+
+        friend bool operator==(const strip&, const strip&) = default;
+    };
+
+    static constexpr index_t batch = 128;
 
     static void widen(const scale_source& source, const std::byte* dense, index_t count,
                       std::byte* to) {
@@ -104,7 +104,7 @@ private:
             if (magnitude(step) >= cache_line && address_of(run) % cache_line < Size)
                 for (index_t k = 0; k < length; ++k)
                     prefetch(address_of(run, k * step + cache_line));
-            OPSLIB_NO_UNROLL
+#pragma GCC unroll 4
             for (index_t k = 0; k < length; ++k) std::memcpy(to + k * Size, run + k * step, Size);
             to += length * Size;
             count -= length;

@@ -12,6 +12,8 @@ template <pass_rule Rule>
 class wide_dequantizing_round;
 template <pass_rule Rule>
 class wide_quantizing_round;
+template <dtype To>
+struct wide_narrowing;
 
 #if defined(__AVX512VBMI__) && defined(__AVX512VL__)
 inline constexpr bool has_wide_rounds = true;
@@ -36,6 +38,32 @@ OPSLIB_INLINE ints half_of_wide(wide_uints x) {
         __builtin_shufflevector(x, x, at, at + 1, at + 2, at + 3, at + 4, at + 5, at + 6, at + 7));
 }
 
+template <dtype To>
+struct wide_narrowing {
+    using finished = finished_round<number_width * size_of(To)>;
+
+    // Of a type of two bytes.
+    OPSLIB_INLINE static ints bits_of(wide_floats x) {
+        if constexpr (To == dtype::f16) return ints(_mm512_maskz_cvtps_ph(all_words, x, 0));
+        const auto bits = wide_uints(x);
+        const wide_uints rounded = (bits + 0x7fff + (bits >> 16 & 1)) | ~wide_uints(is_number(x));
+        return ints(_mm512_maskz_cvtepi32_epi16(all_words, __m512i(rounded >> 16)));
+    }
+
+    OPSLIB_INLINE static void set_both(index_t k, wide_uints two, finished& out) {
+        out[k] = half_of_wide<0>(two);
+        out[k + 1] = half_of_wide<1>(two);
+    }
+
+    // Sets half `k` of a round.
+    OPSLIB_INLINE static void set(index_t k, wide_floats x, finished& out) {
+        if constexpr (To == dtype::f32)
+            set_both(2 * k, wide_uints(x), out);
+        else
+            out[k] = bits_of(x);
+    }
+};
+
 template <pass_rule Rule>
 class wide_dequantizing_round {
 public:
@@ -55,8 +83,10 @@ public:
         const wide_floats table = Rule.varies ? values_ : scaled(values_, 0);
         finished_round<number_width * out_size> out;
         if constexpr (!Rule.varies && out_size == 2) {
-            const __m512i twice = _mm512_maskz_broadcast_i64x4(0xff, __m256i(narrowed(table)));
-            set(0,
+            const __m512i twice =
+                _mm512_maskz_broadcast_i64x4(0xff, __m256i(narrower::bits_of(table)));
+            narrower::set_both(
+                0,
                 wide_uints(_mm512_permutexvar_epi16(__m512i(short_codes<WholeBytes>(src)), twice)),
                 out);
         } else {
@@ -65,21 +95,14 @@ public:
                 wide_floats x = _mm512_maskz_permutexvar_ps(
                     all_words, __m512i(word_codes<WholeBytes>(src, k)), table);
                 if constexpr (Rule.varies) x = scaled(x, 16 * k);
-                if constexpr (out_size == 2)
-                    out[k] = narrowed(x);
-                else
-                    set(2 * k, wide_uints(x), out);
+                narrower::set(k, x, out);
             }
         }
         Streams ? out.stream(dst) : out.store(dst);
     }
 
 private:
-    OPSLIB_INLINE static void set(index_t k, wide_uints two,
-                                  finished_round<number_width * out_size>& out) {
-        out[k] = half_of_wide<0>(two);
-        out[k + 1] = half_of_wide<1>(two);
-    }
+    using narrower = wide_narrowing<Rule.to>;
 
     OPSLIB_INLINE static wide_uints widened(const std::byte* src) {
         return wide_uints(_mm512_maskz_cvtepu8_epi32(all_words, load_numbers<__m128i>(src)));
@@ -98,13 +121,6 @@ private:
         return wide_uints(_mm512_maskz_multishift_epi64_epi8(
             ~__mmask64{0}, __m512i(starts),
             _mm512_set1_epi64(load_numbers<std::int64_t>(src + 8 * k))));
-    }
-
-    OPSLIB_INLINE static ints narrowed(wide_floats x) {
-        if constexpr (Rule.to == dtype::f16) return ints(_mm512_maskz_cvtps_ph(all_words, x, 0));
-        const auto bits = wide_uints(x);
-        const wide_uints rounded = (bits + 0x7fff + (bits >> 16 & 1)) | ~wide_uints(is_number(x));
-        return ints(_mm512_maskz_cvtepi32_epi16(all_words, __m512i(rounded >> 16)));
     }
 
     wide_floats values_;

@@ -5,6 +5,7 @@
 #include <opslib/cpu/convert/chunk_planner.hpp>
 #include <opslib/cpu/convert/chunk_runner.hpp>
 #include <opslib/cpu/convert/fused_planner.hpp>
+#include <opslib/cpu/convert/nibble_tiles.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
@@ -145,6 +146,7 @@ OPSLIB_PLANNING inline void prepare_conversion(job& task) {
     const bool is_plain = !scales && !has_nibbles(request.call);
     if (is_plain && sequence.size() == 1 && fused_planner(request, sequence[0], task, store).take())
         return;
+    if (sequence.size() == 1 && nibble_tiles::take(request, sequence[0], task, store)) return;
     table_nest distinct = work;
     loop_list copies;
     if (is_plain && converts_once_for_copies(work, sequence)) take_copies(distinct, copies);
