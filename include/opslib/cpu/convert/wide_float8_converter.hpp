@@ -136,9 +136,11 @@ private:
 
     OPSLIB_INLINE half_round quantized(const std::byte* src, index_t first) const {
         half_round x = floats_at(src, first);
-        // For the reason that `quotient` gives.
-        asm("vdivps {%2, %1, %0|%0, %1, %2}" : "=v"(x) : "v"(x), "v"(scale_at(first)));
-        return x + zero_point_at(first);
+        const half_round scale = scale_at(first);
+        // As `steps_of`, and for the reason that `quotient` gives.
+        asm("vdivps {%2, %1, %0|%0, %1, %2}" : "=v"(x) : "v"(x), "v"(scale));
+        const __mmask16 has_steps = _mm512_cmp_ps_mask(scale, half_round{}, _CMP_NEQ_UQ);
+        return half_round(_mm512_maskz_mov_ps(has_steps, x)) + zero_point_at(first);
     }
 
     // The values of `f8_e4m3fn` over 256, whose subnormals are those of halves too.
