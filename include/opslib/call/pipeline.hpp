@@ -76,6 +76,8 @@ struct pair_table : counted {
 struct scale_tensor {
     geometry placed;
     dtype type{};
+
+    OPSLIB_INLINE scale_tensor() = default;
 };
 
 // The scales of a blocked op, and then any zero points. They are the operands after the source.
