@@ -7,6 +7,7 @@
 #include <opslib/core/custom_call.hpp>
 #include <opslib/host/custom.hpp>
 #include <opslib/host/plan.hpp>
+#include <opslib/schedule/blocked_plan.hpp>
 
 namespace opslib {
 namespace detail::inline OPSLIB_ISA {
@@ -19,10 +20,16 @@ template <class Side>
 using first_source_t =
     std::remove_cvref_t<decltype(std::get<0>(as_tuple(std::declval<const Side&>())))>;
 
+template <class Side>
+concept has_scales =
+    std::tuple_size_v<std::remove_cvref_t<decltype(as_tuple(std::declval<const Side&>()))>> != 1;
+
 template <class Backend, class Op, class Sources, class Dst, class Src = first_source_t<Sources>>
-using plan_for =
+using plan_for = std::conditional_t<
+    has_scales<Sources> && !(on_host<Backend> && at_run_time<Op, Src, Dst>),
+    blocked_plan<Backend, element_for<Op, Src, Dst, Src>, element_for<Op, Src, Dst, Dst>>,
     std::conditional_t<at_run_time<Op, Src, Dst>, typename device_for<Backend>::any_plan,
-                       mover_for<Backend, Op, Src, Dst>>;
+                       mover_for<Backend, Op, Src, Dst>>>;
 
 // An op that expands can still have `run` overloads, and they come first.
 template <class Backend, class Op, class Src, class Dst>
@@ -173,7 +180,7 @@ status run(const Backend& backend, const Op& operation, const Src& src, const Ds
 
 /// Makes every decision for a call once. The views give shapes and layouts; their pointers may be
 /// null. With an `any_op` or an `any_view`, the plan is an `any_plan`. The source of a blocked op
-/// goes with its scales, as for `run`.
+/// goes with its scales, as for `run`, and its plan is a `blocked_plan` or an `any_plan`.
 template <detail::backend Backend, class Op, detail::views Src, detail::tensor_view Dst>
 result<detail::plan_for<Backend, Op, Src, Dst>> make_plan(const Backend& backend,
                                                           const Op& operation, const Src& src,

@@ -15,22 +15,22 @@ std::string_view check_weights(const opencl& backend, const weight_call& call,
     std::vector<any_const_device_view> sources;
     for (const weight_tensor& each : call.sources) sources.emplace_back(on_device(each));
     const any_device_view dst = on_device(call.dst);
-    const result<any_device_plan> made = with_sources(sources, [&](const auto& all) {
-        return make_plan(backend, call.chain, all, dst, {kernel});
+    return with_sources(sources, [&](const auto& all) -> std::string_view {
+        const auto made = make_plan(backend, call.chain, all, dst, {kernel});
+        if (!made && !ocl::limits_of(backend.queue().get_device()).has_doubles) {
+            expect_refusal(made.error(), errc::unsupported, "double precision");
+            return {};
+        }
+        const auto& planned = made.value();
+        std::apply(
+            [&](const auto&... each) {
+                planned.enqueue(each.data()..., dst.data(), {}).value().wait();
+            },
+            detail::as_tuple(all));
+        EXPECT_TRUE(download<std::byte>(dst.data().buffer) == call.expected) << call << '\n'
+                                                                             << planned;
+        return planned.kernel_name();
     });
-    if (!made && !ocl::limits_of(backend.queue().get_device()).has_doubles) {
-        expect_refusal(made.error(), errc::unsupported, "double precision");
-        return {};
-    }
-    const any_device_plan& planned = made.value();
-    const auto &src = sources[0].data(), &last = sources.back().data();
-    (sources.size() == 1   ? planned.enqueue(src, dst.data())
-     : sources.size() == 2 ? planned.enqueue(src, last, dst.data())
-                           : planned.enqueue(src, sources[1].data(), last, dst.data()))
-        .value()
-        .wait();
-    EXPECT_TRUE(download<std::byte>(dst.data().buffer) == call.expected) << call << '\n' << planned;
-    return planned.kernel_name();
 }
 
 TEST(Chains, UnpackPackAndTakeScales) {

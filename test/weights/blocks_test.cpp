@@ -131,12 +131,35 @@ TEST(Blocks, ScalesMayHaveBlocksOrLieInTheDestination) {
     EXPECT_EQ(found, expected);
 }
 
+TEST(Blocks, AScaleOfZeroGivesTheZeroPointOfAnEightBitFloat) {
+    const std::vector<float> values(2 * 64, -3);
+    const float scales[] = {0, 2, 2, 0};
+    const float8_e4m3fn zero_points[] = {1.0F, 1.0F, 1.0F, 0.0F};
+    const float expected[] = {1, -0.5, -0.5, 0};
+    const auto check = [&](const auto& backend, index_t axis) {
+        const shape extents = axis == 0 ? shape{32, 4} : shape{4, 32};
+        const shape blocks = axis == 0 ? shape{1, 4} : shape{4, 1};
+        std::vector<float8_e4m3fn> found(values.size());
+        ASSERT_TRUE(succeeds(
+            run(backend, quantize_op<float8_e4m3fn>::blocked(axis, 32),
+                std::tuple(view(values, extents), view(scales, blocks), view(zero_points, blocks)),
+                view(found, extents))));
+        for (std::size_t i = 0; i < found.size(); ++i)
+            ASSERT_EQ(static_cast<float>(found[i]), expected[axis == 0 ? i % 4 : i / 32]) << i;
+    };
+    for (const index_t axis : {0, 1}) {
+        check(reference, axis);
+        check(cpu, axis);
+        check(dispatch, axis);
+    }
+}
+
 TEST(Blocks, PlansTakeTheScalesAtEachRunAndAllocateNothing) {
     const std::int8_t src[] = {1, 2, 3};
     const float first[] = {1, 10}, second[] = {2, 20};
     std::vector<float> found(3);
     const auto sources = std::tuple(view(src, {3}), view<const float>(nullptr, {2}));
-    const plan<cpu_t, std::int8_t, float> planned =
+    const blocked_plan<cpu_t, std::int8_t, float> planned =
         *make_plan(cpu, dequantize_op<float>::blocked(-1, 2), sources, view(found, {3}));
     {
         const allocation_watch none(0);
@@ -144,8 +167,8 @@ TEST(Blocks, PlansTakeTheScalesAtEachRunAndAllocateNothing) {
     }
     EXPECT_EQ(found, (std::vector<float>{1, 2, 30}));
     EXPECT_TRUE(succeeds(planned.run(src, second, found.data())));
-    EXPECT_TRUE(refused(planned.run(src, found.data()), errc::invalid_argument,
-                        "dequantize: the plan is for 2 sources, but was given 1"));
+    EXPECT_TRUE(refused(planned.run(src, first, src, found.data()), errc::invalid_argument,
+                        "dequantize: the plan is for 2 sources, but was given 3"));
     EXPECT_TRUE(refused(planned.run(src, nullptr, found.data()), errc::invalid_argument,
                         "dequantize: the scale tensor is a null pointer, with 3 elements to move"));
     EXPECT_EQ(found, (std::vector<float>{2, 4, 60}));

@@ -46,7 +46,7 @@ public:
     /// The pointers are to elements of the types that it was made for. Safe from many threads.
     OPSLIB_INLINE status run(const void* src, void* dst) const { return run_between(src, dst); }
 
-    /// For a blocked op.
+    /// As `blocked_plan::run`.
     OPSLIB_INLINE status run(const void* src, const void* scales, void* dst) const {
         return detail::run_on(inner(), src, scales, dst);
     }
@@ -90,25 +90,10 @@ public:
     /// Safe from many threads at once, at any alignment that the element types allow.
     status run(const In* src, Out* dst) const { return run_between(src, dst); }
 
-    /// For a blocked op. The scales and the zero points have the types that it was made for.
-    status run(const In* src, const void* scales, Out* dst) const {
-        return detail::run_on(inner(), src, scales, dst);
-    }
-    status run(const In* src, const void* scales, const void* zero_points, Out* dst) const {
-        return detail::run_on(inner(), src, scales, zero_points, dst);
-    }
-
     /// All that `run` would allocate at these addresses, which is 0 unless the tensors overlap. It
     /// touches neither. The answer is `SIZE_MAX` if there is no memory even to work it out.
     std::size_t scratch_bytes(const In* src, const Out* dst) const {
         return detail::scratch_bytes_on(inner(), src, dst);
-    }
-    std::size_t scratch_bytes(const In* src, const void* scales, const Out* dst) const {
-        return detail::scratch_bytes_on(inner(), src, scales, dst);
-    }
-    std::size_t scratch_bytes(const In* src, const void* scales, const void* zero_points,
-                              const Out* dst) const {
-        return detail::scratch_bytes_on(inner(), src, scales, zero_points, dst);
     }
 
 private:

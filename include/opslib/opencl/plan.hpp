@@ -57,32 +57,6 @@ public:
         return detail::enqueue_on(this->inner(), after, src, dst);
     }
 
-    /// The same two for a blocked op. The scales and the zero points have the types that it was
-    /// made for, and their offsets count those.
-    status run(const device_ptr<const In>& src, const device_ptr<const void>& scales,
-               const device_ptr<Out>& dst) const {
-        return detail::run_on(this->inner(), src, scales, dst);
-    }
-    status run(const device_ptr<const In>& src, const device_ptr<const void>& scales,
-               const device_ptr<const void>& zero_points, const device_ptr<Out>& dst) const {
-        return detail::run_on(this->inner(), src, scales, zero_points, dst);
-    }
-    // Templates, so that a wait list in braces is still one.
-    template <std::convertible_to<device_ptr<Out>> Dst>
-    result<boost::compute::event> enqueue(const device_ptr<const In>& src,
-                                          const device_ptr<const void>& scales, const Dst& dst,
-                                          const boost::compute::wait_list& after = {}) const {
-        return detail::enqueue_on(this->inner(), after, src, scales, device_ptr<Out>(dst));
-    }
-    template <std::convertible_to<device_ptr<Out>> Dst>
-    result<boost::compute::event> enqueue(const device_ptr<const In>& src,
-                                          const device_ptr<const void>& scales,
-                                          const device_ptr<const void>& zero_points, const Dst& dst,
-                                          const boost::compute::wait_list& after = {}) const {
-        return detail::enqueue_on(this->inner(), after, src, scales, zero_points,
-                                  device_ptr<Out>(dst));
-    }
-
 private:
     friend detail::plan_access;
 
