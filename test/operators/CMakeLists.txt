@@ -33,7 +33,7 @@ if(OPSLIB_FULL_TESTS)
   target_compile_definitions(onnx_conversions PRIVATE ${newer_nodes})
   if(TARGET opslib::opencl)
     opslib_add_test(onnx_conversions_opencl SOURCES onnx_conversions_test.cpp
-      LIBRARIES opslib::opencl onnx_proto)
+      LIBRARIES opslib::opencl opslib_test_kernels onnx_proto)
     target_compile_definitions(onnx_conversions_opencl PRIVATE OPSLIB_TEST_OPENCL ${newer_nodes})
   endif()
 endif()
