@@ -183,9 +183,8 @@ public:
     static constexpr index_t capacity = 256;
     static constexpr index_t to_next = capacity * sizeof(float);
 
-    OPSLIB_INLINE const std::byte* first() const {
-        return reinterpret_cast<const std::byte*>(columns_);
-    }
+    // Not const, or unoptimised GCC warns that the entries are read before they are set.
+    OPSLIB_INLINE const std::byte* first() { return reinterpret_cast<const std::byte*>(columns_); }
 
     OPSLIB_INLINE void set_first(const std::byte* pair, index_t to_b) {
         set(0, load_numbers<float>(pair) - floats{}, load_numbers<float>(pair + to_b) - floats{});
