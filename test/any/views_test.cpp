@@ -63,6 +63,25 @@ TEST(AnyView, MayLieAtAnyAddress) {
     }
 }
 
+TEST(AnyView, MovesOpaqueElementsOfAnySize) {
+    std::string in = "-abcdefghijklmnopqr", out(18, '.');
+    const any_const_view src(&in[1], opaque_element{3}, {2, 3});
+    const any_view dst(out, opaque_element{3}, {3, 2});
+    permute(cpu, src, dst, {1, 0}).check();
+    EXPECT_EQ(out, "abcjkldefmnoghipqr");
+    const any_const_view column = *view_of(slice_op({all, 1}), src);
+    run(cpu, any_op(pad_op({0}, {1})), column, any_view(out, opaque_element{3}, {3})).check();
+    EXPECT_EQ(out, std::string("defmno\0\0\0mnoghipqr", 18));
+
+    const auto refusal = [&](const any_op& op, const any_view& into) {
+        return run(cpu, op, column, into).code();
+    };
+    EXPECT_EQ(refusal({}, {out, opaque_element{4}, {2}}), errc::invalid_argument);
+    EXPECT_EQ(refusal({}, {out, opaque_element{10}, {2}}), errc::buffer_too_small);
+    EXPECT_EQ(refusal({}, {out, opaque_element{0}, {2}}), errc::unsupported);
+    EXPECT_EQ(refusal(any_op::cast(dtype::u8), {out, dtype::u8, {2}}), errc::unsupported);
+}
+
 TEST(AnyView, MixesWithTypedOpsAndViews) {
     any_tensor src(dtype::u8, {2, 2}, {1, 2, 3, 4}), dst(dtype::u8, {2, 2});
     permute(cpu, src.all(), dst.all(), {1, 0}).check();

@@ -76,6 +76,8 @@ TEST_F(dlpack, without_a_type_it_is_an_any_view) {
               "unsupported, to_dlpack: strides cannot describe a blocked layout: copy the tensor "
               "to another first");
     EXPECT_EQ(to_dlpack(any_view(elements, dtype{8}, {1})).error().code(), errc::unsupported);
+    EXPECT_EQ(refusal(to_dlpack(any_view(elements, opaque_element{4}, {1}))),
+              "unsupported, to_dlpack: the elements are opaque, so they have no type to export");
 }
 
 TEST_F(dlpack, only_memory_that_the_host_can_address_is_taken) {

@@ -29,6 +29,11 @@ struct any_storage {
 
 }  // namespace detail
 
+/// In place of a `dtype`: elements of so many bytes that are no numbers, and can only be moved.
+struct opaque_element {
+    std::uint32_t size;
+};
+
 /// A `view` whose element type and layout are chosen at run time: see `any_view`.
 template <class Void>
 class basic_any_view : public detail::any_arrangement {
@@ -41,9 +46,13 @@ public:
     OPSLIB_INLINE basic_any_view(detail::any_storage<Void> memory, dtype type,
                                  const opslib::shape& extents,
                                  const any_layout& layout = row_major{})
-        : any_arrangement(type, detail::size_if_listed(type), extents, layout,
-                          memory.limits(detail::size_if_listed(type))),
-          data_(memory.data) {}
+        : basic_any_view(memory, type, detail::size_if_listed(type), extents, layout) {}
+
+    /// Its `type()` is `dtype{}`, which is not listed.
+    OPSLIB_INLINE basic_any_view(detail::any_storage<Void> memory, opaque_element element,
+                                 const opslib::shape& extents,
+                                 const any_layout& layout = row_major{})
+        : basic_any_view(memory, detail::opaque, element.size, extents, layout) {}
 
     /// From a view of mutable elements.
     template <detail::same_or_more_const<Void> Other>
@@ -65,6 +74,10 @@ private:
 
     using read_only = basic_any_view<const void>;
 
+    OPSLIB_INLINE basic_any_view(detail::any_storage<Void> memory, dtype type, std::size_t size,
+                                 const opslib::shape& extents, const any_layout& layout)
+        : any_arrangement(type, size, extents, layout, memory.limits(size)), data_(memory.data) {}
+
     OPSLIB_INLINE basic_any_view moved_to(Void* copy) const {
         basic_any_view moved = *this;
         moved.data_ = copy;
@@ -73,8 +86,8 @@ private:
     OPSLIB_INLINE basic_any_view window(index_t offset, const opslib::shape& extents,
                                         const opslib::strides& steps) const {
         auto* const first = static_cast<std::byte*>(const_cast<void*>(data_));
-        return {first ? first + offset * detail::element_size_of(*this) : nullptr, type(), extents,
-                steps};
+        return {first ? first + offset * detail::element_size_of(*this) : nullptr, type(),
+                element_size(), extents, steps};
     }
 
     Void* data_;

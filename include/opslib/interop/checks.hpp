@@ -22,6 +22,9 @@ status check_reachable(const V& tensor) {
                   "Strides cannot describe a blocked layout: copy the tensor to another first.");
     geometry placed;
     if (const status valid = place_view(tensor, placed); !valid) return valid;
+    if constexpr (untyped_view<V>)
+        if (tensor.type() == opaque)
+            return {errc::unsupported, "the elements are opaque, so they have no type to export"};
     if (!placed.blocks.empty())
         return {errc::unsupported,
                 "strides cannot describe a blocked layout: copy the tensor to another first"};
