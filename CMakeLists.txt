@@ -21,7 +21,14 @@ target_include_directories(opslib INTERFACE
 target_link_libraries(opslib INTERFACE opslib::xsimd)
 
 if(NOT TARGET xsimd)
-  find_package(xsimd REQUIRED)
+  find_package(xsimd QUIET)
+endif()
+if(NOT TARGET xsimd)
+  message(FATAL_ERROR "opslib needs xsimd 8.1 or later. Get it with one of:
+  sudo apt install libxsimd-dev
+  conda install -c conda-forge xsimd
+  brew install xsimd
+If it is installed in another place, set CMAKE_PREFIX_PATH to that folder.")
 endif()
 include(cmake/targets.cmake)
 
