@@ -4,7 +4,7 @@
 
 // The build reads the version from these three lines.
 #define OPSLIB_VERSION_MAJOR 1
-#define OPSLIB_VERSION_MINOR 0
+#define OPSLIB_VERSION_MINOR 1
 #define OPSLIB_VERSION_PATCH 0
 
 /// One number to compare: 10203 for version 1.2.3.
