@@ -9,6 +9,10 @@ add_subdirectory(paged_cache)
 add_subdirectory(runtime)
 add_subdirectory(safetensors)
 
+if(BUILD_TESTING AND Python_EXECUTABLE)  # one that has what python/tests/install installs
+  add_subdirectory(python)
+endif()
+
 find_package(benchmark QUIET)
 if(TARGET benchmark::benchmark)
   add_subdirectory(benchmark)
