@@ -16,7 +16,9 @@ find_package(Threads REQUIRED)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   src/call.cpp src/copy.cpp src/element.cpp src/module.cpp src/numpy.cpp src/operations.cpp
   src/torch.cpp)
-target_link_libraries(_core PRIVATE opslib::dispatch Python::NumPy Threads::Threads)
+target_link_libraries(_core PRIVATE opslib::dispatch Threads::Threads)
+# First, as Debian links the headers of its own NumPy into Python's.
+target_include_directories(_core SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
 
 if(PROJECT_IS_TOP_LEVEL)
