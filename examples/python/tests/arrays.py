@@ -31,7 +31,8 @@ def shapes(draw, min_rank=0, max_rank=5, min_extent=0, max_count=20_000):
     shape = []
     for _ in range(draw(st.integers(min_rank, max_rank))):
         extent = draw(st.sampled_from([min_extent, 1, 2, 2, 3, 3, 4, 5, 8]) | st.integers(1, 150))
-        shape.append(min(extent, max(1, max_count // max(1, math.prod(shape)))))
+        shape.append(min(extent, max_count))
+        max_count //= max(1, shape[-1])
     return tuple(draw(st.permutations(shape)))
 
 
