@@ -52,7 +52,7 @@ inline status check_scale_shape(const step& blocked, const geometry& tensor) {
             return {errc::shape_mismatch,
                     "axis {} of the {text} has extent {}, but that of the tensor has {}", axis,
                     given, extent};
-        const index_t blocks = extent == 0 ? 0 : (extent - 1) / blocked.block_size + 1;
+        const index_t blocks = divide_up(extent, blocked.block_size);
         if (axis == blocked.axis && given != blocks)
             return {
                 errc::shape_mismatch,
