@@ -20,7 +20,7 @@ struct succession {
     index_t src;
 };
 
-// What goes through a buffer: see buffering.hpp.
+// What goes through a buffer: see patch_buffer.hpp.
 enum class buffering {
     none,
     rows,     // before they are read

@@ -28,7 +28,7 @@ struct panel {
     bool streaming;         // columns start and end with cache lines, or long elements with lanes
     bool dense;             // the rows adjoin in the destination, and the columns in the source
     bool low_tiles;         // the rows of a high one would collide in the first cache
-    bool buffered = false;  // the rows are in the buffering buffer
+    bool buffered = false;  // the rows are in a `patch_buffer`
 
     panel rows_from(index_t first, index_t count) const {
         panel part = *this;

@@ -56,9 +56,10 @@ constexpr index_t alignment_of(index_t bits) {
     return index_t{1} << std::countr_zero(static_cast<std::uint64_t>(bits | widest_word));
 }
 
-// What every full-profile device accepts. The three sizes below make a kernel's arguments fit it.
+// What every full-profile device accepts.
 inline constexpr std::size_t argument_bytes = 1024;
 inline constexpr std::size_t scale_argument_bytes = 32;  // which only a few settings leave room for
+// These three make a kernel's arguments fit `argument_bytes`.
 inline constexpr std::size_t max_piece_loops = 24;
 inline constexpr std::size_t max_device_loops = 38;  // even: kernels copy them in pairs
 inline constexpr std::size_t max_settings = 11;

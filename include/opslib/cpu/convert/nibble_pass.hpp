@@ -7,7 +7,7 @@
 
 namespace opslib::detail::inline OPSLIB_ISA {
 
-// A round has `in_size`, `out_size` and `convert<WholeBytes>(src, dst, a, to_b)`.
+// A round has `in_size`, `out_size` and `convert<WholeBytes, Streams>(src, dst, a, to_b)`.
 template <pass_rule Rule>
 using nibble_round = std::conditional_t<
     has_wide_rounds && !works_on_nibbles(Rule.kind),

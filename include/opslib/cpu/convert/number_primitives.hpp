@@ -1,6 +1,7 @@
 // Vectors of numbers, as wide as the file's flags allow up to 32 bytes. xsimd rounds, clamps,
 // selects and converts them. Intrinsics do what it lacks: changing the width of elements, halves,
-// and a minimum that keeps NaN. All that conversions know of instruction sets stays in this file.
+// and a minimum that keeps NaN. All that conversions know of instruction sets stays in this file,
+// but for the vectors of 64 bytes in the two `wide_` files.
 #pragma once
 
 #include <limits>
