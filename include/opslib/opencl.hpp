@@ -25,32 +25,22 @@ result<compute::event> enqueue_linear(const opencl& backend, const Op& operation
     return ocl::move_once(backend, call, src.data(), dst.data(), &after);
 }
 
-template <class Op, class Src, class Dst>
-result<compute::event> enqueue_fused(const opencl& backend, const Op& operation, const Src& src,
-                                     const Dst& dst, const compute::wait_list& after) {
-    if constexpr (is_linear<Op>()) {
-        return ocl::enqueue_linear(backend, operation, src, dst, after);
-    } else {
-        if constexpr (std::same_as<Op, any_op>)
-            if (detail::facts_of_op(operation).is_linear)
-                return ocl::enqueue_linear(backend, operation, src, dst, after);
-        return ocl::enqueue_once(detail::schedule_chain(backend, operation, {}, true, dst, src),
-                                 after, src, dst);
-    }
-}
-
-// For a source and then its scales.
+// For a source and then any scales.
 template <class Op, class... Src, class Dst>
 result<compute::event> enqueue_fused(const opencl& backend, const Op& operation,
                                      const std::tuple<Src...>& sources, const Dst& dst,
                                      const compute::wait_list& after) {
-    if constexpr (sizeof...(Src) == 1) {
-        return ocl::enqueue_fused(backend, operation, std::get<0>(sources), dst, after);
+    if constexpr (is_linear<Op>()) {
+        return ocl::enqueue_linear(backend, operation, std::get<0>(sources), dst, after);
     } else {
-        const auto made = detail::schedule_fused(backend, operation, sources, dst, {}, true);
-        return std::apply(
-            [&](const auto&... each) { return ocl::enqueue_once(made, after, each..., dst); },
-            sources);
+        if constexpr (std::same_as<Op, any_op> && sizeof...(Src) == 1)
+            if (detail::facts_of_op(operation).is_linear)
+                return ocl::enqueue_linear(backend, operation, std::get<0>(sources), dst, after);
+        const auto enqueue_chain = [&](const auto&... each) {
+            const auto made = detail::schedule_chain(backend, operation, {}, true, dst, each...);
+            return ocl::enqueue_once(made, after, each..., dst);
+        };
+        return std::apply(enqueue_chain, sources);
     }
 }
 

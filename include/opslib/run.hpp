@@ -55,20 +55,6 @@ result<shared_schedule<Backend>> schedule_linear(const Backend& backend, const O
 }
 
 template <class Backend, class Op, class Src, class Dst>
-result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op& operation,
-                                                const Src& src, const Dst& dst,
-                                                const plan_options& options) {
-    if constexpr (is_linear<Op>()) {
-        return detail::schedule_linear(backend, operation, src, dst, options);
-    } else {
-        if constexpr (std::same_as<Op, any_op>)
-            if (detail::facts_of_op(operation).is_linear)
-                return detail::schedule_linear(backend, operation, src, dst, options);
-        return detail::schedule_chain(backend, operation, options, false, dst, src);
-    }
-}
-
-template <class Backend, class Op, class Src, class Dst>
 status run_linear(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
     transfer call;
     if (const status valid = detail::describe_linear(operation, src, dst, call); !valid)
@@ -76,46 +62,40 @@ status run_linear(const Backend& backend, const Op& operation, const Src& src, c
     return plan_access::move<mover_for<Backend, Op, Src, Dst>>(backend, call, src, dst);
 }
 
-template <class Backend, class Op, class Src, class Dst>
-status run_fused(const Backend& backend, const Op& operation, const Src& src, const Dst& dst) {
-    if constexpr (is_linear<Op>()) {
-        return detail::run_linear(backend, operation, src, dst);
-    } else {
-        if constexpr (std::same_as<Op, any_op>)
-            if (detail::facts_of_op(operation).is_linear)
-                return detail::run_linear(backend, operation, src, dst);
-        const auto made = detail::schedule_chain(backend, operation, {}, true, dst, src);
-        return made ? detail::run_on(**made, src.data(), dst.data()) : made.error();
-    }
-}
-
-// These two take a source and then its scales.
+// These three take a source and then any scales.
 template <class Backend, class Op, class... Src, class Dst>
 result<shared_schedule<Backend>> schedule_fused(const Backend& backend, const Op& operation,
                                                 const std::tuple<Src...>& sources, const Dst& dst,
-                                                const plan_options& options,
-                                                bool runs_once = false) {
-    if constexpr (sizeof...(Src) == 1)
-        return detail::schedule_fused(backend, operation, std::get<0>(sources), dst, options);
-    else
+                                                const plan_options& options) {
+    if constexpr (is_linear<Op>()) {
+        return detail::schedule_linear(backend, operation, std::get<0>(sources), dst, options);
+    } else {
+        if constexpr (std::same_as<Op, any_op> && sizeof...(Src) == 1)
+            if (detail::facts_of_op(operation).is_linear)
+                return detail::schedule_linear(backend, operation, std::get<0>(sources), dst,
+                                               options);
         return std::apply(
             [&](const auto&... each) {
-                return detail::schedule_chain(backend, operation, options, runs_once, dst, each...);
+                return detail::schedule_chain(backend, operation, options, false, dst, each...);
             },
             sources);
+    }
 }
 
 template <class Backend, class Op, class... Src, class Dst>
 status run_fused(const Backend& backend, const Op& operation, const std::tuple<Src...>& sources,
                  const Dst& dst) {
-    if constexpr (sizeof...(Src) == 1) {
-        return detail::run_fused(backend, operation, std::get<0>(sources), dst);
+    if constexpr (is_linear<Op>()) {
+        return detail::run_linear(backend, operation, std::get<0>(sources), dst);
     } else {
-        const auto made = detail::schedule_fused(backend, operation, sources, dst, {}, true);
-        if (!made) return made.error();
-        return std::apply(
-            [&](const auto&... each) { return detail::run_on(**made, each.data()..., dst.data()); },
-            sources);
+        if constexpr (std::same_as<Op, any_op> && sizeof...(Src) == 1)
+            if (detail::facts_of_op(operation).is_linear)
+                return detail::run_linear(backend, operation, std::get<0>(sources), dst);
+        const auto run_chain = [&](const auto&... each) {
+            const auto made = detail::schedule_chain(backend, operation, {}, true, dst, each...);
+            return made ? detail::run_on(**made, each.data()..., dst.data()) : made.error();
+        };
+        return std::apply(run_chain, sources);
     }
 }
 
@@ -188,7 +168,7 @@ result<detail::plan_for<Backend, Op, Src, Dst>> make_plan(const Backend& backend
                                                           const plan_options& options = {}) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
     return detail::plan_access::adopt<detail::plan_for<Backend, Op, Src, Dst>>(
-        detail::schedule_fused(backend, operation, src, dst, options));
+        detail::schedule_fused(backend, operation, detail::as_tuple(src), dst, options));
 }
 
 /// Whether the backend can run the op on these very shapes and, if not, why. Pointers may be null.
@@ -222,7 +202,7 @@ template <detail::backend Backend, class Op, detail::views Src, detail::tensor_v
 result<std::vector<std::string_view>> kernels_for(const Backend& backend, const Op& operation,
                                                   const Src& src, const Dst& dst) {
     static_assert(detail::explain_plan<Backend, Op, Src, Dst>());
-    const auto made = detail::schedule_fused(backend, operation, src, dst, {});
+    const auto made = detail::schedule_fused(backend, operation, detail::as_tuple(src), dst, {});
     if (!made) return made.error();
     return (*made)->kernels();
 }
