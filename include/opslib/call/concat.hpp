@@ -36,7 +36,7 @@ struct concatenation {
         }
         if (next[axis] == unknown) extents[axis] = unknown;
         if (extents[axis] != unknown && !add(extents[axis], next[axis]))
-            return {errc::overflow, "the extent of axis {} overflows a 64-bit index", axis};
+            return extent_overflows(axis);
         return {};
     }
 

@@ -137,6 +137,10 @@ constexpr status check_shape(const shape& extents) {
     return {};
 }
 
+constexpr status extent_overflows(std::size_t axis) {
+    return {errc::overflow, "the extent of axis {} overflows a 64-bit index", axis};
+}
+
 constexpr status check_known(const shape& out) {
     for (std::size_t axis = 0; axis < out.rank(); ++axis)
         if (out[axis] == unknown)

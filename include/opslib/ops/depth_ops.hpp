@@ -37,7 +37,7 @@ constexpr status divide_axis(shape& extents, std::size_t axis, index_t divisor) 
 
 constexpr status multiply_axis(shape& extents, std::size_t axis, index_t factor) {
     if (extents[axis] == unknown || multiply(extents[axis], factor)) return {};
-    return {errc::overflow, "the extent of axis {} overflows a 64-bit index", axis};
+    return extent_overflows(axis);
 }
 
 constexpr status regroup(const shape& split, const axes& order, const shape& out, trace& view) {

@@ -15,8 +15,7 @@ constexpr status flatten_trace(index_t given_axis, trace& view) {
         sides[axis < first_inner ? 0 : 1].include(view.axes[axis].extent);
     shape out;
     for (const element_count& side : sides) {
-        if (!side.fits && !side.empty)
-            return {errc::overflow, "the extent of axis {} overflows a 64-bit index", out.size()};
+        if (side.overflows()) return extent_overflows(out.size());
         out.push_back(side.value());
     }
     return reshape_trace(out, false, view);

@@ -18,8 +18,7 @@ constexpr status check_last_axis(const trace& view) {
 constexpr status unpack_trace(dtype values, trace& view) {
     if (const status valid = check_last_axis(view); !valid) return valid;
     shape out = view.extents();
-    if (out.back() != unknown && !multiply(out.back(), 2))
-        return {errc::overflow, "the extent of axis {} overflows a 64-bit index", out.size() - 1};
+    if (out.back() != unknown && !multiply(out.back(), 2)) return extent_overflows(out.size() - 1);
     view.axes.push_back({2, 1, no_axis});
     const status converted = convert_trace(formula::unpack, values, {-1, {0, 4}, {}}, view);
     return converted ? reshape_trace(out, false, view) : converted;

@@ -83,7 +83,7 @@ constexpr status split_axis(const pattern_group& group, const named_lengths& len
     if (missing > 1)
         return {errc::invalid_argument,
                 "{} names in {text} have no length, but only one can be worked out", missing};
-    if (!product.fits && !product.empty)
+    if (product.overflows())
         return {errc::overflow, "the lengths in {text} overflow a 64-bit index"};
     const index_t given = product.value();
     const bool known = extent != unknown && given != unknown;
@@ -180,9 +180,7 @@ private:
                 }
             }
             if (group.is_ellipsis) continue;
-            if (!merged.fits && !merged.empty)
-                return {errc::overflow, "the extent of axis {} overflows a 64-bit index",
-                        out_.size()};
+            if (merged.overflows()) return extent_overflows(out_.size());
             added_ |= axis_set{group.size == 0} << out_.size();
             out_.push_back(merged.value());
         }

@@ -17,6 +17,7 @@ struct element_count {
         empty |= extent == 0;
         if (extent > 0) fits &= multiply(known, extent);
     }
+    constexpr bool overflows() const { return !fits && !empty; }
     constexpr index_t value() const { return empty ? 0 : complete ? known : unknown; }
 };
 
@@ -48,7 +49,7 @@ constexpr status infer_reshape(const shape& in, bool zero_copies, shape& out) {
             need.include(out[axis]);
         }
     }
-    if (!(whole.fits || whole.empty) || !(have.fits || have.empty) || !(need.fits || need.empty))
+    if (whole.overflows() || have.overflows() || need.overflows())
         return {errc::overflow, "the number of elements overflows a 64-bit index"};
     const bool known = have.value() != unknown && need.value() != unknown;
     if (free_axis == no_axis) {
