@@ -63,10 +63,8 @@ OPSLIB_PLANNING inline status describe_concat(const call_arguments& given, check
     if (outcome) outcome = check_same_shape(joined.extents, dst.shape());
     if (!outcome) return outcome;
 
-    window whole;
-    whole.cover(dst.shape());
-    call.set_operand(joined.inputs, role::destination, placed, whole, element_size_of(dst),
-                     placed.count);
+    call.set_whole_operand(joined.inputs, role::destination, placed, element_size_of(dst),
+                           placed.count);
     index_t stop = 0;
     return given.parts.check_each([&](const any_arrangement& src) {
         (void)infer_result(each, src, extents);

@@ -7,10 +7,8 @@ namespace detail::inline OPSLIB_ISA {
 
 // Puts axes of extent 1 in front of a window's, until it has `rank` of them.
 constexpr void raise_rank(window& view, std::size_t rank) {
-    const auto before = view.axes;
-    view.axes.clear();
-    for (std::size_t i = before.size(); i < rank; ++i) view.axes.push_back({1, 1, no_axis});
-    for (const window_axis& axis : before) view.axes.push_back(axis);
+    if (rank > view.axes.size())
+        add_unit_axes((axis_set{1} << (rank - view.axes.size())) - 1, view);
 }
 
 // With `two_way`, the target is broadcast to the tensor too.

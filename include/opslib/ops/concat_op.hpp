@@ -38,7 +38,7 @@ status run_concat(const Backend& backend, const Sources& sources, const Dst& dst
 /// inputs go as `std::tie(a, b)` and may differ in layout.
 class concat_op {
 public:
-    static constexpr std::string_view name = "concat";
+    static constexpr std::string_view name = detail::concat_name;
 
     OPSLIB_INLINE constexpr explicit concat_op(index_t axis) : axis_(axis) {}
 

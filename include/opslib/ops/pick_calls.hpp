@@ -119,8 +119,7 @@ namespace bases {
 template <index_form Form, bool Scatters>
 class pick_op {
 public:
-    static constexpr std::string_view name =
-        pick_names[Scatters ? 1 : 0][static_cast<std::size_t>(Form)];
+    static constexpr std::string_view name = name_of_rule({Form, Scatters});
 
     OPSLIB_INLINE constexpr status infer_shapes(std::span<const shape> in,
                                                 std::span<shape> out) const {

@@ -101,7 +101,7 @@ constexpr status infer_split(std::span<const shape> in, index_t named_axis,
 /// and may differ in layout.
 class split_op {
 public:
-    static constexpr std::string_view name = "split";
+    static constexpr std::string_view name = detail::split_name;
 
     /// Without sizes, the outputs get equal parts, rounded up, and the last gets what is left.
     OPSLIB_INLINE constexpr explicit split_op(index_t axis, const detail::extent_list& sizes = {})

@@ -17,8 +17,7 @@ public:
         slab_bytes_ = slab.bytes();
         slabs_ = across.count();
         if (is_first_)
-            sort_loops(across.loops.begin(), across.loops.end(),
-                       [](const loop& level) { return level.dst; });
+            sort_by_destination(across);
         else
             simplify_loops(across);
         outer_ = tools.memory.keep_copy(across.loops.data(), across.loops.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opslib/lower/odometer.hpp>
+#include <opslib/lower/simplify.hpp>
 #include <opslib/opencl/launch.hpp>
 
 namespace opslib::detail::inline OPSLIB_ISA::ocl {
@@ -21,9 +22,7 @@ constexpr loop_order source_order(list_view<const loop> loops) {
         return loops[i].src == 0 ? max_index : magnitude(loops[i].src);
     };
     loop_order order = destination_order(loops);
-    for (std::size_t i = 1; i < order.size(); ++i)
-        for (std::size_t j = i; j > 0 && key(order[j - 1]) > key(order[j]); --j)
-            std::swap(order[j - 1], order[j]);
+    sort_loops(order.begin(), order.end(), key);
     return order;
 }
 
