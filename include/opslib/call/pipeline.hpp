@@ -167,13 +167,14 @@ struct pipeline : transfer {
         return pairs->list[conversion.pairs];
     }
 
-    // The tensor that indices choose from.
+    // The tensor that indices choose from, and the size of its elements.
     OPSLIB_INLINE const geometry& chosen_tensor() const { return pick.scatters ? dst : src; }
+    OPSLIB_INLINE index_t chosen_size() const { return pick.scatters ? output_size : element_size; }
     // The bytes from one index of a chosen axis without blocks to the next.
     OPSLIB_INLINE index_t chosen_stride(std::size_t member) const {
         const dimension& axis = chosen_tensor().axes[pick.axis + member];
         if (chosen_tensor().count == 0 || axis.extent == 1) return 0;
-        return axis.stride * (pick.scatters ? output_size : element_size);
+        return axis.stride * chosen_size();
     }
 
     // Whether any of the source is needed. An empty one can still be padded.
@@ -202,6 +203,16 @@ inline bool packs_from(const pipeline& whole, std::size_t first_step) {
 }
 inline bool takes_scales(const pipeline& whole, std::size_t first_step = 0) {
     return whole.scaling && whole.scaling->step >= first_step;
+}
+
+// The least of the chosen strides that move at all, without its sign; `max_index` if none does.
+inline index_t finest_chosen_stride(const pipeline& whole) {
+    index_t finest = max_index;
+    for (std::size_t i = 0; i < whole.pick.axes; ++i)
+        if (const index_t stride = magnitude(whole.chosen_stride(i));
+            stride != 0 && stride < finest)
+            finest = stride;
+    return finest;
 }
 
 // Whether it takes sliding windows of a step's result.

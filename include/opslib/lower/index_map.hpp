@@ -90,6 +90,11 @@ inline std::size_t coefficient_tables(const pipeline& call) {
     return call.scatters() ? order_table : call.gathers() ? index_table : max_tables;
 }
 
+// Clears the offsets, or the strides, of the other tables.
+inline void keep_coefficient_tables(const pipeline& call, index_t (&tables)[max_tables]) {
+    for (std::size_t k = coefficient_tables(call); k < max_tables; ++k) tables[k] = 0;
+}
+
 inline bool fits_tables(const pipeline& call) {
     return table_at(call, call.steps.size()) <= coefficient_tables(call);
 }

@@ -27,8 +27,7 @@ OPSLIB_PLANNING inline void emit_picks(const pipeline& whole, const table_nest& 
     if (whole.gathers() && full.first_step != 0) return emit_nest(whole, full, emit);
     // What happens to each element is the same as without the indices.
     table_nest unpicked = full;
-    for (table_loop& level : unpicked.loops)
-        for (std::size_t k = coefficient_tables(whole); k < max_tables; ++k) level.table[k] = 0;
+    for (table_loop& level : unpicked.loops) keep_coefficient_tables(whole, level.table);
     const nest work = plain_nest(full);
     emit_nest(whole, unpicked, [&](const task& plain) {
         emit({.kind = action::pick,

@@ -42,10 +42,7 @@ inline table_nest picking_nest(const task& given) {
     if (const pipeline& whole = given.origin; whole.scatters()) {
         for (table_loop& level : work.loops) level.table[order_table] = 0;
         // Where only the indices move the destination, it steps by one slice at the least.
-        index_t nearest = max_index;
-        for (std::size_t i = 0; i < whole.pick.axes; ++i)
-            if (const index_t stride = whole.chosen_stride(i); stride != 0)
-                nearest = std::min(nearest, magnitude(stride));
+        const index_t nearest = finest_chosen_stride(whole);
         sort_loops(work.loops.begin(), work.loops.end(), [&](const loop& level) {
             return std::pair(level.dst == 0 ? nearest : level.dst, magnitude(level.src));
         });

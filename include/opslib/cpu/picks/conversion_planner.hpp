@@ -72,7 +72,7 @@ private:
     // around the walk. If that leaves little, the slice takes every loop that it can instead.
     bool plan_batches() {
         table_nest& slice = loops_.slice;
-        const index_t element = scatters_ ? call_.output_size : call_.element_size;
+        const index_t element = call_.chosen_size();
         if (slice.count() * element > batch_room / 4) return false;
         table_nest batch = slice;
         batch.loops.clear();
@@ -105,7 +105,7 @@ private:
         choose_moves<V>(size, true);
         table_loop across = loops_.walk[0];
         chosen_side(scatters_, across) = size;
-        for (std::size_t k = coefficient_tables(call_); k < max_tables; ++k) across.table[k] = 0;
+        keep_coefficient_tables(call_, across.table);
         const auto job_for = [&](index_t slices) {
             table_nest work = batch;
             across.extent = slices;

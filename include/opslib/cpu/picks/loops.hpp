@@ -15,17 +15,11 @@ public:
     OPSLIB_PLANNING explicit pick_loops(const task& given)
         : slice(*given.with_tables), call_(given.origin) {
         slice.src_offset = slice.dst_offset = 0;
-        for (std::size_t k = coefficient_tables(call_); k < max_tables; ++k)
-            slice.table_offset[k] = 0;
+        keep_coefficient_tables(call_, slice.table_offset);
         slice.loops.clear();
-        index_t pitch = max_index;
-        const auto consider = [&](index_t stride) {
-            if (stride != 0) pitch = std::min(pitch, magnitude(stride));
-        };
-        for (std::size_t i = 0; call_.scatters() && i < call_.pick.axes; ++i)
-            consider(call_.chosen_stride(i));
+        index_t pitch = call_.scatters() ? finest_chosen_stride(call_) : max_index;
         for (const table_loop& level : given.with_tables->loops)
-            if (picks(level)) consider(level.dst);
+            if (picks(level) && level.dst != 0) pitch = std::min(pitch, magnitude(level.dst));
         for (const table_loop& level : given.with_tables->loops)
             (picks(level) ? walk : level.dst < pitch ? slice.loops : outer).push_back(level);
         if (call_.scatters()) order_writes();

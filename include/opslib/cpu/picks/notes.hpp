@@ -19,8 +19,7 @@ struct part_range {
 
 // Slices whose offsets are in the tables.
 struct slice_table : picks {
-    index_t* chosen;  // the same tables, by their side
-    index_t* other;
+    index_t* other;            // `from` or `to`: that of the side which is not chosen
     const std::int16_t* kept;  // if not null, how far each lies past `first`: others were dropped
     index_t row;               // the first of the band
     part_range units;          // of the inner job

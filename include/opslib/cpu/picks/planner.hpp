@@ -53,8 +53,8 @@ protected:
     // Of the further tensor: a call may touch little of the chosen one.
     residence level() const {
         const geometry& tensor = call_.chosen_tensor();
-        const index_t element = scatters_ ? call_.output_size : call_.element_size;
-        return std::max(task_.level, residence_of((tensor.end - tensor.lowest) * element));
+        const index_t bytes = (tensor.end - tensor.lowest) * call_.chosen_size();
+        return std::max(task_.level, residence_of(bytes));
     }
 
     // Each call of a kernel that streams ends in a fence.

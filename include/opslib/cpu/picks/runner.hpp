@@ -62,7 +62,6 @@ private:
                            -1,
                            plan_.pace,
                            plan_.ahead},
-                          chosen_,
                           other_,
                           drops ? kept_ : nullptr,
                           0,
