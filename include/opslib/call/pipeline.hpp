@@ -143,6 +143,12 @@ struct pipeline : transfer {
 
     OPSLIB_INLINE bool failed() const { return steps.failed() || constants.failed(); }
 
+    // What its last step leaves, or `from` if it has none.
+    OPSLIB_INLINE window& last_window() { return steps.empty() ? from : steps.back().after; }
+    OPSLIB_INLINE const window& last_window() const {
+        return steps.empty() ? from : steps.back().after;
+    }
+
     // Whether its `transfer` says it all.
     OPSLIB_INLINE bool is_linear() const { return steps.empty() && !picks(); }
     OPSLIB_INLINE bool picks() const { return pick.index_size != 0; }

@@ -10,7 +10,7 @@ inline constexpr std::string_view split_name = "split";
 
 // Makes a pipeline write only some indices of an axis, from `start` on, to the whole of `tensor`.
 inline void narrow_to(const geometry& tensor, std::size_t axis, index_t start, pipeline& part) {
-    window& last = part.steps.empty() ? part.from : part.steps.back().after;
+    window& last = part.last_window();
     if (tensor.count != 0) move_origin(last, last.axes[axis], start);
     last.axes[axis].extent = tensor.axes[axis].extent;
     part.count = tensor.count;

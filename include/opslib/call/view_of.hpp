@@ -89,7 +89,7 @@ inline status view_step(const step& next, strided_part& part) {
 }
 
 inline status view_through(const pipeline& call, strided_part& part, std::size_t& position) {
-    const window& last = call.steps.empty() ? call.from : call.steps.back().after;
+    const window& last = call.last_window();
     if (const status known = check_known(last.extents()); !known) return known;
     if (last.extents().count() == 0) {
         part.tensor.axes.clear();

@@ -42,8 +42,7 @@ public:
         last_ = last_point(whole_);
         failed_ = whole_.failed();
         if (failed_ || !at_.append(last_ + 1)) return;
-        for (const window_axis& axis : whole_.to.axes)
-            at_[last_].axes.push_back({0, axis.extent, 0});
+        at_[last_] = whole_result(whole_);
         walk_regions_back(whole_, at_.data());
         one_pass = estimate(0, last_);
     }

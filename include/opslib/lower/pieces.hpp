@@ -43,8 +43,7 @@ public:
     // False if `emit` stopped it, or memory ran out.
     OPSLIB_PLANNING bool run(sink emit) {
         if (at_.failed()) return false;
-        region all;
-        for (const window_axis& axis : whole_.to.axes) all.axes.push_back({0, axis.extent, 0});
+        const region all = whole_result(whole_);
         heap_list<uncut> waiting;
         waiting.push_back({all, measure_of(all)});
         if (waiting.failed()) return false;

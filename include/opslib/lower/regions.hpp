@@ -42,6 +42,13 @@ struct region {
     }
 };
 
+// All of a pipeline's result.
+inline region whole_result(const pipeline& whole) {
+    region all;
+    for (const window_axis& axis : whole.to.axes) all.axes.push_back({0, axis.extent, 0});
+    return all;
+}
+
 OPSLIB_INLINE void region_before(const window& view, const region& after, region& before) {
     resize(before.axes, view.origin.size());
     for (std::size_t axis = 0; axis < view.origin.size(); ++axis)

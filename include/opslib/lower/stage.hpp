@@ -50,7 +50,7 @@ public:
         own.src = first_ == 0 ? whole.src : dense(at[first_]);
         start_at(corner_of(own.src, at[first_]), own.from);
 
-        window& final = own.steps.empty() ? own.from : own.steps.back().after;
+        window& final = own.last_window();
         if (!ends_with_window && !own.steps.empty()) final.cover(own.steps.back().out);
         if (ends_with_window && !own.steps.empty()) final = window_at(whole, last_ / 2);
         crop(at[last_], final);

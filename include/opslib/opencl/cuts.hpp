@@ -94,8 +94,7 @@ private:
         for (const step& next : given.steps) add_by_axes(next, room);
         if (whole_.failed()) throw std::bad_alloc();
         at_.assign(last_point(whole_) + 1, {});
-        for (const window_axis& axis : whole_.to.axes)
-            at_.back().axes.push_back({0, axis.extent, 0});
+        at_.back() = whole_result(whole_);
         walk_regions_back(whole_, at_.data());
         // The first stage takes the source at its own address, which keeps its alignment.
         for (index_range& axis : at_[0].axes) axis.first = 0;
