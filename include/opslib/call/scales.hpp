@@ -84,9 +84,7 @@ inline status take_scales(pipeline& call) {
     if (const status fits = check_scale_shape(blocked, scales.placed); !fits)
         return with_text(fits, "scales");
     if (all.count == 1) return {};
-    const conversion& rule = blocked.rule;
-    if (const dtype quantized = rule.kind == formula::quantize ? rule.to : rule.from;
-        zero_points.type != quantized)
+    if (const dtype quantized = quantized_type_of(blocked.rule); zero_points.type != quantized)
         return with_copied_text({errc::invalid_argument, "the zero points are {text}"},
                                 {text_of(zero_points.type), ", but must be ", text_of(quantized)});
     if (const status fits = check_scale_shape(blocked, zero_points.placed); !fits)

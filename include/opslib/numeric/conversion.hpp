@@ -47,6 +47,11 @@ constexpr bool works_on_nibbles(formula kind) {
     return kind == formula::unpack || kind == formula::pack;
 }
 
+// Of a `quantize` or a `dequantize`: the type that its zero points have too.
+constexpr dtype quantized_type_of(const conversion& rule) {
+    return rule.kind == formula::quantize ? rule.to : rule.from;
+}
+
 constexpr bool has_coefficients(formula kind) {
     return kind == formula::affine || kind == formula::quantize || kind == formula::dequantize ||
            kind == formula::accumulate || works_on_nibbles(kind);

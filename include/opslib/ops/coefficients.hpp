@@ -111,7 +111,7 @@ OPSLIB_NOINLINE inline status check_pairs(const conversion& rule, const pair_lis
             return with_text(status(errc::invalid_argument, "scale {} is {text}", i),
                              is_finite ? "0" : "not finite");
         const auto zero_point = bits_of(b.real);
-        if (zero_point != valid_zero_point && !is_value_of(quantizes ? rule.to : rule.from, b.real))
+        if (zero_point != valid_zero_point && !is_value_of(quantized_type_of(rule), b.real))
             return {errc::invalid_argument, "zero point {} is not a value of the quantised type",
                     i};
         valid_zero_point = zero_point;

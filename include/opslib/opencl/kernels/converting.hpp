@@ -100,7 +100,7 @@ inline std::string definition(std::string_view name, std::string_view value) {
 inline std::string definitions_for_scales(const conversion_form& blocked) {
     // Not a constant: Rusticl 22.3 would drop its addition, which turns -0 into 0.
     const std::string zero = "(all->zero_mask >> 31)";
-    const dtype quantized = blocked.kind == formula::quantize ? blocked.to : blocked.from;
+    const dtype quantized = quantized_type_of(blocked.rule());
     return spliced({definition("SCALE", spelling_of(blocked.scales).name),
                     definition("SCALE_VALUE(x)", value_of(blocked.scales, "x")),
                     definition("ZERO_POINT", spelling_of(quantized).name),
