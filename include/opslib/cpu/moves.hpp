@@ -109,6 +109,14 @@ OPSLIB_INLINE void copy_short(std::byte* to, const std::byte* from, index_t size
         *to = *from;
 }
 
+// Fills `bytes` with copies of an element, by doubling them.
+OPSLIB_INLINE void repeat_element(std::byte* to, index_t bytes, const std::byte* element,
+                                  index_t size) {
+    std::memcpy(to, element, as_size(size));
+    for (index_t done = size; done < bytes; done *= 2)
+        std::memcpy(to + done, to, as_size(std::min(done, bytes - done)));
+}
+
 template <index_t Bytes, auto Prefetch = prefetch>
 OPSLIB_INLINE void prefetch_lines(const std::byte* base, index_t ahead) {
     OPSLIB_UNROLL

@@ -65,8 +65,9 @@ inline void run_share(const job& task, const std::byte* src, std::byte* dst, ind
 }
 
 // How many shares a call that writes `bytes` is worth.
-inline index_t shares_for(const workers& threads, index_t bytes) {
-    const index_t most = threads.executor ? bytes / least_bytes_per_task : 1;
+inline index_t shares_for(const workers& threads, index_t bytes,
+                          index_t least_share = least_bytes_per_task) {
+    const index_t most = threads.executor ? bytes / least_share : 1;
     if (most <= 1) return 1;
     return as_index(
         std::clamp<std::size_t>(threads.concurrency(threads.executor), 1, as_size(most)));

@@ -33,7 +33,8 @@ private:
     }
 
     void run(index_t first, index_t last) {
-        if (plan_.from_constant) repeat_constant();
+        if (plan_.from_constant)
+            repeat_element(buffer_, plan_.shapes[0].in_bytes, src_, plan_.sequence.front().in_size);
         table_odometer next(plan_.outer, position_of(first), plan_.origin);
         while (first++ < last) {
             const table_offsets at = next;
@@ -67,14 +68,6 @@ private:
         for (std::size_t i = 0; i < plan_.ragged_count; ++i)
             if (position.is_last(plan_.ragged[i])) which |= std::size_t{1} << i;
         return plan_.shapes[which];
-    }
-
-    void repeat_constant() {
-        const index_t size = plan_.sequence.front().in_size;
-        const index_t bytes = plan_.shapes[0].in_bytes;
-        std::memcpy(buffer_, src_, as_size(size));
-        for (index_t done = size; done < bytes; done *= 2)
-            std::memcpy(buffer_ + done, buffer_, as_size(std::min(done, bytes - done)));
     }
 
     static void move(const job* task, const std::byte* src, std::byte* dst) {

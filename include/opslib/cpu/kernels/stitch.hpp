@@ -354,9 +354,7 @@ private:
         const index_t bytes = in_pattern_ * size_;
         std::byte* const copies = store_.keep<std::byte>(as_size(bytes));
         if (!copies) return nullptr;
-        std::memcpy(copies, constant_before(whole_, first_step), as_size(size_));
-        for (index_t done = size_; done < bytes; done *= 2)
-            std::memcpy(copies + done, copies, as_size(std::min(done, bytes - done)));
+        repeat_element(copies, bytes, constant_before(whole_, first_step), size_);
         return patterns_[first_step] = copies;
     }
 

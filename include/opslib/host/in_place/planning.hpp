@@ -62,10 +62,7 @@ using converter = callback<const job*(const table_nest&, residence)>;
 
 // One for each piece at most.
 OPSLIB_PLANNING inline index_t workers_for(const workers& threads, index_t bytes) {
-    const index_t most = threads.executor ? bytes / current_limits->piece : 1;
-    if (most <= 1) return 1;
-    return as_index(
-        std::clamp<std::size_t>(threads.concurrency(threads.executor), 1, as_size(most)));
+    return shares_for(threads, bytes, current_limits->piece);
 }
 
 class pass_planning {
