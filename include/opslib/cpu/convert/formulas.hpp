@@ -88,9 +88,7 @@ public:
 
 private:
     OPSLIB_INLINE static ints lesser_halves(ints a, ints b) {
-        using half = std::uint16_t;
-        return ints(from_batch(
-            xsimd::min(to_batch<half>(numbers<half>(a)), to_batch<half>(numbers<half>(b)))));
+        return ints(lesser<std::uint16_t>(ushorts(a), ushorts(b)));
     }
 
     ints least_ = ~ints{};  // the fractions are the low halves

@@ -7,7 +7,6 @@ namespace opslib::detail::inline OPSLIB_ISA {
 
 // A round of nibbles, with a byte for each.
 using nibble_vector = number_registers::vector;
-using nibble_shorts = numbers<std::uint16_t>;
 
 OPSLIB_INLINE nibble_vector look_up_nibbles(nibble_vector table, nibble_vector codes) {
     return [&]<class V>(V) {
@@ -34,16 +33,16 @@ OPSLIB_INLINE nibble_vector load_nibbles(const std::byte* src, int shift) {
                                        : deal_to_lanes(bytes);
         return nibble_vector(uints(dealt) >> shift) & 15;
     } else {
-        nibble_shorts bytes;
+        ushorts bytes;
         if constexpr (has_two_lanes) {
             constexpr int run = 8 / Size;
             constexpr auto positions = []<int... I>(std::integer_sequence<int, I...>) {
-                return nibble_shorts{(0x8000 + I % 8 / run * 2 * run + I / 8 * run + I % run)...};
+                return ushorts{(0x8000 + I % 8 / run * 2 * run + I / 8 * run + I % run)...};
             }(std::make_integer_sequence<int, number_width / 2>{});
-            bytes = nibble_shorts(
+            bytes = ushorts(
                 look_up_nibbles(number_registers::broadcast(src), nibble_vector(positions)));
         } else {
-            bytes = nibble_shorts(load_as_shorts<std::uint8_t>(src));
+            bytes = ushorts(load_as_shorts<std::uint8_t>(src));
         }
         return nibble_vector(bytes | bytes << 4) & 15;
     }
@@ -52,14 +51,13 @@ OPSLIB_INLINE nibble_vector load_nibbles(const std::byte* src, int shift) {
 // Writes the low nibble of each byte. Alone, a low one clears the high, which has to come second.
 template <bool WholeBytes>
 OPSLIB_INLINE void store_nibbles(ints round, int shift, std::byte* dst) {
-    const nibble_shorts codes = nibble_shorts(round) & 0x0f0f;
+    const ushorts codes = ushorts(round) & 0x0f0f;
     if constexpr (WholeBytes) {
         const auto joined = ints((codes | codes >> 4) & 0xff);
         const ints bytes = join_lanes<2>(saturate_lanes<std::uint8_t>(joined, joined));
         std::memcpy(dst, &bytes, number_width / 2);
     } else {
-        const nibble_shorts bytes =
-            shift == 0 ? codes : load_numbers<nibble_shorts>(dst) | codes << 4;
+        const ushorts bytes = shift == 0 ? codes : load_numbers<ushorts>(dst) | codes << 4;
         std::memcpy(dst, &bytes, number_width);
     }
 }
@@ -210,8 +208,6 @@ private:
 // Its table is a `nibble_limits`. Its pairs are in a `quotient_table`.
 template <pass_rule Rule>
 class packing_round {
-    using signed_bytes = numbers<std::int8_t>;
-
 public:
     static constexpr index_t in_size = size_of(Rule.from), out_size = 1;
 
@@ -228,9 +224,9 @@ public:
 private:
     OPSLIB_INLINE ints codes_at(const std::byte* src, const std::byte* a, index_t to_b) const {
         if constexpr (Rule.kind == formula::quantize) {
-            return clamped(signed_bytes(quantized(src, a, to_b)));
+            return clamped(signed_octets(quantized(src, a, to_b)));
         } else if constexpr (Rule.from == dtype::u8) {
-            return clamped((load_numbers<signed_bytes>(src) & limits_.mask) ^ limits_.bias);
+            return clamped((load_numbers<signed_octets>(src) & limits_.mask) ^ limits_.bias);
         } else {
             round_of<std::int32_t> codes;
             OPSLIB_UNROLL
@@ -271,13 +267,13 @@ private:
 
     OPSLIB_INLINE static floats floats_at(const std::byte* src) {
         if constexpr (Rule.from == dtype::f64)
-            return to_floats(doubles(round_to_odd<40>(load_numbers<ulongs>(src))),
-                             doubles(round_to_odd<40>(load_numbers<ulongs>(src + number_width))));
+            return to_odd_floats(load_numbers<doubles>(src),
+                                 load_numbers<doubles>(src + number_width));
         else
             return load_numbers<floats>(src);
     }
 
-    OPSLIB_INLINE ints clamped(signed_bytes x) const {
+    OPSLIB_INLINE ints clamped(signed_octets x) const {
         return ints(at_least(limits_.least, at_most(limits_.most, x)));
     }
 

@@ -26,6 +26,11 @@ OPSLIB_INLINE ulongs round_to_odd(ulongs x) {
     return (x | ((x & low) + low)) & ~low;
 }
 
+// Floats for rounding again to a narrower type. 13 bits fit one even where a bfloat16 is subnormal.
+OPSLIB_INLINE floats to_odd_floats(doubles a, doubles b) {
+    return to_floats(doubles(round_to_odd<40>(ulongs(a))), doubles(round_to_odd<40>(ulongs(b))));
+}
+
 // `ToOdd` first rounds to odd what has more bits than a double.
 template <class T, bool ToOdd>
 OPSLIB_INLINE doubles longs_to_doubles(ulongs x) {
@@ -136,9 +141,7 @@ OPSLIB_INLINE auto to_words(const round_of<Work>& x, index_t k) {
     } else if constexpr (std::is_same_v<T, float>) {
         return to_floats(x[2 * k], x[2 * k + 1]);
     } else if constexpr (floating_number<T>) {
-        // 13 bits fit a float even where a bfloat16 is subnormal.
-        return to_floats(doubles(round_to_odd<40>(ulongs(x[2 * k]))),
-                         doubles(round_to_odd<40>(ulongs(x[2 * k + 1]))));
+        return to_odd_floats(x[2 * k], x[2 * k + 1]);
     } else if constexpr (std::is_same_v<Work, float> && dtype_of<T> == dtype::u32) {
         const ints is_large = x[k] >= 0x1p31F;
         const floats rest = x[k] - floats(is_large & ints(0x1p31F - floats{}));
@@ -266,8 +269,8 @@ public:
         if constexpr (Bytes < lane_bytes) store(to);
         OPSLIB_UNROLL
         for (index_t k = 0; k < Bytes / lane_bytes; ++k)
-            registers_for<xsimd::default_arch>::narrow::stream(
-                to + k * lane_bytes, lane_of(vectors_[k / lanes], k % lanes));
+            number_registers::narrow::stream(to + k * lane_bytes,
+                                             lane_of(vectors_[k / lanes], k % lanes));
     }
 
 private:
