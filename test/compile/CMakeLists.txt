@@ -91,6 +91,16 @@ add_test(NAME exhaustive
           "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
   COMMAND_EXPAND_LISTS)
 
+# Some crashes of GCC come only if it collects its garbage at the wrong moment, so here it does often.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_test(NAME compiler_survives
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -march=icelake-server -fsyntax-only
+            --param=ggc-min-heapsize=20000 --param=ggc-min-expand=15
+            "-I$<JOIN:$<TARGET_PROPERTY:no_exceptions,INCLUDE_DIRECTORIES>,;-I>"
+            -include opslib/any.hpp -x c++ /dev/null
+    COMMAND_EXPAND_LISTS)
+endif()
+
 # expect_no_kernels(<name> <source> <what it must leave to a library> [<flag>...])
 function(expect_no_kernels name source entry)
   add_library(${name} OBJECT ${source})

@@ -66,6 +66,15 @@ struct rounding_addends {
     }
 };
 
+// A round of bytes from `First` on. As a member of the class below, it can crash GCC 12.
+template <int First, int Step>
+OPSLIB_INLINE __m512i byte_series() {
+    constexpr auto bytes = []<int... I>(std::integer_sequence<int, I...>) {
+        return byte_vector<64>{std::uint8_t{First + Step * I}...};
+    }(std::make_integer_sequence<int, 32>{});
+    return __m512i(bytes);
+}
+
 template <pass_rule Rule>
 class wide_float8_converter {
 public:
@@ -159,12 +168,6 @@ private:
         return ints(_mm512_maskz_cvtps_ph(0xffff, x * scale_at(first), 0));
     }
 
-    template <int First, int Step, int... I>
-    OPSLIB_INLINE static __m512i byte_series(std::integer_sequence<int, I...>) {
-        return __m512i(vector_type<std::uint8_t, 64>::type{std::uint8_t{First + Step * I}...});
-    }
-    static constexpr auto places = std::make_integer_sequence<int, round>{};
-
     template <int Half>
     OPSLIB_INLINE static octets half_of(__m512i x) {
         return octets(
@@ -175,7 +178,7 @@ private:
     template <int Place>
     OPSLIB_INLINE static octets bytes_of(half_round a, half_round b) {
         return half_of<0>(
-            _mm512_permutex2var_epi8(__m512i(a), byte_series<Place, 4>(places), __m512i(b)));
+            _mm512_permutex2var_epi8(__m512i(a), byte_series<Place, 4>(), __m512i(b)));
     }
 
     OPSLIB_INLINE half_round with_code(half_round x) const {
@@ -227,8 +230,7 @@ private:
         const auto codes = __m512i(round_bits(sizes) | (x >> 8 & 0x80));
         const __mmask64 kept =
             format.has_minus_zero() ? ~__mmask64{0} : _mm512_test_epi16_mask(sizes, sizes);
-        return ints(
-            half_of<0>(_mm512_maskz_permutexvar_epi8(kept, byte_series<0, 2>(places), codes)));
+        return ints(half_of<0>(_mm512_maskz_permutexvar_epi8(kept, byte_series<0, 2>(), codes)));
     }
 
     const std::byte* pairs_;
