@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include "chains/listed_chain.hpp"
@@ -127,6 +128,13 @@ void print_worst(const std::vector<listed_chain>& chains, const char* title, con
     }
 }
 
+void print_kernel_counts(const measurements& rows) {
+    std::map<std::string, int> counts;
+    for (const measurement& row : rows) ++counts[row.kernel];
+    std::puts("chains by kernel:");
+    for (const auto& [kernel, count] : counts) std::printf("  %4d %s\n", count, kernel.c_str());
+}
+
 }  // namespace
 
 index_t bytes_in_all(const listed_chain& chain) {
@@ -177,6 +185,11 @@ suite split_suite(arena& memory, const std::string& name, const std::vector<list
                 print_summary("fraction of memcpy", fraction, rows);
                 print_summary("lead over the best split", over_split, rows);
                 print_summary("planning's speed over memcpy's, from 1 MiB on", planning, large);
+                print_count_under("fraction of memcpy", fraction, 0.15, rows);
+                print_count_under("lead over the best split", over_split, 0.9, rows);
+                print_count_under("planning's speed over memcpy's, from 1 MiB on", planning, 1,
+                                  large);
+                print_kernel_counts(rows);
             },
         .is_table = false};
 }

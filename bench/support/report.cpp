@@ -46,6 +46,14 @@ std::vector<std::string> mean_cells(const std::vector<column>& columns, const me
     return cells;
 }
 
+void print_mean_and_first(const std::string& label, const column& figure,
+                          const measurements& ranked) {
+    if (ranked.empty()) return;
+    std::printf("%s: geometric mean %.2f, worst %.2f (%s)\n", label.c_str(),
+                geometric_mean(figure, ranked), figure.value(ranked[0]),
+                ranked[0].task.text.name.c_str());
+}
+
 }  // namespace
 
 double measurement::seconds_of(const std::string& contender) const {
@@ -63,6 +71,11 @@ column speed_column(const std::string& contender) {
 
 column time_column(const std::string& name, const std::string& contender) {
     return {name, [=](const measurement& row) { return row.seconds_of(contender) * 1e6; }, 3, 12};
+}
+
+column nanosecond_column(const std::string& contender, const std::string& label) {
+    return {(label.empty() ? contender : label) + "_ns",
+            [=](const measurement& row) { return row.seconds_of(contender) * 1e9; }, 1};
 }
 
 column ratio_column(const std::string& name, const std::string& contender,
@@ -111,12 +124,45 @@ measurements worst_first(const column& figure, const measurements& rows) {
     return ranked;
 }
 
+measurements named_from(const std::string& prefix, measurements rows) {
+    std::erase_if(rows, [&](const auto& row) { return !row.task.text.name.starts_with(prefix); });
+    return rows;
+}
+
 void print_summary(const std::string& label, const column& figure, const measurements& rows) {
+    print_mean_and_first(label, figure, worst_first(figure, rows));
+}
+
+void print_cost_summary(const std::string& label, const column& figure, const measurements& rows) {
+    const measurements rising = worst_first(figure, rows);
+    print_mean_and_first(label, figure, {rising.rbegin(), rising.rend()});
+}
+
+void print_count_under(const std::string& label, const column& figure, double limit,
+                       const measurements& rows) {
     const measurements ranked = worst_first(figure, rows);
     if (ranked.empty()) return;
-    std::printf("%s: geometric mean %.2f, worst %.2f (%s)\n", label.c_str(),
-                geometric_mean(figure, rows), figure.value(ranked[0]),
-                ranked[0].task.text.name.c_str());
+    std::printf(
+        "%s: under %.2f in %td of %zu\n", label.c_str(), limit,
+        std::ranges::count_if(ranked, [&](const auto& row) { return figure.value(row) < limit; }),
+        ranked.size());
+}
+
+void print_peer_wins(const std::vector<std::string>& peers, const measurements& rows) {
+    const column lead = lead_column(peers);
+    measurements lost = worst_first(lead, rows);
+    const std::size_t contested = lost.size();
+    if (contested == 0) return;
+    std::erase_if(lost, [&](const measurement& row) { return lead.value(row) >= 1; });
+    std::printf("a peer wins %zu of %zu cases%s\n", lost.size(), contested,
+                lost.empty() ? "" : "; opslib's speed over that peer's:");
+    for (const measurement& row : lost) {
+        const auto winner =
+            std::ranges::find(peers, best_seconds(row, peers),
+                              [&](const std::string& name) { return row.seconds_of(name); });
+        std::printf("  %-32s %-12s %.3f\n", row.task.text.name.c_str(), winner->c_str(),
+                    lead.value(row));
+    }
 }
 
 void print_distribution(const std::string& title, const column& figure, const measurements& rows) {

@@ -34,6 +34,9 @@ column speed_column(const std::string& contender);
 // Microseconds per call.
 column time_column(const std::string& name, const std::string& contender);
 
+// Nanoseconds per call, as "<label>_ns" or else "<contender>_ns".
+column nanosecond_column(const std::string& contender, const std::string& label = "");
+
 // How many times as fast as `other` the contender is.
 column ratio_column(const std::string& name, const std::string& contender,
                     const std::string& other);
@@ -49,8 +52,21 @@ std::vector<column> peer_columns(const std::string& baseline,
 double geometric_mean(const column& figure, const measurements& rows);
 measurements worst_first(const column& figure, const measurements& rows);
 
+// The rows whose names start with the prefix.
+measurements named_from(const std::string& prefix, measurements rows);
+
 // Prints "<label>: geometric mean 0.71, worst 0.40 (<case>)", or nothing if no row has the figure.
 void print_summary(const std::string& label, const column& figure, const measurements& rows);
+
+// The same for a figure whose worst is its largest.
+void print_cost_summary(const std::string& label, const column& figure, const measurements& rows);
+
+// Prints "<label>: under 0.90 in 6 of 75".
+void print_count_under(const std::string& label, const column& figure, double limit,
+                       const measurements& rows);
+
+// Prints each case in which a peer is faster than "opslib", the worst first.
+void print_peer_wins(const std::vector<std::string>& peers, const measurements& rows);
 
 // Prints how many rows have the figure in each tenth up to 1.
 void print_distribution(const std::string& title, const column& figure, const measurements& rows);
