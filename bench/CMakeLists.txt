@@ -2,6 +2,13 @@ set(OPSLIB_BENCH_FLAGS "-O3 -march=native" CACHE STRING "Compiler flags of the c
 separate_arguments(timed_flags NATIVE_COMMAND "${OPSLIB_BENCH_FLAGS}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# Python loads the suites as a module. With hidden symbols, its code is that of an executable.
+# The tests' engine cannot be linked into one.
+if(NOT OPSLIB_UNTIMED)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+endif()
+
 add_subdirectory(support)
 
 find_package(OpenMP REQUIRED)
@@ -33,14 +40,15 @@ function(add_timed_library name)
   target_link_libraries(${name} PUBLIC opslib_bench_support OpenMP::OpenMP_CXX)
 endfunction()
 
-# Builds peers/<name>.cpp, if its library was found. Programs link opslib_bench_<name> either way.
+# Builds peers/<name>.cpp and any further files, if the library was found. Programs link
+# opslib_bench_<name> either way.
 function(add_peer name library)
   if(NOT TARGET ${library})
     add_library(opslib_bench_${name} INTERFACE)
     return()
   endif()
   string(TOUPPER ${name} macro)
-  add_timed_library(opslib_bench_${name} peers/${name}.cpp)
+  add_timed_library(opslib_bench_${name} peers/${name}.cpp ${ARGN})
   target_link_libraries(opslib_bench_${name} PRIVATE ${library})
   target_compile_definitions(opslib_bench_${name} INTERFACE OPSLIB_BENCH_${macro})
 endfunction()
@@ -48,7 +56,7 @@ endfunction()
 add_peer(eigen Eigen3::Eigen)
 add_peer(libyuv libyuv)
 add_peer(onednn DNNL::dnnl)
-add_peer(opencv opencv_modules)
+add_peer(opencv opencv_modules peers/opencv_moves.cpp)
 
 add_timed_library(opslib_bench_plain_loop peers/plain_loop.cpp)
 add_timed_library(opslib_bench_arena cpu/arena.cpp)
@@ -61,14 +69,23 @@ add_executable(opslib_bench_kernels cpu/kernels_main.cpp)
 target_link_libraries(opslib_bench_kernels PRIVATE opslib_bench_native)
 target_compile_options(opslib_bench_kernels PRIVATE -O0)  # none of it is timed
 
-add_executable(opslib_bench_suites
-  cpu/in_place_suite.cpp cpu/main.cpp cpu/peer_suites.cpp cpu/picture_suite.cpp
-  cpu/random_problems.cpp cpu/random_suite.cpp cpu/size_suites.cpp)
-target_link_libraries(opslib_bench_suites PRIVATE
+add_library(opslib_bench_program OBJECT
+  cpu/in_place_suite.cpp cpu/peer_sets.cpp cpu/peer_suites.cpp cpu/picture_suite.cpp
+  cpu/program.cpp cpu/python_suites.cpp cpu/random_problems.cpp cpu/random_suite.cpp
+  cpu/size_suites.cpp peers/python.cpp)
+target_link_libraries(opslib_bench_program PUBLIC
   opslib_bench_direct opslib_bench_eigen opslib_bench_libyuv opslib_bench_onednn
   opslib_bench_opencv opslib_bench_plain_loop)
-target_compile_options(opslib_bench_suites PRIVATE -O0)
-set_target_properties(opslib_bench_suites PROPERTIES UNITY_BUILD ON)
+target_compile_options(opslib_bench_program PRIVATE -O0)
+set_target_properties(opslib_bench_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_executable(opslib_bench_suites cpu/main.cpp)
+target_link_libraries(opslib_bench_suites PRIVATE opslib_bench_program)
+
+if(NOT OPSLIB_UNTIMED)
+  add_library(opslib_bench_module MODULE)
+  target_link_libraries(opslib_bench_module PRIVATE opslib_bench_program)
+endif()
 
 # One unit, so that the kernels compile once.
 add_executable(opslib_bench_chains
@@ -89,7 +106,8 @@ target_compile_options(opslib_bench_dispatch PRIVATE ${portable_flags})
 
 opslib_share_engine(
   opslib_bench_arena opslib_bench_chains opslib_bench_direct opslib_bench_dispatch
-  opslib_bench_kernels opslib_bench_native opslib_bench_suites opslib_bench_support)
+  opslib_bench_kernels opslib_bench_native opslib_bench_program opslib_bench_suites
+  opslib_bench_support)
 
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -1,7 +1,5 @@
 // Permutations of a tensor onto its own memory.
-#include <algorithm>
 #include <cstring>
-#include <iterator>
 
 #include <opslib/host/in_place/limits.hpp>
 
@@ -37,15 +35,15 @@ runner by_detour(const runner& run) {
 
 }  // namespace
 
-suite in_place_suite(arena& memory) {
+suite in_place_suite(arena& memory, int threads) {
     const column lead = ratio_column("lead", "opslib", "copied");
     return {"in_place",
-            "speed on one thread as a fraction of memcpy's, and the lead over a copy through new "
-            "memory",
+            "speed on " + (threads == 1 ? "one thread" : std::to_string(threads) + " threads") +
+                " as a fraction of memcpy's on one, and the lead over a copy through new memory",
             read_table("in_place"),
-            [&memory](const problem& task) {
+            [&memory, threads](const problem& task) {
                 std::byte* const tensor = memory.load(task).dst;
-                const runner run = plan_native(task, {tensor, tensor}).run;
+                const runner run = plan_native(task, {tensor, tensor}, {.threads = threads}).run;
                 return std::vector{memory.plain_copy("memcpy"),
                                    onto_itself(memory, task, "opslib", run),
                                    onto_itself(memory, task, "copied", by_detour(run))};
@@ -53,12 +51,9 @@ suite in_place_suite(arena& memory) {
             {speed_column("memcpy"), fraction_of_memcpy(),
              ratio_column("copied", "copied", "memcpy"), lead},
             [lead](const measurements& rows) {
-                measurements squares;
-                std::ranges::copy_if(rows, std::back_inserter(squares), [](const measurement& row) {
-                    return row.task.text.name.starts_with("square");
-                });
                 print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
-                print_summary("the same for squares", fraction_of_memcpy(), squares);
+                print_summary("the same for squares", fraction_of_memcpy(),
+                              named_from("square", rows));
                 print_summary("lead over the copy", lead, rows);
             }};
 }

@@ -7,17 +7,6 @@
 namespace bench {
 namespace {
 
-runner peer_runner([[maybe_unused]] const std::string& peer, [[maybe_unused]] const problem& task,
-                   [[maybe_unused]] buffers tensors) {
-#ifdef OPSLIB_BENCH_EIGEN
-    if (peer == "eigen") return eigen_runner(task, tensors);
-#endif
-#ifdef OPSLIB_BENCH_ONEDNN
-    if (peer == "onednn") return onednn_runner(task, tensors);
-#endif
-    return {};
-}
-
 std::vector<problem> reorder_problems() {
     struct format {
         std::string name, tag;
@@ -57,45 +46,47 @@ std::vector<problem> repeat_problems() {
     return problems;
 }
 
-column nanoseconds(const std::string& name, const std::string& contender) {
-    return {name, [=](const measurement& row) { return row.seconds_of(contender) * 1e9; }, 1};
-}
-
 }  // namespace
 
 suite peer_suite(arena& memory, const std::string& name, const std::vector<problem>& problems,
-                 const std::vector<std::string>& peers, const peer_finder& find) {
+                 const peer_set& peers) {
     return {name,
             "speed on one thread as a fraction of memcpy's, and the lead over the best peer",
             problems,
-            [&memory, peers, find](const problem& task) {
+            [&memory, peers](const problem& task) {
                 std::vector<contender> contenders = beside_memcpy(memory)(task);
-                for (const std::string& peer : peers)
-                    contenders.push_back(memory.peer(peer, find(peer, task, memory.tensors())));
+                peers.add_to(contenders, memory, task);
                 return contenders;
             },
-            peer_columns("memcpy", peers),
-            [peers](const measurements& rows) {
+            peer_columns("memcpy", peers.names),
+            [names = peers.names](const measurements& rows) {
                 print_summary("fraction of memcpy", fraction_of_memcpy(), rows);
-                print_summary("lead over the best peer", lead_column(peers), rows);
+                print_summary("lead over the best peer", lead_column(names), rows);
+                print_peer_wins(names, rows);
             }};
 }
 
-suite table_suite(arena& memory, const std::string& path) {
-    return peer_suite(memory, std::filesystem::path(path).stem().string(), read_table(path),
-                      {"eigen", "onednn"}, peer_runner);
+suite table_suite(arena& memory, const std::string& path, const peer_set& peers) {
+    return peer_suite(memory, std::filesystem::path(path).stem().string(), read_table(path), peers);
 }
 
 suite reorders_suite(arena& memory) {
-    return peer_suite(memory, "reorders", reorder_problems(), {"onednn"}, peer_runner);
+    suite reorders =
+        peer_suite(memory, "reorders", reorder_problems(), {{"onednn"}, native_runner});
+    reorders.summarise = [whole = reorders.summarise](const measurements& rows) {
+        for (const std::string dtype : {"f32", "u8"})
+            print_summary("lead for " + dtype, lead_column({"onednn"}), named_from(dtype, rows));
+        whole(rows);
+    };
+    return reorders;
 }
 
 suite repeats_suite(arena& memory) {
-    return peer_suite(memory, "repeats", repeat_problems(), {"loop"},
-                      [](const std::string& /*peer*/, const problem& task, buffers tensors) {
-                          const numbers& extents = task.repeated;
-                          return plain_repeat_runner(extents[0], extents[1], extents[2], tensors);
-                      });
+    const auto find = [](const std::string& /*name*/, const problem& task, buffers tensors) {
+        const numbers& extents = task.repeated;
+        return plain_repeat_runner(extents[0], extents[1], extents[2], tensors);
+    };
+    return peer_suite(memory, "repeats", repeat_problems(), {{"loop"}, find});
 }
 
 suite tiny_suite(arena& memory) {
@@ -108,10 +99,10 @@ suite tiny_suite(arena& memory) {
                 const buffers tensors = memory.load(task);
                 return std::vector{memory.ours("opslib", plan_native(task, tensors)),
                                    memory.ours("direct", {direct_runner(task, tensors), ""}),
-                                   memory.peer("eigen", peer_runner("eigen", task, tensors))};
+                                   memory.peer("eigen", native_runner("eigen", task, tensors))};
             },
-            {nanoseconds("plan_ns", "opslib"), nanoseconds("direct_ns", "direct"),
-             nanoseconds("eigen_ns", "eigen"), plan_lead, direct_lead},
+            {nanosecond_column("opslib", "plan"), nanosecond_column("direct"),
+             nanosecond_column("eigen"), plan_lead, direct_lead},
             [=](const measurements& rows) {
                 print_summary("a plan's lead over Eigen", plan_lead, rows);
                 print_summary("a direct call's lead over Eigen", direct_lead, rows);

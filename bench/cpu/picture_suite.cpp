@@ -26,15 +26,12 @@ problem problem_of(const std::string& name, const picture_kind& kind, const pict
     return problem(text);
 }
 
-runner picture_runner([[maybe_unused]] const std::string& peer,
-                      [[maybe_unused]] const picture_task& task, [[maybe_unused]] buffers tensors) {
+runner picture_runner(const std::string& peer, [[maybe_unused]] const picture_task& picture,
+                      const problem& task, buffers tensors) {
 #ifdef OPSLIB_BENCH_LIBYUV
-    if (peer == "libyuv") return libyuv_runner(task, tensors);
+    if (peer == "libyuv") return libyuv_runner(picture, tensors);
 #endif
-#ifdef OPSLIB_BENCH_OPENCV
-    if (peer == "opencv") return opencv_runner(task, tensors);
-#endif
-    return {};
+    return native_runner(peer, task, tensors);
 }
 
 }  // namespace
@@ -69,10 +66,10 @@ suite pictures_suite(arena& memory) {
             }
         }
     }
-    return peer_suite(memory, "pictures", problems, {"libyuv", "opencv"},
-                      [tasks](const std::string& peer, const problem& task, buffers tensors) {
-                          return picture_runner(peer, tasks.at(task.text.name), tensors);
-                      });
+    const auto find = [tasks](const std::string& peer, const problem& task, buffers tensors) {
+        return picture_runner(peer, tasks.at(task.text.name), task, tensors);
+    };
+    return peer_suite(memory, "pictures", problems, {{"libyuv", "opencv"}, find});
 }
 
 }  // namespace bench

@@ -9,9 +9,9 @@
 namespace bench {
 namespace {
 
-// What nineteen in twenty large plain permutations should reach, as a fraction of memcpy.
+// The summary counts the large plain permutations that reach this fraction of memcpy,
 constexpr double no_cliff = 0.35;
-// What the regret of 99 problems in 100 should stay under.
+// and the problems whose regret stays under this.
 constexpr double small_regret = 1.3;
 
 double fraction_of(const measurement& row) { return fraction_of_memcpy().value(row); }
@@ -27,7 +27,12 @@ std::vector<contender> with_all_kernels(arena& memory, const problem& task) {
     return contenders;
 }
 
-// The contender of opslib's that took least time.
+measurement without(const std::vector<std::string>& peers, measurement row) {
+    for (const std::string& name : peers) row.seconds.erase(name);
+    return row;
+}
+
+// The contender of opslib's that took least time, in a row without peers.
 std::string quickest_in(const measurement& row) {
     std::string quickest = "opslib";
     for (const auto& [name, seconds] : row.seconds)
@@ -104,18 +109,35 @@ void summarise_random(const measurements& rows) {
 
 }  // namespace
 
-suite random_suite(arena& memory, index_t seed, index_t count, index_t largest_bytes) {
+suite random_suite(arena& memory, index_t seed, index_t count, index_t largest_bytes,
+                   const peer_set& peers) {
     const column size{
         "output_KiB",
         [](const measurement& row) { return static_cast<double>(row.task.dst_bytes) / kibibyte; },
         0};
+    const column regret{
+        "regret", [peers](const measurement& row) { return regret_of(without(peers.names, row)); },
+        2};
+    const column lead = lead_column(peers.names);
+    std::vector<column> columns{size, speed_column("memcpy"), fraction_of_memcpy(), regret};
+    if (!peers.names.empty()) columns.push_back(lead);
     return {"random",
             "speed on one thread as a fraction of memcpy's, and regret: the chosen kernel's time "
             "over the best one's",
             random_problems(seed, count, largest_bytes),
-            [&memory](const problem& task) { return with_all_kernels(memory, task); },
-            {size, speed_column("memcpy"), fraction_of_memcpy(), {"regret", regret_of, 2}},
-            summarise_random};
+            [&memory, peers](const problem& task) {
+                std::vector<contender> contenders = with_all_kernels(memory, task);
+                peers.add_to(contenders, memory, task);
+                return contenders;
+            },
+            columns,
+            [peers, lead](const measurements& rows) {
+                measurements ours;
+                for (const measurement& row : rows) ours.push_back(without(peers.names, row));
+                summarise_random(ours);
+                print_summary("lead over the best peer", lead, rows);
+                print_peer_wins(peers.names, rows);
+            }};
 }
 
 }  // namespace bench

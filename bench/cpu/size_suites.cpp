@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
+#include <stdexcept>
 
 #include "cpu/suites.hpp"
 
@@ -61,6 +62,7 @@ suite flatness_suite(arena& memory, const std::string& name, const std::vector<p
 }  // namespace
 
 suite threads_suite(arena& memory, int threads, index_t bytes) {
+    if (threads < 2) throw std::runtime_error("--threads: the suite threads needs 2 or more");
     const scalable kinds[] = {{"square", "f32", {0, 0}, "-", "1,0"},
                               {"square_u8", "u8", {0, 0}, "-", "1,0"},
                               {"outer_1_to_nhwc", "f32", {1, 64, 0, 0}, "-", "0,2,3,1"},
@@ -95,6 +97,8 @@ suite threads_suite(arena& memory, int threads, index_t bytes) {
             [=](const measurements& rows) {
                 print_summary("fraction of memcpy on 1 thread", one, rows);
                 print_summary("fraction of memcpy on " + std::to_string(threads) + " threads", many,
+                              rows);
+                print_summary("lead over 1 thread", ratio_column("", "opslib" + suffix, "opslib"),
                               rows);
                 print_summary("share of the fraction that is kept", kept, rows);
             }};

@@ -82,6 +82,10 @@ runner runner_of(const problem& task, buffers memory) {
 
 }  // namespace
 
+std::string eigen_version() {
+    return join({EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION}, ".");
+}
+
 runner eigen_runner(const problem& task, buffers memory) {
     if (task.has_formats() || task.has_broadcast() || task.order.size() != task.shape.size())
         return {};

@@ -82,6 +82,10 @@ runner window_runner(const problem& task, buffers memory) {
 
 }  // namespace
 
+std::string onednn_version() {
+    return join({dnnl::version()->major, dnnl::version()->minor, dnnl::version()->patch}, ".");
+}
+
 runner onednn_runner(const problem& task, buffers memory) try {
     if (task.has_broadcast()) return {};
     return task.has_formats() ? format_runner(task, memory) : window_runner(task, memory);

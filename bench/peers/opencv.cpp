@@ -2,7 +2,6 @@
 
 #include <opencv2/core.hpp>
 #include <opencv2/dnn.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "peers/peers.hpp"
 
@@ -14,51 +13,9 @@ cv::Mat window_in(const frame_crop& crop, std::byte* frame) {
                    frame)(cv::Rect(crop.left, crop.top, crop.width, crop.height));
 }
 
-std::vector<cv::Mat> planes_at(const picture_task& task, std::byte* first) {
-    std::vector<cv::Mat> planes(static_cast<std::size_t>(task.channels));
-    for (cv::Mat& plane : planes) {
-        plane = cv::Mat(task.height, task.width, CV_8U, first);
-        first += plane.total();
-    }
-    return planes;
-}
-
 }  // namespace
 
-runner opencv_runner(const picture_task& task, buffers memory) {
-    cv::setNumThreads(1);
-    const auto picture_at = [&](std::byte* first, int channels) {
-        return cv::Mat(task.height, task.width, CV_8UC(channels), first);
-    };
-    const cv::Mat in = picture_at(memory.src, task.channels);
-    const cv::Mat out = picture_at(memory.dst, task.channels);
-    const cv::Mat turned(task.width, task.height, in.type(), memory.dst);
-    const auto to_three_channels = [&](cv::ColorConversionCodes code) {
-        return repeated([=, rgb = picture_at(memory.dst, 3)] { cv::cvtColor(in, rgb, code); });
-    };
-    switch (task.move) {
-        case picture_move::turn_right:
-            return repeated([=] { cv::rotate(in, turned, cv::ROTATE_90_CLOCKWISE); });
-        case picture_move::turn_left:
-            return repeated([=] { cv::rotate(in, turned, cv::ROTATE_90_COUNTERCLOCKWISE); });
-        case picture_move::half_turn: return repeated([=] { cv::rotate(in, out, cv::ROTATE_180); });
-        case picture_move::transpose: return repeated([=] { cv::transpose(in, turned); });
-        case picture_move::mirror: return repeated([=] { cv::flip(in, out, 1); });
-        case picture_move::to_planes:
-            return repeated([=, planes = planes_at(task, memory.dst)]() mutable {
-                cv::split(in, planes.data());
-            });
-        case picture_move::to_pixels:
-            return repeated([=, planes = planes_at(task, memory.src)] { cv::merge(planes, out); });
-        case picture_move::swap_red_blue: return to_three_channels(cv::COLOR_BGR2RGB);
-        case picture_move::drop_alpha: return to_three_channels(cv::COLOR_BGRA2BGR);
-        case picture_move::take_alpha:
-            return repeated(
-                [=, alpha = picture_at(memory.dst, 1)] { cv::extractChannel(in, alpha, 3); });
-        case picture_move::grey_to_rgb: return to_three_channels(cv::COLOR_GRAY2BGR);
-    }
-    return {};
-}
+std::string opencv_version() { return cv::getVersionString(); }
 
 runner opencv_split_runner(const frame_crop& crop, buffers memory) {
     cv::setNumThreads(1);

@@ -13,8 +13,14 @@ runner eigen_runner(const problem& task, buffers memory);
 // The reorder primitive, created once.
 runner onednn_runner(const problem& task, buffers memory);
 
+// The function for the kind of move, in a loop over any outer axes, or else transposeND.
+runner opencv_runner(const problem& task, buffers memory);
+
 runner libyuv_runner(const picture_task& task, buffers memory);
-runner opencv_runner(const picture_task& task, buffers memory);
+
+std::string eigen_version();
+std::string onednn_version();
+std::string opencv_version();
 
 // Writes each of `count` elements 2 to 8 times, in a loop that is compiled for that number and for
 // their size of 1 to 8 bytes.

@@ -7,6 +7,13 @@ target_link_libraries(opslib_bench_test PRIVATE opslib_bench_support GTest::gtes
 opslib_reuse_headers(opslib_bench_test opslib_test_headers)
 add_test(NAME bench.support COMMAND opslib_bench_test)
 
+add_executable(opslib_bench_peers_test peers_test.cpp)
+target_link_libraries(opslib_bench_peers_test PRIVATE opslib_bench_program GTest::gtest_main)
+target_compile_definitions(opslib_bench_peers_test PRIVATE
+  OPSLIB_TINY_TABLE="${OPSLIB_TABLE_ROOT}/bench/tables/tiny.tsv")
+opslib_share_engine(opslib_bench_peers_test)
+add_test(NAME bench.peers COMMAND opslib_bench_peers_test)
+
 function(add_smoke_test name program)
   add_test(NAME bench.${name} COMMAND ${program} ${ARGN} --rounds 1 --turn-ms 0)
   set_tests_properties(bench.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "is wrong")
