@@ -49,6 +49,13 @@ TEST(Stitch, MakesRowsOfShortRuns) {
     }
 }
 
+TEST(Stages, NameThePassThatStandsInForThem) {
+    const permute_op transpose({1, 0});
+    const std::string text =
+        check_way<float>("stages", transpose | reshape_op({1009, 700}) | transpose, {1009, 700});
+    EXPECT_TRUE(text.ends_with("while its buffers are taken:\n  indexed")) << text;
+}
+
 TEST(Stitch, MakesLongRowsInSeveralCells) {
     // The reshapes tie the axes of a row together.
     for (const index_t pixels : {171, 400}) {

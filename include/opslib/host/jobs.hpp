@@ -128,6 +128,8 @@ public:
                 lines += text_of_job(*prepared);
             else if (prepared->kernel_name != reference_kernel && on.size() > 1)
                 lines += text_of_weave(*prepared);
+            else if (staged_)
+                lines.append("\n  ").append(prepared->kernel_name);
         }
         return lines;
     }
