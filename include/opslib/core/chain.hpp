@@ -93,7 +93,7 @@ inline constexpr bool detail::accumulates<chain<First, Second>> =
 
 inline namespace OPSLIB_ISA {
 
-/// An op that does `first`, then `second`, in one pass and with no temporary tensor. With an
+/// An op that does `first`, then `second`, in one pass, or in stages where that is faster. With an
 /// `any_op` on either side it is an `any_op`.
 template <op First, op Second>
 constexpr auto operator|(const First& first, const Second& second) {

@@ -36,7 +36,7 @@ private:
         return only_.table == no_table ? 0 : level.table[only_.table] * only_.pair_size;
     }
 
-    // Fused passes never stream, nor does what accumulates.
+    // The passes for planes and tiles never stream, nor does what accumulates.
     bool should_stream() const {
         return policy_.streams_runs && !only_.accumulates() &&
                only_.out_size >= std::max<index_t>(only_.in_size, 4);
