@@ -49,13 +49,6 @@ TEST(Stitch, MakesRowsOfShortRuns) {
     }
 }
 
-TEST(Stages, NameThePassThatStandsInForThem) {
-    const permute_op transpose({1, 0});
-    const std::string text =
-        check_way<float>("stages", transpose | reshape_op({1009, 700}) | transpose, {1009, 700});
-    EXPECT_TRUE(text.ends_with("while its buffers are taken:\n  indexed")) << text;
-}
-
 TEST(Stitch, MakesLongRowsInSeveralCells) {
     // The reshapes tie the axes of a row together.
     for (const index_t pixels : {171, 400}) {
@@ -70,6 +63,13 @@ TEST(Stitch, TakesTensorsWithGaps) {
     for (const strides& steps : {strides{40, 4, 1}, strides{4000, 400, 1}, strides{1, 30, 270}})
         check_way<std::uint8_t>("stitch", chain, {30, 9, 3}, steps);
     check_way<std::uint8_t>("stitch", chain, {30, 9, 3}, row_major{}, strides{70, 6, 1});
+}
+
+TEST(StagedPlans, NameThePassThatStandsInForThem) {
+    const permute_op transpose({1, 0});
+    const std::string text =
+        check_way<float>("stages", transpose | reshape_op({1009, 700}) | transpose, {1009, 700});
+    EXPECT_TRUE(text.ends_with("while its buffers are taken:\n  indexed")) << text;
 }
 
 TEST(Borders, OfEveryWidthKeepTheirConstant) {
