@@ -54,6 +54,10 @@ function(add_peer name library)
 endfunction()
 
 add_peer(eigen Eigen3::Eigen)
+if(TARGET Eigen3::Eigen AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 warns of its own headers for AVX-512.
+  target_compile_options(opslib_bench_eigen PRIVATE -Wno-maybe-uninitialized)
+endif()
 add_peer(libyuv libyuv)
 add_peer(onednn DNNL::dnnl)
 add_peer(opencv opencv_modules peers/opencv_moves.cpp)
