@@ -44,6 +44,14 @@ struct exact_move {
     }
 };
 
+template <index_t Size>
+struct streamed_move {
+    static constexpr index_t most = Size;
+    OPSLIB_INLINE static void move(std::byte* to, const std::byte* from, index_t) {
+        stream_word<Size>(to, from);
+    }
+};
+
 // Any size from `Part` to twice that, as two parts that may overlap.
 template <index_t Part>
 struct paired_move {

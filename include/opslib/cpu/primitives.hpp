@@ -330,6 +330,19 @@ OPSLIB_INLINE index_t in_register(index_t number) {
     return number;
 }
 
+// Moves 4 or 8 bytes past the caches, to any address. To be followed by `finish_streaming`.
+template <index_t Size>
+OPSLIB_INLINE void stream_word(std::byte* to, const std::byte* from) {
+#if defined(__x86_64__)
+    std::conditional_t<Size == 4, std::uint32_t, std::uint64_t> word;
+    std::memcpy(&word, from, Size);
+    // The intrinsics take a pointer to an aligned integer.
+    asm("movnti {%1, %0|%0, %1}" : "=m"(*reinterpret_cast<std::byte(*)[Size]>(to)) : "r"(word));
+#else
+    std::memcpy(to, from, Size);
+#endif
+}
+
 // Orders streaming stores before whatever the caller does next.
 OPSLIB_INLINE void finish_streaming() {
 #if defined(__SSE2__)

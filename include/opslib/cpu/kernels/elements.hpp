@@ -8,7 +8,7 @@ namespace opslib::detail::inline OPSLIB_ISA {
 // Memory serves the four quarters of a row this long faster side by side than in turn.
 inline constexpr index_t least_quartered = 4096;
 
-template <class Mover>
+template <class Mover, bool Quarters = true>
 struct element_row {
     loop row;
     index_t size;
@@ -19,7 +19,7 @@ struct element_row {
         index_t done = 0;
         if constexpr (Mover::most <= 32) {
             const index_t rounds = part.count / 4;
-            const bool in_quarters = part.count >= least_quartered;
+            const bool in_quarters = Quarters && part.count >= least_quartered;
             const index_t apart = in_quarters ? rounds : 1;
             const index_t step = in_quarters ? 1 : 4;
             for (index_t i = 0; i < rounds; ++i) {
@@ -65,12 +65,19 @@ struct elements_kernel {
     }
 
     OPSLIB_PLANNING static void prepare(job& task) {
+        stretch_notes& notes = task.start_notes<stretch_notes>();
         prepare_stretches(
-            task, task.start_notes<stretch_notes>(),
+            task, notes,
             for_mover<stretch_function, V, Granule>(
                 task.work.element,
                 [](auto mover) { return &repeat_stretch<element_row<decltype(mover)>>; }),
             0, task.work.element >= cache_line ? 1 : cache_line);
+        const index_t size = task.work.element;
+        if (!notes.hints.streaming || !task.policy.streams_words || task.work.loops[0].dst != size)
+            return;
+        // Not in quarters: lines that fill slowly would leave in pieces.
+        if (size == 4) notes.function = &repeat_stretch<element_row<streamed_move<4>, false>>;
+        if (size == 8) notes.function = &repeat_stretch<element_row<streamed_move<8>, false>>;
     }
 };
 
