@@ -65,6 +65,17 @@ TEST(Tuning, EveryRowTransposesColumnsThatAreHardToStream) {
     }
 }
 
+// Long enough to be streamed a word at a time, or taken in quarters, with some left over.
+TEST(Tuning, EveryRowTakesAColumnOfWords) {
+    sweep checks;
+    for (const std::size_t size : {4U, 8U})
+        for (const shape& to : {shape{1, 4099}, shape{150, 7}}) {
+            const move_case move = plain_move(
+                "copy", tensor_spec::with_strides(to, {5 * to[1] + 1, 5}), tensor_spec::dense(to));
+            EXPECT_NO_THROW(checks.check(move, mover_of_size(size), true));
+        }
+}
+
 class EveryTuning : public testing::TestWithParam<const detail::tuning*> {
 protected:
     void SetUp() override { detail::forced_tuning = GetParam(); }
