@@ -66,7 +66,8 @@ struct memory_policy {
     const row_joining* joining = &long_turns;
     const fusing* fuses = &all_fused;
     const memory_costs* costs = &zen_core_costs;
-    bool streams_words = false;  // where runs are written one element of 4 or 8 bytes at a time
+    bool streams_words = false;     // where runs are written one element of 4 or 8 bytes at a time
+    index_t longest_unaligned = 0;  // of the rows whose stores are not worth aligning
 };
 
 struct tuning {
@@ -82,7 +83,7 @@ struct tuning {
 // clang-format off
 inline constexpr tuning tunings[] = {
     // name, cached percent, staging bytes, slowness; then in the core, the last cache and memory:
-    // streams       long rows     short rows    passes        tiles      patch  buffer queue  memcpy    joining       fuses                costs              words
+    // streams       long rows     short rows    passes        tiles      patch  buffer queue  memcpy    joining       fuses                costs              words  unaligned
     // runs  lines    src   dst     src   dst     src   dst    src  dst
     {"generic", 16, 640 << 10, 1,
      {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, false, false, no_rows,  &long_turns,  &all_fused,          &zen_core_costs},
@@ -98,7 +99,7 @@ inline constexpr tuning tunings[] = {
      {false, true,  {2048, 1024}, {2048, 1024}, {2048, 2048}, { 0, 128}, true,  false, false, no_rows,  &short_turns, &all_fused,          &xeon_memory_costs}},
     {"zen5", 20, 896 << 10, 1,
      {false, false, {   0,    0}, {   0,    0}, {   0,    0}, { 0,   0}, false, true,  false, no_rows,  &zen5_turns,  &zen5_cache_fusing,  &zen_core_costs},
-     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &zen5_turns,  &zen5_cache_fusing,  &zen_cache_costs},
+     {false, false, {   0,    0}, {1024, 1024}, {1024, 1024}, { 0,   0}, false, true,  false, no_rows,  &zen5_turns,  &zen5_cache_fusing,  &zen_cache_costs,  false, 1024},
      {true,  true,  {2048,    0}, {2048, 2048}, {2048, 2048}, { 0,   0}, true,  true,  false, no_rows,  &long_turns,  &zen5_memory_fusing, &zen_memory_costs, true}},
 };
 // clang-format on

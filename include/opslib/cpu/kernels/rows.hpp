@@ -19,6 +19,16 @@ struct copy_row {
 };
 
 template <class V>
+struct unaligned_row {
+    explicit unaligned_row(const job&) {}
+
+    OPSLIB_INLINE void operator()(stretch part) const {
+        copy_row_ahead<V>(part.dst, part.src, part.count,
+                          {part.hints.src_ahead, part.hints.dst_ahead}, false);
+    }
+};
+
+template <class V>
 struct stream_row {
     explicit stream_row(const job&) {}
 
@@ -90,6 +100,8 @@ struct rows_kernel {
         else if (size < cache_line || (least <= size && size <= most) ||
                  (size > long_row && is_one_run && !notes.hints.prefetches()))
             notes.function = &repeat_stretch<memcpy_row>;
+        else if (size <= task.policy.longest_unaligned && notes.hints.prefetches())
+            notes.function = &repeat_stretch<unaligned_row<V>>;
     }
 };
 
