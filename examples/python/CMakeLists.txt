@@ -13,7 +13,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN opslib
   src/call.cpp src/copy.cpp src/element.cpp src/module.cpp src/numpy.cpp src/operations.cpp
   src/torch.cpp)
 target_link_libraries(_core PRIVATE opslib::dispatch Threads::Threads)

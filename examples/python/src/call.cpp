@@ -1,5 +1,6 @@
 #include "call.hpp"
 
+#include "gil.hpp"
 #include "plans.hpp"
 #include "threads.hpp"
 
@@ -29,14 +30,6 @@ array dense_like(const array& given) {
                           is_opaque ? std::nullopt : std::optional(given.stored));
 }
 
-any_view view_of_elements(const array& given) {
-    opslib::strides steps = given.byte_strides;
-    for (index_t& step : steps) step /= given.element_size;
-    if (given.stored.type == opaque)
-        return {given.data, opslib::opaque_element{given.element_size}, given.shape, steps};
-    return {given.data, given.stored.type, given.shape, steps};
-}
-
 // The steps with what turns stored elements into values before them, and back after them.
 any_op steps_between(const operation& op, const array& src, const array& dst) {
     const bool swaps = op.uses_values || src.stored.swapped != dst.stored.swapped;
@@ -50,22 +43,21 @@ any_op steps_between(const operation& op, const array& src, const array& dst) {
 }
 
 void run_whole(const operation& op, const array& src, const array& dst, index_t threads) {
-    static recent_plans plans;
+    // Threads that shared a plan would compete for the buffers of its stages.
+    thread_local recent_plans plans;
     const double bytes = static_cast<double>(dst.shape.count()) * dst.element_size;
-    std::optional<nb::gil_scoped_release> unlocked;
     if (threads == 1 && bytes <= most_bytes_with_kept_plan) {
-        const opslib::any_plan plan = plans.find(op, src, dst, [&] {
-            return opslib::make_plan(opslib::dispatch, steps_between(op, src, dst),
-                                     view_of_elements(src), view_of_elements(dst))
-                .value();
+        const opslib::any_plan& plan = plans.find(op, src, dst, [&] {
+            return *opslib::make_plan(opslib::dispatch, steps_between(op, src, dst),
+                                      view_of_elements(src), view_of_elements(dst));
         });
-        if (bytes >= least_bytes_without_gil) unlocked.emplace();
+        const without_gil scope(bytes >= least_bytes_without_gil);
         return plan.run(src.data, dst.data).check();
     }
-    if (bytes >= least_bytes_without_gil) unlocked.emplace();
+    const any_op steps = steps_between(op, src, dst);
     const fresh_threads executor(static_cast<std::size_t>(threads));
-    opslib::run(opslib::dispatch.on(executor), steps_between(op, src, dst), view_of_elements(src),
-                view_of_elements(dst))
+    const without_gil scope(bytes >= least_bytes_without_gil);
+    opslib::run(opslib::dispatch.on(executor), steps, view_of_elements(src), view_of_elements(dst))
         .check();
 }
 
@@ -90,10 +82,19 @@ array destination(const array& src, const opslib::shape& shape, std::optional<el
     array dst = read_array(out, "destination");
     if (!dst.writable) refuse(PyExc_ValueError, "the destination is read-only");
     // To opslib, opaque elements of one size are all alike.
-    if (src.stored.type == opaque && dst.stored.type == opaque && !src.dtype.equal(dst.dtype))
+    const opslib::dtype type = wanted.value_or(src.stored).type;
+    if (type == opaque && dst.stored.type == opaque && !src.dtype.equal(dst.dtype))
         refuse(PyExc_ValueError, "the result's elements are %S, but the destination's are %S",
                src.dtype.ptr(), dst.dtype.ptr());
     return dst;
+}
+
+any_view view_of_elements(const array& given) {
+    opslib::strides steps = given.byte_strides;
+    for (index_t& step : steps) step /= given.element_size;
+    if (given.stored.type == opaque)
+        return {given.data, opslib::opaque_element{given.element_size}, given.shape, steps};
+    return {given.data, given.stored.type, given.shape, steps};
 }
 
 array in_parts(array whole, opslib::dtype part) {

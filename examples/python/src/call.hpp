@@ -12,6 +12,9 @@ array read_array(nb::handle object, const char* role);
 array destination(const array& src, const opslib::shape& shape, std::optional<element> wanted,
                   nb::handle out);
 
+// Its strides must be whole numbers of elements.
+opslib::any_view view_of_elements(const array& given);
+
 // The same memory as elements of a smaller type, with a last axis along the parts of each.
 array in_parts(array whole, opslib::dtype part);
 

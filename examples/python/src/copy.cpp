@@ -12,24 +12,28 @@ using enum opslib::dtype;
 // These operations are made once, so that their plans are found again.
 const operation& casting_to(opslib::dtype type) {
     static std::map<opslib::dtype, operation> made;
-    if (!made.contains(type)) made.emplace(type, cast_as_numpy({type}));
+    if (!made.contains(type)) made.emplace(type, cast_to({type}, false));
     return made.at(type);
 }
 
-// To the two parts of a complex number, along a new last axis.
-const operation& casting_to_parts(opslib::dtype type) {
+bool is_complex(opslib::dtype type) { return type == c64 || type == c128; }
+
+// A cast to the type of the parts, and a 0 after each along a new last axis.
+void run_to_complex(opslib::dtype type, const array& src, const array& dst,
+                    opslib::index_t threads) {
     const auto to_parts = [](opslib::dtype part) {
         return operation{casting_to(part).steps | opslib::unsqueeze_op({-1}) |
                              opslib::pad_op::from_onnx({0, 1}, {-1}),
                          true};
     };
     static const operation narrow = to_parts(f32), wide = to_parts(f64);
-    return type == c64 ? narrow : wide;
+    // A refusal speaks of the complex numbers, not of their parts.
+    if (dst.stored.type != type || dst.shape != src.shape)
+        opslib::can_run(opslib::dispatch, no_steps.steps,
+                        opslib::any_view(nullptr, type, src.shape), view_of_elements(dst))
+            .check();
+    run(type == c64 ? narrow : wide, src, in_parts(dst, type == c64 ? f32 : f64), threads);
 }
-
-bool is_complex(opslib::dtype type) { return type == c64 || type == c128; }
-
-opslib::dtype part_of(opslib::dtype complex) { return complex == c64 ? f32 : f64; }
 
 // As `astype`, it warns.
 array real_parts(const array& src) {
@@ -55,8 +59,8 @@ nb::object copy(nb::handle x, nb::handle dtype, nb::handle out, opslib::index_t 
         run(no_steps, src, dst, threads);
     else if (is_complex(from) && !is_complex(to) && to != boolean)
         run(casting_to(to), real_parts(src), dst, threads);
-    else if (!is_complex(from) && is_complex(to) && dst.stored.type == to && dst.shape == src.shape)
-        run(casting_to_parts(to), src, in_parts(dst, part_of(to)), threads);
+    else if (!is_complex(from) && is_complex(to))
+        run_to_complex(to, src, dst, threads);
     else
         run(casting_to(to), src, dst, threads);
     return dst.object;

@@ -37,7 +37,19 @@ nb::object apply(const operation& op, nb::handle x, nb::handle out, opslib::inde
 
 operation chain(const operation& first, const operation& second) {
     return {first.steps | second.steps, first.uses_values || second.uses_values,
-            second.result ? second.result : first.result};
+            second.result ? second.result : first.result, first.recipe + second.recipe};
+}
+
+void unpickle(operation* made, const nb::tuple& recipe) {
+    const nb::object module = nb::module_::import_("opslib._core");
+    const nb::object getter_of = nb::module_::import_("operator").attr("attrgetter");
+    operation whole{.recipe = nb::tuple()};
+    for (const nb::handle step : recipe) {
+        const nb::object arguments = step[1], keywords = step[2];
+        const nb::object next = getter_of(step[0])(module)(*arguments, **keywords);
+        whole = chain(whole, nb::cast<const operation&>(next));
+    }
+    new (made) operation(whole);
 }
 
 void define(nb::module_& module) {
@@ -56,9 +68,11 @@ void define(nb::module_& module) {
                "out"_a = nb::none(), "threads"_a = 1,
                "A dense copy of x, or out with x's elements. dtype converts as astype does.");
 
-    nb::class_<operation>(module, "Op", "Steps that run in one pass. a | b does a, then b.")
+    nb::class_<operation>(module, "Op", "A chain of steps. a | b does a, then b.")
         .def("__call__", &apply, "x"_a.none(), nb::kw_only(), "out"_a = nb::none(), "threads"_a = 1)
         .def("__or__", &chain, nb::is_operator())
+        .def("__getstate__", [](const operation& op) { return op.recipe; })
+        .def("__setstate__", &unpickle)
         .def("__repr__", [](const operation& op) { return opslib::to_string(op.steps); });
     define_operations(module);
 }

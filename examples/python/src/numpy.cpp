@@ -43,9 +43,10 @@ nb::object native_dtype(opslib::dtype type) {
     for (int number = 0; number <= last_built_in; ++number)
         if (built_in_types[number] == type) return owned(PyArray_DescrFromType(number));
     const nb::object package = nb::steal(PyImport_ImportModule("ml_dtypes"));
-    if (package) return dtype_from(nb::getattr(package, name_of(type)));
+    if (package && nb::hasattr(package, name_of(type)))
+        return dtype_from(nb::getattr(package, name_of(type)));
     PyErr_Clear();
-    refuse(PyExc_TypeError, "NumPy has %s only with the package ml_dtypes: install it",
+    refuse(PyExc_TypeError, "NumPy has %s only with the package ml_dtypes: install or upgrade it",
            name_of(type));
 }
 

@@ -8,12 +8,13 @@
 
 namespace binding {
 
-// Guarded by the GIL.
 class recent_plans {
 public:
     // Calls `make` unless the operation has lately run between arrays that were laid out alike.
+    // The plan lasts until the next call.
     template <class Make>
-    opslib::any_plan find(const operation& op, const array& src, const array& dst, Make make) {
+    const opslib::any_plan& find(const operation& op, const array& src, const array& dst,
+                                 Make make) {
         key_.assign({static_cast<opslib::index_t>(op.serial)});
         describe(src);
         describe(dst);

@@ -12,7 +12,8 @@ nb::handle package() { return PyDict_GetItemString(PyImport_GetModuleDict(), "to
 
 bool is_instance(nb::handle object, const char* class_name) {
     const nb::handle torch = package();
-    return torch && !torch.is_none() && nb::isinstance(object, nb::getattr(torch, class_name));
+    return torch && nb::hasattr(torch, class_name) &&
+           nb::isinstance(object, nb::getattr(torch, class_name));
 }
 
 bool is_set(const nb::object& flag) { return nb::cast<bool>(flag); }
@@ -32,6 +33,16 @@ void check_plain(nb::handle tensor, const char* role) {
     if (is_set(tensor.attr("is_neg")())) refuse_as("with its negative bit set: call resolve_neg()");
     if (is_set(tensor.attr("requires_grad")) && is_set(package().attr("is_grad_enabled")()))
         refuse_as("that requires grad, which opslib does not record: call detach()");
+}
+
+void* data_of(nb::handle tensor, const char* role) {
+    try {
+        return PyLong_AsVoidPtr(tensor.attr("data_ptr")().ptr());
+    } catch (const nb::python_error& failure) {
+        if (!failure.matches(PyExc_RuntimeError)) throw;
+        refuse(PyExc_TypeError, "the %s is a tensor without memory of its own: %S", role,
+               failure.value().ptr());
+    }
 }
 
 array allocate(const array& like, const opslib::shape& shape, std::optional<element> wanted) {
@@ -62,7 +73,7 @@ array read(nb::handle object, const char* role) {
     seen.object = nb::borrow(object);
     seen.dtype = object.attr("dtype");
     seen.allocate = &allocate;
-    seen.data = PyLong_AsVoidPtr(object.attr("data_ptr")().ptr());
+    seen.data = data_of(object, role);
     seen.stored = element_of(seen.dtype);
     seen.element_size = nb::cast<std::uint32_t>(object.attr("element_size")());
     seen.conjugated = is_set(object.attr("is_conj")());

@@ -3,9 +3,9 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/opslib)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(_core PRIVATE opslib_warnings)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS OFF)
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/opslib ../opslib/*.py*)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/opslib ../src/opslib/*.py*)
 foreach(file IN LISTS files ITEMS py.typed)
-  configure_file(../opslib/${file} ${package}/${file} COPYONLY)
+  configure_file(../src/opslib/${file} ${package}/${file} COPYONLY)
 endforeach()
 
 add_test(NAME python

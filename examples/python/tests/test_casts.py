@@ -87,6 +87,8 @@ def test_cast_truncates_unless_it_is_told_to_round():
     wide = np.array([200, -1, 300])
     assert opslib.cast("uint8")(wide).tolist() == [200, 255, 44]
     assert opslib.cast("uint8", round=True)(wide).tolist() == [200, 0, 255]
+    scales = opslib.cast("float8_e8m0fnu", round=True)(np.array([1.1, 1.9, np.inf]))
+    assert scales.astype(float).tolist() == [1, 2, 2.0**127]
 
 
 @pytest.mark.parametrize(

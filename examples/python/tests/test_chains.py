@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import opslib
 import pytest
@@ -108,6 +111,7 @@ def test_a_chain_with_casts_is_as_numpys(layout, data):
     x[...] = noise(1, x.shape, np.uint8) // 2  # which every type holds
     chain, wanted = draw_chain(data.draw, x, [*MOVES, bordered, converted, converted, converted])
     assert_same_bits(chain(x), wanted)
+    assert_same_bits(pickle.loads(pickle.dumps(chain))(x), wanted)
     out = data.draw(laid_out(wanted.shape, wanted.dtype, writable=True))
     assert_same_bits(chain(x, out=out), wanted)
 
@@ -134,7 +138,15 @@ def test_affine_scales_the_whole_array_or_each_index(dtype):
 
 
 @pytest.mark.parametrize(
-    "value", [np.int64(-(2**62) - 1), np.uint64(2**64 - 1), np.float32(1.5), -np.inf, 1 - 2j, True]
+    "value",
+    [
+        np.int64(-(2**62) - 1),
+        np.uint64(2**64 - 1),
+        np.float32(1.5),
+        -np.inf,
+        np.complex64(1 - 2j),
+        True,
+    ],
 )
 def test_a_pads_constant_is_exact(value):
     x = np.zeros(1, np.asarray(value).dtype)
@@ -145,3 +157,20 @@ def test_bounds_beyond_64_bits_select_as_in_numpy():
     x = np.arange(5)
     for index in (np.s_[-(10**30) : 10**30], np.s_[:: 10**30], np.s_[:: -(10**30)]):
         assert_same_bits(opslib.slice[index](x), x[index])
+
+
+def test_affine_takes_complex_coefficients():
+    assert opslib.affine(np.complex64(1j), 2)(np.array([3j])).tolist() == [-1]
+
+
+def test_an_array_without_axes_is_an_integer():
+    assert opslib.roll(np.array(1), np.int8(0))(np.arange(3)).tolist() == [2, 0, 1]
+
+
+def test_a_copy_of_an_op_does_not_depend_on_its_arguments():
+    scales = [1, 2]
+    chain = opslib.repeat("a -> a r", r=2) | opslib.affine(scales, axis=1) | opslib.affine(0.75)
+    chain |= opslib.cast("i1", round=True) | opslib.rearrange("a r -> (r a)")
+    scales.clear()
+    for made in (copy.deepcopy(chain), pickle.loads(pickle.dumps(copy.copy(chain)))):
+        assert made(np.array([1.0, 100.0])).tolist() == [1, 75, 2, 127]

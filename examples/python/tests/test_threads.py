@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -43,3 +44,16 @@ def test_another_thread_runs_during_a_call(side):
     finally:
         sys.setswitchinterval(interval)
         other.join()
+
+
+def test_a_program_ends_while_a_daemon_thread_is_in_a_call():
+    program = """
+import threading, numpy as np, opslib
+x, started = np.ones((300, 300)), threading.Event()
+def work():
+    while opslib.copy(x.T).size:
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+"""
+    subprocess.run([sys.executable, "-B", "-c", program], check=True)

@@ -101,6 +101,12 @@ def test_a_tensor_that_is_not_plain_memory_is_refused_by_name(make, message):
         opslib.copy(torch.ones(2), out=make())
 
 
+@pytest.mark.skipif(torch.__version__ < "2", reason="PyTorch 1 has no vmap")
+def test_a_tensor_without_memory_is_refused():
+    with pytest.raises(TypeError, match="without memory"):
+        torch.vmap(opslib.copy)(torch.ones(2, 2))
+
+
 def test_a_result_that_pytorch_cannot_hold_is_refused():
     with pytest.raises(TypeError, match="byte order"):
         opslib.copy(torch.ones(2), np.dtype("f4").newbyteorder())
